@@ -1,6 +1,7 @@
 //! What every built-in component shares: the contract's common types, an identity and panic reports.
 
 mod figures;
+pub mod roasts;
 mod shots;
 pub mod tool;
 
@@ -14,12 +15,13 @@ pub mod contract {
                 import demitasse:coffee/log@0.1.0;
                 import demitasse:coffee/figures@0.1.0;
                 import demitasse:coffee/shots@0.1.0;
+                import demitasse:coffee/roasts@0.1.0;
             }",
         generate_all,
         generate_unused_types: true,
         additional_derives: [PartialEq],
     });
-    pub use demitasse::coffee::{figures, log, shots};
+    pub use demitasse::coffee::{figures, log, roasts, shots};
 }
 
 #[doc(hidden)]
