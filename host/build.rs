@@ -1,1 +1,120 @@
-fn main() {}
+//! Builds every crate under `components/` into a WebAssembly component and describes it, so that the
+//! binary can list tools without compiling anything.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+use wit_component::{ComponentEncoder, DecodedWasm};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const TARGET: &str = "wasm32-unknown-unknown";
+
+fn main() -> Result<()> {
+    let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    for watched in ["wit", "components", "knowledge", "Cargo.lock"] {
+        println!("cargo::rerun-if-changed={}", root.join(watched).display());
+    }
+    fs::write(out.join("contract.rs"), bindings(&root.join("wit"))?)?;
+
+    // Beside the outer build's folders: inside them, each profile and clippy would build the guests anew.
+    let guests = match env::var_os("DEMITASSE_GUEST_TARGET_DIR") {
+        Some(folder) => PathBuf::from(folder),
+        None => out.ancestors().nth(4).ok_or("OUT_DIR is too shallow")?.join("guests"),
+    };
+    let metadata = cargo(&root, &guests).args(["metadata", "--no-deps", "--format-version=1"]).output()?;
+    let metadata: Value = serde_json::from_slice(&metadata.stdout)?;
+    let mut table = String::from("&[\n");
+    for package in metadata["packages"].as_array().ok_or("cargo metadata lists no packages")? {
+        let folder = root.join("components").join(text(&package["name"]));
+        if folder.is_dir() {
+            table += &built_in(package, &folder, &guests, &out)?;
+        }
+    }
+    Ok(fs::write(out.join("built_ins.rs"), table + "]")?)
+}
+
+/// Host bindings for every interface of the contract. Each file in `wit/` is named after its interface.
+fn bindings(wit: &Path) -> Result<String> {
+    let interfaces: Vec<_> =
+        files(wit, "wit")?.iter().filter_map(|file| Some(file.file_stem()?.to_str()?.to_owned())).collect();
+    let imports: String = interfaces.iter().map(|name| format!("import demitasse:coffee/{name}@0.1.0;")).collect();
+    Ok(format!(
+        "pub const INTERFACES: &[&str] = &{interfaces:?};
+        wasmtime::component::bindgen!({{
+            path: {wit:?},
+            inline: \"package demitasse:host; world host {{ {imports} }}\",
+            imports: {{ default: trappable }},
+        }});"
+    ))
+}
+
+/// Builds one component and returns its entry in the table of built-ins.
+fn built_in(package: &Value, folder: &Path, guests: &Path, out: &Path) -> Result<String> {
+    let name = text(&package["name"]);
+    let arguments = ["rustc", "--locked", "--lib", "--crate-type=cdylib", "--profile=guest", "--target", TARGET];
+    if !cargo(folder, guests).args(arguments).status()?.success() {
+        return Err(format!("{name} did not build. If the {TARGET} target is missing, run ./dev build").into());
+    }
+    let module = fs::read(guests.join(TARGET).join("guest").join(name.replace('-', "_")).with_extension("wasm"))?;
+    let component = ComponentEncoder::default().module(&module)?.encode()?;
+    let file = out.join(name).with_extension("wasm");
+    fs::write(&file, &component)?;
+
+    let DecodedWasm::Component(resolve, world) = wit_component::decode(&component)? else {
+        return Err(format!("{name} is not a component").into());
+    };
+    let world = &resolve.worlds[world];
+    let imports: Vec<_> = world.imports.keys().map(|key| resolve.name_world_key(key)).collect();
+    let exports: Vec<_> = world.exports.keys().map(|key| resolve.name_world_key(key)).collect();
+    let grants: Vec<_> =
+        package["metadata"]["demitasse"]["grants"].as_array().into_iter().flatten().map(text).collect();
+    let mut tools = String::new();
+    for declaration in files(&folder.join("tools"), "json")? {
+        let json = fs::read_to_string(&declaration)?;
+        serde_json::from_str::<Value>(&json).map_err(|error| format!("{}: {error}", declaration.display()))?;
+        write!(tools, "{json:?},")?;
+    }
+    Ok(format!(
+        "BuiltIn {{ name: {name:?}, version: {:?}, summary: {:?}, hash: {:?}, wasm: include_bytes!({file:?}),
+            imports: &{imports:?}, exports: &{exports:?}, grants: &{grants:?}, tools: &[{tools}] }},\n",
+        text(&package["version"]),
+        text(&package["description"]),
+        hex::encode(Sha256::digest(&component)),
+    ))
+}
+
+/// A cargo for the guests, free of the outer build's flags, which are meant for the native target.
+fn cargo(folder: &Path, guests: &Path) -> Command {
+    const KEPT: [&str; 5] = ["CARGO_HOME", "CARGO_MAKEFLAGS", "CARGO_REGISTR", "CARGO_NET_", "CARGO_HTTP_"];
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    for name in env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
+        let outer_cargo = name.starts_with("CARGO_") && !KEPT.iter().any(|kept| name.starts_with(kept));
+        if outer_cargo || ["RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER", "CLIPPY_ARGS"].contains(&name.as_str()) {
+            cargo.env_remove(name);
+        }
+    }
+    cargo.current_dir(folder).env("CARGO_TARGET_DIR", guests).env("CARGO_BUILD_BUILD_DIR", guests);
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128");
+    cargo
+}
+
+fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for entry in fs::read_dir(folder).into_iter().flatten() {
+        found.push(entry?.path());
+    }
+    found.retain(|path| path.extension().is_some_and(|given| given == extension));
+    found.sort();
+    Ok(found)
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}

@@ -1,1 +1,37 @@
-fn main() {}
+//! The Demitasse host: it owns devices, storage, the clock and every safety rule, and holds no opinion
+//! about coffee. `docs/architecture.md` is the map.
+
+mod capabilities;
+mod cli;
+mod components;
+mod contract;
+mod host;
+mod journal;
+mod machine;
+mod mcp;
+mod pure;
+mod roasting;
+mod sandbox;
+mod settings;
+mod simulators;
+mod store;
+mod tools;
+
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    match cli::run() {
+        Ok(code) => code,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {}", cli::terminal::printable(&format!("{error:#}")));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// A reader such as `head` has all that it wanted.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().count() == 1 && error.downcast_ref().is_some_and(|io: &io::Error| io.kind() == ErrorKind::BrokenPipe)
+}

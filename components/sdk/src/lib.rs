@@ -56,6 +56,7 @@ macro_rules! component {
             impl $crate::about::Guest for About {
                 fn describe() -> $crate::about::Identity {
                     $crate::about::Identity {
+                        name: env!("CARGO_PKG_NAME").into(),
                         version: env!("CARGO_PKG_VERSION").into(),
                         summary: env!("CARGO_PKG_DESCRIPTION").into(),
                     }

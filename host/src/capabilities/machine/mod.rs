@@ -1,0 +1,3 @@
+use super::Capability;
+
+pub const CAPABILITIES: &[Capability] = &[];

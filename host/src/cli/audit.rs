@@ -1,0 +1,32 @@
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::terminal;
+use crate::host::Host;
+
+/// Show the latest writes to a device or the store
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(long, default_value_t = 50)]
+    limit: u32,
+    /// Print a JSON array
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+    let writes = host.audit.latest(args.limit)?;
+    if args.json {
+        terminal::print_json(&writes)?;
+    } else {
+        let mut rows = vec![["WHEN", "COMPONENT", "TOOL", "ACTION", "TARGET", "VERDICT"].map(String::from)];
+        rows.extend(writes.into_iter().map(|recorded| {
+            let write = recorded.write;
+            [recorded.at, write.component, write.tool, write.action, write.target, write.verdict]
+        }));
+        terminal::print(&terminal::table(&rows))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,43 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+use super::terminal;
+use crate::host::Host;
+use crate::store::files;
+use crate::tools;
+
+/// Call any tool once and print its JSON reply; with no tool, list them
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse call list_recent_shots '{\"limit\": 3}'")]
+pub struct Args {
+    tool: Option<String>,
+    /// A JSON object
+    #[arg(default_value = "{}", value_name = "JSON")]
+    arguments: String,
+    /// Where to save the picture, if the reply has one
+    #[arg(long, value_name = "FILE")]
+    image: Option<PathBuf>,
+    /// The reply is JSON with or without this
+    #[arg(long, hide = true)]
+    json: bool,
+}
+
+pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+    let Some(tool) = args.tool else {
+        terminal::print_json(&tools::list(host))?;
+        return Ok(ExitCode::SUCCESS);
+    };
+    let arguments = serde_json::from_str(&args.arguments)
+        .context("the arguments must be one JSON object, quoted for the shell, such as '{\"limit\": 3}'")?;
+    let answer = host.runtime.block_on(tools::call(host, &tool, arguments));
+    match (answer.images.first(), args.image) {
+        (Some(image), Some(file)) => files::replace(&file, &image.bytes)?,
+        (Some(_), None) => eprintln!("The reply has a picture. Add --image FILE to save it."),
+        (None, _) => {}
+    }
+    terminal::print_json(&answer.json)?;
+    Ok(terminal::exit_code(!answer.failed))
+}

@@ -1,0 +1,125 @@
+//! The terminal front door. Each command is a file with its `Args` and a `run`.
+
+mod analyze;
+mod audit;
+mod call;
+mod component;
+mod demo;
+mod doctor;
+mod hottop_validate;
+mod journal;
+mod profile;
+mod roast;
+mod serve;
+mod simulate;
+pub mod terminal;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use clap::{CommandFactory, Parser, Subcommand};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use crate::host::Host;
+use crate::sandbox::compile;
+use crate::settings::Settings;
+
+const EXAMPLES: &str = "\
+Examples:
+  demitasse demo                                   a tour, with no hardware
+  demitasse doctor                                 check the set-up and print the MCP client configuration
+  demitasse analyze 000196.slog                    read one shot
+  demitasse call analyze_shot '{\"shot_id\":\"latest\"}'";
+
+/// Lets an AI assistant dial in espresso and co-pilot a roast, without being able to hurt the machine.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Use simulated machines and a separate data folder
+    #[arg(long, global = true)]
+    demo: bool,
+    /// A config.toml, or a RoastPilot YAML file
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Serve(serve::Args),
+    Demo(demo::Args),
+    Doctor(doctor::Args),
+    Analyze(analyze::Args),
+    Call(call::Args),
+    Profile(profile::Args),
+    #[command(flatten)]
+    Journal(journal::Command),
+    Roast(roast::Args),
+    HottopValidate(hottop_validate::Args),
+    Component(component::Args),
+    Audit(audit::Args),
+    Simulate(simulate::Args),
+    /// Print a shell's completion script
+    Completions {
+        shell: clap_complete::Shell,
+    },
+    #[command(name = compile::SUBCOMMAND, hide = true)]
+    Compile,
+}
+
+pub fn run() -> Result<ExitCode> {
+    let Cli { command, demo, config } = Cli::parse();
+    if let Command::Compile = command {
+        return compile::serve_parent().map(|()| ExitCode::SUCCESS);
+    }
+    let only = if let Command::Serve(args) = &command { args.only } else { None };
+    let settings = Settings::load(config, demo || matches!(command, Command::Demo(_)), only)?;
+    start_logging(&settings)?;
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    let host = &Host::new(settings, runtime.handle().clone())?;
+    let outcome = match command {
+        Command::Serve(args) => serve::run(host, args),
+        Command::Demo(args) => demo::run(host, args),
+        Command::Doctor(args) => doctor::run(host, args),
+        Command::Analyze(args) => analyze::run(host, args),
+        Command::Call(args) => call::run(host, args),
+        Command::Profile(args) => profile::run(host, args),
+        Command::Journal(command) => journal::run(host, command),
+        Command::Roast(args) => roast::run(host, args),
+        Command::HottopValidate(args) => hottop_validate::run(host, args),
+        Command::Component(args) => component::run(host, args),
+        Command::Audit(args) => audit::run(host, args),
+        Command::Simulate(args) => simulate::run(host, args),
+        Command::Completions { shell } => print_completions(shell),
+        Command::Compile => unreachable!("it needs no host, and was run above"),
+    };
+    // A read of stdin cannot be cancelled, so waiting for the runtime could take for ever.
+    runtime.shutdown_background();
+    outcome
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<ExitCode> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "demitasse", &mut script);
+    terminal::print(&String::from_utf8(script)?)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn start_logging(settings: &Settings) -> Result<()> {
+    let named = settings.get("DEMITASSE_LOG").or_else(|| settings.get("GAGGIMATE_LOG_LEVEL")).unwrap_or_default();
+    let level = match named.trim().to_lowercase().as_str() {
+        "debug" => Level::DEBUG,
+        "" | "info" => Level::INFO,
+        "warn" | "warning" => Level::WARN,
+        "error" | "critical" => Level::ERROR,
+        _ => bail!("the log level is '{named}'; set DEMITASSE_LOG to debug, info, warning or error"),
+    };
+    let filter = Targets::new().with_target("demitasse", level).with_default(level.min(Level::WARN));
+    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+    tracing_subscriber::registry().with(lines.log_internal_errors(false)).with(filter).init();
+    Ok(())
+}

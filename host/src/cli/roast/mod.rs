@@ -1,0 +1,29 @@
+mod analyze;
+mod convert;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use crate::host::Host;
+
+/// Work with roast logs
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Analyze(analyze::Args),
+    Convert(convert::Args),
+}
+
+pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+    match args.command {
+        Command::Analyze(args) => analyze::run(host, args),
+        Command::Convert(args) => convert::run(host, args),
+    }
+}

@@ -1,0 +1,31 @@
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::Result;
+use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
+
+use crate::host::Host;
+use crate::settings::Area;
+use crate::{components, machine, mcp};
+
+/// Run the MCP server on stdin and stdout
+#[derive(clap::Args)]
+pub struct Args {
+    /// Offer only one half of the tools
+    #[arg(long)]
+    pub only: Option<Area>,
+}
+
+pub fn run(host: &Arc<Host>, _args: Args) -> Result<ExitCode> {
+    components::watch(host);
+    machine::start(host);
+    let server = mcp::Server { host: host.clone() };
+    host.runtime.block_on(async {
+        match server.serve(rmcp::transport::io::stdio_pipes()).await {
+            Err(ServerInitializeError::ConnectionClosed(_)) => {}
+            serving => drop(serving?.waiting().await?),
+        }
+        Ok(ExitCode::SUCCESS)
+    })
+}

@@ -1,0 +1,45 @@
+//! Printing for, and asking, the person at the terminal.
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+
+/// Text from files and components, made unable to move the cursor or recolour the screen.
+pub fn printable(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() && !"\n\t".contains(letter), "\u{fffd}")
+}
+
+/// Prints a line or more. Unlike `println!`, it returns an error when the reader has gone.
+pub fn print(text: &str) -> Result<()> {
+    Ok(writeln!(io::stdout().lock(), "{}", printable(text.trim_end()))?)
+}
+
+pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    let json = serde_json::to_string_pretty(value)?;
+    Ok(writeln!(io::stdout().lock(), "{json}")?)
+}
+
+/// Rows as left-aligned columns.
+pub fn table<const COLUMNS: usize>(rows: &[[String; COLUMNS]]) -> String {
+    let widths: [usize; COLUMNS] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let line = |row: &[String; COLUMNS]| {
+        let cells: String = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+        format!("{}\n", cells.trim_end())
+    };
+    rows.iter().map(line).collect()
+}
+
+/// Asks a person. With no terminal there is no person to ask, so it fails.
+pub fn confirm(question: &str) -> Result<bool> {
+    ensure!(io::stdin().is_terminal(), "this needs a person's answer; run the command in a terminal");
+    eprint!("{} [y/N] ", printable(question));
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+}
+
+pub fn exit_code(succeeded: bool) -> ExitCode {
+    if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

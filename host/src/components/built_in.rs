@@ -1,0 +1,70 @@
+//! The components embedded in the binary, as `build.rs` described them.
+
+use std::sync::Arc;
+
+use super::description::Description;
+use super::{Catalog, Component, Origin};
+
+struct BuiltIn {
+    name: &'static str,
+    version: &'static str,
+    summary: &'static str,
+    hash: &'static str,
+    wasm: &'static [u8],
+    imports: &'static [&'static str],
+    exports: &'static [&'static str],
+    /// From `[package.metadata.demitasse]` in the component's manifest.
+    grants: &'static [&'static str],
+    tools: &'static [&'static str],
+}
+
+static BUILT_INS: &[BuiltIn] = include!(concat!(env!("OUT_DIR"), "/built_ins.rs"));
+
+pub fn catalog() -> Catalog {
+    Catalog {
+        components: BUILT_INS.iter().map(|built_in| Arc::new(built_in.component())).collect(),
+        problems: Vec::new(),
+    }
+}
+
+impl BuiltIn {
+    fn component(&self) -> Component {
+        let owned = |names: &[&str]| names.iter().map(|name| (*name).to_owned()).collect();
+        let description = Description {
+            name: self.name.into(),
+            version: self.version.into(),
+            summary: self.summary.into(),
+            imports: owned(self.imports),
+            exports: owned(self.exports),
+            tools: self.tools.iter().map(|json| serde_json::from_str(json).expect("a valid declaration")).collect(),
+        };
+        let mut component = Component::new(self.name, Origin::BuiltIn, self.hash, self.wasm.into(), description);
+        component.grants = owned(self.grants);
+        component
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_built_in_is_granted_exactly_what_it_imports() {
+        for component in catalog().components {
+            let mut asks: Vec<_> = component.description.asks().map(|capability| capability.interface).collect();
+            let mut grants: Vec<_> = component.grants.iter().map(String::as_str).collect();
+            asks.sort_unstable();
+            grants.sort_unstable();
+            assert_eq!(asks, grants, "{}", component.name);
+            assert!(!component.description.uses_wasi(), "{}", component.name);
+        }
+    }
+
+    #[test]
+    fn the_built_ins_pass_the_rules_that_installed_components_must() {
+        let mut admitted = Catalog::default();
+        for component in catalog().components {
+            admitted = admitted.with(component).unwrap();
+        }
+    }
+}

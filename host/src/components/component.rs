@@ -1,0 +1,76 @@
+//! One component: its bytes, what it says of itself, and what it was granted.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tokio::sync::Semaphore;
+use wasmtime::component::InstancePre;
+
+use super::description::Description;
+use crate::capabilities::Capability;
+use crate::sandbox::Guest;
+
+/// Further calls wait their turn. Each component has its own queue, so one cannot hold up another.
+const CALLS_AT_ONCE: usize = 32;
+
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Origin {
+    BuiltIn,
+    Installed,
+}
+
+pub struct Component {
+    pub name: String,
+    pub origin: Origin,
+    /// SHA-256 of the file as it was given, in hex.
+    pub hash: String,
+    pub wasm: Cow<'static, [u8]>,
+    pub description: Description,
+    pub grants: Vec<String>,
+    pub turns: Arc<Semaphore>,
+    linked: Mutex<Option<InstancePre<Guest>>>,
+}
+
+impl Component {
+    /// A component with no grants.
+    pub(super) fn new(
+        name: &str,
+        origin: Origin,
+        hash: &str,
+        wasm: Cow<'static, [u8]>,
+        description: Description,
+    ) -> Self {
+        Self {
+            name: name.to_owned(),
+            origin,
+            hash: hash.to_owned(),
+            wasm,
+            description,
+            grants: Vec::new(),
+            turns: Arc::new(Semaphore::new(CALLS_AT_ONCE)),
+            linked: Mutex::new(None),
+        }
+    }
+
+    pub fn holds(&self, capability: &Capability) -> bool {
+        capability.allows.is_none() || self.grants.iter().any(|grant| grant == capability.interface)
+    }
+
+    pub fn short_hash(&self) -> &str {
+        &self.hash[..12]
+    }
+
+    /// Its code, ready to instantiate. Calls that arrive together share one run of `link`.
+    pub fn linked(
+        &self,
+        link: impl FnOnce() -> anyhow::Result<InstancePre<Guest>>,
+    ) -> anyhow::Result<InstancePre<Guest>> {
+        let mut slot = self.linked.lock();
+        match &*slot {
+            Some(linked) => Ok(linked.clone()),
+            None => Ok(slot.insert(link()?).clone()),
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! What a person has allowed a file to do. Grants are kept by the file's hash, so no other file inherits them.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::capabilities;
+use crate::settings::Settings;
+use crate::store::files;
+
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Given {
+    version: u32,
+    grants: Vec<String>,
+}
+
+fn file(settings: &Settings, hash: &str) -> PathBuf {
+    settings.components_folder().join(hash).with_extension("grants")
+}
+
+/// Those given at the terminal and those in the config file, sorted.
+pub fn of(settings: &Settings, hash: &str) -> Result<Vec<String>> {
+    let mut grants = settings.configured_grants()?.remove(hash).unwrap_or_default();
+    let file = file(settings, hash);
+    match fs::read(&file) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {}
+        bytes => {
+            let given: Given =
+                serde_json::from_slice(&bytes?).with_context(|| format!("{} is damaged; delete it", file.display()))?;
+            ensure!(given.version == FORMAT_VERSION, "a newer Demitasse wrote {}; upgrade this one", file.display());
+            grants.extend(given.grants);
+        }
+    }
+    grants.iter().try_for_each(|grant| check_name(grant))?;
+    grants.sort();
+    grants.dedup();
+    Ok(grants)
+}
+
+pub fn give(settings: &Settings, hash: &str, grants: Vec<String>) -> Result<()> {
+    files::replace(&file(settings, hash), &serde_json::to_vec(&Given { version: FORMAT_VERSION, grants })?)
+}
+
+pub fn revoke(settings: &Settings, hash: &str) -> Result<()> {
+    match fs::remove_file(file(settings, hash)) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        removed => Ok(removed?),
+    }
+}
+
+pub fn check_name(grant: &str) -> Result<()> {
+    let known: Vec<_> =
+        capabilities::all().filter(|known| known.allows.is_some()).map(|known| known.interface).collect();
+    ensure!(known.contains(&grant), "there is no grant called '{grant}'. The grants are {}", known.join(", "));
+    Ok(())
+}

@@ -1,0 +1,153 @@
+//! Checks a stranger's file against the contract and asks it who it is.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use rmcp::model::{JsonObject, Tool, ToolAnnotations};
+use sha2::{Digest, Sha256};
+use wit_component::ComponentEncoder;
+
+use super::description::Description;
+use super::{Component, Origin, grants};
+use crate::contract::about::Identity;
+use crate::contract::tools::{self, Hints};
+use crate::contract::{self, PACKAGE, VERSION};
+use crate::host::Host;
+use crate::sandbox::{Call, Export, Function};
+use crate::store::files;
+use crate::{mcp, pure};
+
+const FILE_LIMIT_MIB: u64 = 64;
+const TOOL_LIMIT: usize = 64;
+const DECLARATION_LIMIT: usize = 16 << 10;
+
+static DESCRIBE: Export<(), Identity> = Export::new("about", "describe", |identity, _| {
+    let is_line = |text: &str, most| text.chars().count() <= most && !text.contains(char::is_control);
+    let fits = is_name(&identity.name) && is_line(&identity.version, 40) && is_line(&identity.summary, 200);
+    fits.then_some(()).ok_or_else(|| "its name, version or summary breaks the limits in about.wit".into())
+});
+static LIST_TOOLS: Export<(), Vec<tools::Tool>> = Export::new("tools", "list-tools", |_, _| Ok(()));
+
+pub fn is_name(name: &str) -> bool {
+    name.len() <= 64
+        && name.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter))
+}
+
+/// A file that has been read but not yet trusted with anything.
+pub struct File {
+    pub bytes: Vec<u8>,
+    pub hash: String,
+}
+
+impl File {
+    pub fn read(path: &Path) -> Result<Self> {
+        let bytes = files::read_at_most(path, FILE_LIMIT_MIB)?;
+        Ok(Self { hash: hex::encode(Sha256::digest(&bytes)), bytes })
+    }
+
+    /// The component in this file, with the grants that its hash has been given.
+    pub fn inspect(&self, host: &Arc<Host>, name: &str) -> Result<Component> {
+        let wasm = as_component(&self.bytes)?;
+        let remembered =
+            host.sandbox.cache_folder().join(format!("{}-{}.described", self.hash, env!("CARGO_PKG_VERSION")));
+        let description = match std::fs::read(&remembered).ok().and_then(|json| serde_json::from_slice(&json).ok()) {
+            Some(description) => description,
+            None => {
+                let description = describe(host, name, &self.hash, &wasm)?;
+                files::replace(&remembered, &serde_json::to_vec(&description)?)?;
+                description
+            }
+        };
+        let mut component = Component::new(name, Origin::Installed, &self.hash, wasm.into(), description);
+        component.grants = grants::of(&host.settings, &self.hash)?;
+        Ok(component)
+    }
+}
+
+/// `cargo build` makes a core module that carries its WIT; other toolchains make the component itself.
+fn as_component(bytes: &[u8]) -> Result<Vec<u8>> {
+    const CORE_MODULE: &[u8] = b"\0asm\x01\0\0\0";
+    ensure!(bytes.starts_with(b"\0asm"), "it is not a WebAssembly file");
+    if !bytes.starts_with(CORE_MODULE) {
+        return Ok(bytes.to_vec());
+    }
+    ComponentEncoder::default()
+        .module(bytes)
+        .and_then(|encoder| encoder.encode())
+        .context("it is cut short, damaged or not built with wit-bindgen")
+}
+
+fn describe(host: &Arc<Host>, name: &str, hash: &str, wasm: &[u8]) -> Result<Description> {
+    let compiled = host.sandbox.compiled(wasm, hash)?;
+    let (shape, engine) = (compiled.component_type(), compiled.engine());
+    let mut description = Description {
+        imports: shape.imports(engine).map(|(name, _)| name.to_owned()).collect(),
+        exports: shape.exports(engine).map(|(name, _)| name.to_owned()).collect(),
+        ..Description::default()
+    };
+    check_interfaces(&description)?;
+
+    let component = Arc::new(Component::new(name, Origin::Installed, hash, wasm.to_vec().into(), description.clone()));
+    let mut running = Call::new(host, "component add").start_muzzled(&component, &compiled)?;
+    let entry_points: [&dyn Function; 1] = [&crate::tools::CALL];
+    for function in pure::functions().chain(entry_points).chain(mcp::FUNCTIONS.iter().copied()) {
+        if description.exports(function.interface()) {
+            function.verify(&mut running)?;
+        }
+    }
+    Identity { name: description.name, version: description.version, summary: description.summary } =
+        running.call(&DESCRIBE, ())?;
+    if description.exports("tools") {
+        let declared = running.call(&LIST_TOOLS, ())?;
+        ensure!(declared.len() <= TOOL_LIMIT, "it declares more than {TOOL_LIMIT} tools");
+        for tool in declared {
+            ensure!(description.tools.iter().all(|other| other.name != tool.name), "it declares {} twice", tool.name);
+            description.tools.push(listed(tool)?);
+        }
+    }
+    Ok(description)
+}
+
+fn check_interfaces(description: &Description) -> Result<()> {
+    const WASI: [&str; 6] =
+        ["wasi:cli/", "wasi:clocks/", "wasi:filesystem/", "wasi:io/", "wasi:random/", "wasi:sockets/"];
+    let mut names = description.imports.iter().chain(&description.exports);
+    if let Some(other) = names.find(|name| name.starts_with(PACKAGE) && contract::short_name(name).is_none()) {
+        bail!("it was built for {other}, and this Demitasse speaks {VERSION}. Rebuild it against the current WIT");
+    }
+    for import in &description.imports {
+        let ours = contract::short_name(import).is_some_and(|interface| contract::INTERFACES.contains(&interface));
+        ensure!(
+            ours || WASI.iter().any(|package| import.starts_with(package)),
+            "it imports {import}, which Demitasse grants to no component"
+        );
+    }
+    ensure!(
+        description.exports("about") && description.contract_exports().count() > 1,
+        "it is not a Demitasse component: it must export {} and at least one more interface of that package",
+        contract::full_name("about")
+    );
+    Ok(())
+}
+
+fn listed(tool: tools::Tool) -> Result<Tool> {
+    let name = tool.name;
+    let well_named = name.bytes().all(|letter| matches!(letter, b'a'..=b'z' | b'0'..=b'9' | b'_'));
+    ensure!(well_named && (1..=64).contains(&name.len()), "the tool name {name:.70?} is not 1 to 64 of a-z, 0-9 and _");
+    ensure!(
+        tool.description.len() + tool.input_schema.len() <= DECLARATION_LIMIT,
+        "the description and schema of {name} are over {} KiB",
+        DECLARATION_LIMIT >> 10
+    );
+    let schema = serde_json::from_str::<JsonObject>(&tool.input_schema)
+        .ok()
+        .filter(|schema| schema.get("type").is_some_and(|kind| kind == "object"))
+        .ok_or_else(|| anyhow!("the input schema of {name} is not a JSON Schema of type object"))?;
+    let annotations = ToolAnnotations::new()
+        .read_only(tool.hints.contains(Hints::READ_ONLY))
+        .destructive(tool.hints.contains(Hints::DESTRUCTIVE))
+        .idempotent(tool.hints.contains(Hints::IDEMPOTENT));
+    Ok(Tool::new(name, tool.description, Arc::new(schema)).with_annotations(annotations))
+}

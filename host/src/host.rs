@@ -1,0 +1,42 @@
+//! Everything that outlives one call. Making it connects to nothing and compiles nothing.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use tokio::runtime::Handle;
+
+use crate::components::Components;
+use crate::journal::Journal;
+use crate::machine::Machine;
+use crate::roasting::Roasting;
+use crate::sandbox::Sandbox;
+use crate::settings::Settings;
+use crate::store::Audit;
+
+pub struct Host {
+    pub settings: Settings,
+    pub runtime: Handle,
+    pub sandbox: Sandbox,
+    pub components: Components,
+    pub audit: Audit,
+    pub machine: Machine,
+    pub journal: Journal,
+    pub roasting: Roasting,
+}
+
+impl Host {
+    pub fn new(settings: Settings, runtime: Handle) -> Result<Arc<Self>> {
+        let host = Arc::new(Self {
+            sandbox: Sandbox::new(&settings)?,
+            components: Components::new(),
+            audit: Audit::new(&settings.data),
+            machine: Machine::new(&settings)?,
+            journal: Journal::new(&settings)?,
+            roasting: Roasting::new(&settings)?,
+            settings,
+            runtime,
+        });
+        crate::components::reload(&host);
+        Ok(host)
+    }
+}

@@ -1,0 +1,11 @@
+use anyhow::Result;
+
+use crate::settings::Settings;
+
+pub struct Journal;
+
+impl Journal {
+    pub fn new(_settings: &Settings) -> Result<Self> {
+        Ok(Self)
+    }
+}

@@ -1,0 +1,79 @@
+//! Checks on the figures that guests return, and their JSON form.
+
+use serde_json::{Map, json};
+
+use crate::components::Component;
+use crate::contract::figures::{Channel, Figure, Finding, Group, Severity, Value};
+
+pub type Checked = Result<(), String>;
+
+pub fn check_figures(figures: &[Figure]) -> Checked {
+    match figures.iter().find(|figure| matches!(figure.value, Value::Number(number) if !number.is_finite())) {
+        Some(figure) => Err(format!("{} is not a finite number", figure.name)),
+        None => Ok(()),
+    }
+}
+
+pub fn check_groups(groups: &[Group]) -> Checked {
+    groups.iter().try_for_each(|group| check_figures(&group.figures).and_then(|()| check_figures(&group.annotations)))
+}
+
+pub fn check_findings(findings: &[Finding]) -> Checked {
+    findings.iter().try_for_each(|finding| {
+        check_series(&finding.name, finding.at_s.as_slice()).and_then(|()| check_figures(&finding.evidence))
+    })
+}
+
+pub fn check_series(name: &str, values: &[f32]) -> Checked {
+    // Without an early exit this compiles to vector code.
+    let finite = values.iter().fold(true, |finite, value| finite & value.is_finite());
+    if finite { Ok(()) } else { Err(format!("{name} holds something that is not a finite number")) }
+}
+
+pub fn check_channels(channels: &[Channel], samples: usize) -> Checked {
+    channels.iter().try_for_each(|channel| match channel.values.len() {
+        length if length == samples => check_series(&channel.name, &channel.values),
+        length => Err(format!("{} has {length} values for {samples} samples", channel.name)),
+    })
+}
+
+/// Says who made an analysis. The host writes this group, so no component can pass as another.
+pub fn stamp(groups: &mut Vec<Group>, component: &Component) {
+    const NAME: &str = "produced_by";
+    let figures = [
+        ("component", &*component.name),
+        ("version", &component.description.version),
+        ("hash", component.short_hash()),
+    ]
+    .map(|(name, text)| Figure { name: name.into(), value: Value::Text(text.into()) });
+    groups.retain(|group| group.name != NAME);
+    groups.push(Group { name: NAME.into(), figures: figures.into(), annotations: Vec::new() });
+}
+
+impl Value {
+    pub fn to_json(&self) -> serde_json::Value {
+        match self {
+            Self::Number(number) if *number == *number as i64 as f64 => json!(*number as i64),
+            Self::Number(number) => json!(number),
+            Self::Text(text) => json!(text),
+            Self::Flag(flag) => json!(flag),
+            Self::Absent(_) => json!(null),
+        }
+    }
+}
+
+pub fn to_object(figures: &[Figure]) -> Map<String, serde_json::Value> {
+    figures.iter().map(|figure| (figure.name.clone(), figure.value.to_json())).collect()
+}
+
+impl Finding {
+    pub fn to_json(&self) -> serde_json::Value {
+        json!({
+            "name": self.name,
+            "severity": match self.severity { Severity::Info => "info", Severity::Warning => "warning" },
+            "at_s": self.at_s.map(|at| (f64::from(at) * 100.0).round() / 100.0),
+            "message": self.message,
+            "evidence": to_object(&self.evidence),
+        })
+    }
+}

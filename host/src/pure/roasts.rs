@@ -1,0 +1,3 @@
+use crate::sandbox::Function;
+
+pub static FUNCTIONS: &[&dyn Function] = &[];

@@ -1,0 +1,94 @@
+//! Machine code for a component, cached by content and engine.
+//!
+//! Compiling happens in a child process, so that neither Cranelift's memory nor a file made to
+//! exhaust it stays with a server that may be holding a roaster.
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use wasmtime::component::Component;
+use wasmtime::{Config, Engine};
+
+/// The hidden subcommand that runs [`serve_parent`].
+pub const SUBCOMMAND: &str = "compile-component";
+const FILES_KEPT: usize = 256;
+
+pub fn engine() -> Engine {
+    let mut config = Config::new();
+    config.epoch_interruption(true).wasm_backtrace_max_frames(None).generate_address_map(false);
+    // Registering unwind tables is slow, and only native debuggers read them. Windows requires them.
+    config.native_unwind_info(cfg!(windows));
+    Engine::new(&config).expect("this configuration is valid on every platform that Cranelift supports")
+}
+
+pub fn cached(engine: &Engine, cache: &Path, wasm: &[u8], hash: &str) -> Result<Component> {
+    let mut settings = DefaultHasher::new();
+    engine.precompile_compatibility_hash().hash(&mut settings);
+    let file = cache.join(format!("{hash}-{:016x}.cwasm", settings.finish()));
+    load(engine, &file).or_else(|_| {
+        compile_into(&file, cache, wasm)?;
+        prune(cache);
+        load(engine, &file)
+    })
+}
+
+#[expect(unsafe_code, reason = "mapping cached code is what makes a start take milliseconds")]
+fn load(engine: &Engine, file: &Path) -> Result<Component> {
+    // SAFETY: only `compile_into` writes these files, whole and by rename; no guest can reach the folder.
+    Ok(unsafe { Component::deserialize_file(engine, file) }?)
+}
+
+fn compile_into(file: &Path, cache: &Path, wasm: &[u8]) -> Result<()> {
+    let output = fs::create_dir_all(cache)
+        .and_then(|()| tempfile::NamedTempFile::new_in(cache))
+        .with_context(|| format!("cannot write to {}; set DEMITASSE_HOME to a folder that you own", cache.display()))?;
+    // On Linux this name still works after an upgrade has replaced the binary.
+    let program = if cfg!(target_os = "linux") { PathBuf::from("/proc/self/exe") } else { std::env::current_exe()? };
+    let mut child = Command::new(program)
+        .arg(SUBCOMMAND)
+        .stdin(Stdio::piped())
+        .stdout(output.reopen()?)
+        .stderr(Stdio::piped())
+        .spawn()
+        .context("cannot start the compiler")?;
+    child.stdin.take().context("the compiler has no input")?.write_all(wasm).context("the compiler stopped")?;
+    let ended = child.wait_with_output()?;
+    let complaint = String::from_utf8_lossy(&ended.stderr);
+    ensure!(ended.status.success(), "it does not compile: {}", complaint.trim().trim_start_matches("error: "));
+    output.as_file().sync_all()?;
+    output.persist(file)?;
+    Ok(())
+}
+
+/// The child's half: a component on stdin, machine code on stdout.
+pub fn serve_parent() -> Result<()> {
+    #[cfg(unix)]
+    {
+        use nix::sys::resource::{Resource, setrlimit};
+        const CPU_SECONDS: u64 = 600;
+        // A lower limit that is already in force stays.
+        let _ = setrlimit(Resource::RLIMIT_CPU, CPU_SECONDS as _, CPU_SECONDS as _);
+    }
+    let mut wasm = Vec::new();
+    io::stdin().read_to_end(&mut wasm)?;
+    let mut stdout = io::stdout();
+    stdout.write_all(&engine().precompile_component(&wasm)?)?;
+    Ok(stdout.flush()?)
+}
+
+/// Every upgrade and every swap adds files, so the oldest go.
+fn prune(cache: &Path) {
+    let entries = fs::read_dir(cache).into_iter().flatten().flatten();
+    let mut files: Vec<_> = entries
+        .filter(|entry| entry.path().extension().is_some_and(|end| end == "cwasm" || end == "described"))
+        .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
+        .collect();
+    files.sort();
+    for (_, file) in files.iter().rev().skip(FILES_KEPT) {
+        let _ = fs::remove_file(file);
+    }
+}

@@ -1,0 +1,106 @@
+//! The host's side of one instance: who it is, what it may still use, and what it has asked for so far.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use wasmtime::{Engine, ResourceLimiter, Store, UpdateDeadline, bail, ensure};
+
+use super::Call;
+use super::log::GuestLog;
+use super::wasi::Wasi;
+use crate::capabilities::documents;
+use crate::components::Component;
+use crate::store::Write;
+
+/// Over all of an instance's memories and tables.
+const MEMORY_LIMIT: usize = 256 << 20;
+/// For one result, or the arguments of one call to the host.
+pub(super) const TRANSFER_LIMIT: usize = 32 << 20;
+const CORE_INSTANCE_LIMIT: usize = 64;
+const MEMORY_COUNT_LIMIT: usize = 4;
+pub(super) const HANDLE_LIMIT: usize = 1024;
+
+/// Capabilities are implemented on this type.
+pub struct Guest {
+    pub call: Call,
+    pub component: Arc<Component>,
+    pub documents: documents::Session,
+    pub(super) deadline: Instant,
+    pub(super) log: GuestLog,
+    pub(super) wasi: Option<Box<Wasi>>,
+    memory_used: usize,
+}
+
+impl Guest {
+    pub(super) fn store(engine: &Engine, call: Call, component: Arc<Component>) -> Store<Self> {
+        let guest = Self {
+            log: GuestLog::new(&component.name),
+            documents: documents::Session::default(),
+            deadline: Instant::now(),
+            wasi: None,
+            memory_used: 0,
+            call,
+            component,
+        };
+        let mut store = Store::new(engine, guest);
+        store.limiter(|guest| guest);
+        store.set_hostcall_fuel(TRANSFER_LIMIT);
+        store.set_max_component_handles(HANDLE_LIMIT);
+        store.epoch_deadline_callback(|store| store.data().in_time().map(|()| UpdateDeadline::Continue(1)));
+        store
+    }
+
+    pub fn time_left(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    /// Fails, and so traps the guest, once the deadline has passed.
+    pub fn in_time(&self) -> wasmtime::Result<()> {
+        if self.time_left().is_zero() { Err(self.too_late()) } else { Ok(()) }
+    }
+
+    /// Waits for `work` no longer than the deadline allows. What must not be cut short is spawned first.
+    pub fn wait_for<T>(&self, work: impl Future<Output = T>) -> wasmtime::Result<T> {
+        self.in_time()?;
+        let limited = async { tokio::time::timeout_at(self.deadline.into(), work).await };
+        self.call.host.runtime.block_on(limited).map_err(|_| self.too_late())
+    }
+
+    /// Records a write that this guest asked for.
+    pub fn audit(&self, action: &str, target: &str, verdict: &str) {
+        let (component, tool) = (self.component.name.as_str(), &*self.call.tool);
+        self.call.host.audit.record(&Write { component, tool, action, target, verdict });
+    }
+
+    pub(super) fn too_late(&self) -> wasmtime::Error {
+        wasmtime::format_err!("it ran past its deadline of {:?}", self.call.host.sandbox.time_limit(&self.component))
+    }
+
+    fn grow(&mut self, bytes: usize) -> wasmtime::Result<bool> {
+        self.memory_used = self.memory_used.saturating_add(bytes);
+        ensure!(self.memory_used <= MEMORY_LIMIT, "it asked for more than its {} MiB of memory", MEMORY_LIMIT >> 20);
+        Ok(true)
+    }
+}
+
+impl ResourceLimiter for Guest {
+    fn memory_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+        self.grow(desired - current)
+    }
+
+    fn table_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+        self.grow((desired - current).saturating_mul(size_of::<usize>()))
+    }
+
+    fn memory_grow_failed(&mut self, error: wasmtime::Error) -> wasmtime::Result<()> {
+        bail!("it could not get more memory: {error}")
+    }
+
+    fn instances(&self) -> usize {
+        CORE_INSTANCE_LIMIT
+    }
+
+    fn memories(&self) -> usize {
+        MEMORY_COUNT_LIMIT
+    }
+}

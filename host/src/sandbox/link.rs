@@ -1,0 +1,46 @@
+//! Joins a component to what it was granted, and to nothing else.
+
+use anyhow::{Context, Result};
+use wasmtime::component::{Component as Compiled, HasSelf, InstancePre, Linker};
+
+use super::{Guest, Sandbox, wasi};
+use crate::capabilities::{self, Capability};
+use crate::components::Component;
+use crate::{contract, pure};
+
+impl Sandbox {
+    pub(super) fn link(&self, component: &Component) -> Result<InstancePre<Guest>> {
+        let compiled = self.compiled(&component.wasm, &component.hash)?;
+        Ok(linker(component, &compiled, |capability| component.holds(capability))?.instantiate_pre(&compiled)?)
+    }
+}
+
+/// Checks every import's type as if all were granted, then links none that needs a grant.
+pub(super) fn muzzled(component: &Component, compiled: &Compiled) -> Result<InstancePre<Guest>> {
+    linker(component, compiled, |_| true)?
+        .instantiate_pre(compiled)
+        .map_err(anyhow::Error::from)
+        .context("its imports do not match the contract")?;
+    let mut linker = linker(component, compiled, |capability| capability.allows.is_none())?;
+    linker.define_unknown_imports_as_traps(compiled)?;
+    Ok(linker.instantiate_pre(compiled)?)
+}
+
+fn linker(component: &Component, compiled: &Compiled, allowed: impl Fn(&Capability) -> bool) -> Result<Linker<Guest>> {
+    let mut linker = Linker::new(compiled.engine());
+    contract::log::add_to_linker::<_, HasSelf<_>>(&mut linker, |guest| guest)?;
+    for interface in component.description.contract_imports() {
+        if let Some(capability) = capabilities::find(interface).filter(|capability| allowed(capability)) {
+            (capability.link)(&mut linker)?;
+        } else if pure::is_interface(interface) {
+            let mut instance = linker.instance(&contract::full_name(interface))?;
+            for function in pure::functions().filter(|function| function.interface() == interface) {
+                function.forward(&mut instance)?;
+            }
+        }
+    }
+    if component.description.uses_wasi() {
+        wasi::link(&mut linker)?;
+    }
+    Ok(linker)
+}

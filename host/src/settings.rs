@@ -1,0 +1,141 @@
+//! Settings by name: the environment, then `.env` in the working folder, then the config file.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::Display;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::{env, fs};
+
+use anyhow::{Context, Result, anyhow};
+
+/// The two halves of the product, for `--only`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub enum Area {
+    Espresso,
+    Roast,
+}
+
+type Layer = HashMap<String, String>;
+
+pub struct Settings {
+    /// Holds the config file, installed components and the compile cache.
+    pub home: PathBuf,
+    /// Holds what a person stores: `home`, or its `demo` folder, so that simulated data never mixes in.
+    pub data: PathBuf,
+    pub demo: bool,
+    pub only: Option<Area>,
+    pub config_file: PathBuf,
+    /// A RoastPilot YAML file named with `--config`.
+    pub roast_config: Option<PathBuf>,
+    environment: Layer,
+    dotenv: Layer,
+    config: Layer,
+}
+
+impl Settings {
+    pub fn load(named_config: Option<PathBuf>, demo: bool, only: Option<Area>) -> Result<Self> {
+        let environment: Layer = env::vars_os()
+            .filter_map(|(name, value)| Some((name.to_str()?.to_uppercase(), value.into_string().ok()?)))
+            .collect();
+        let home = match env::var_os("DEMITASSE_HOME").filter(|home| !home.is_empty()) {
+            Some(home) => std::path::absolute(home)?,
+            None => directories::ProjectDirs::from("", "", "demitasse")
+                .context("this account has no home folder; set DEMITASSE_HOME")?
+                .data_dir()
+                .to_owned(),
+        };
+        if let Some(file) = &named_config {
+            fs::metadata(file).with_context(|| format!("cannot read {}, named with --config", file.display()))?;
+        }
+        let is_yaml = |file: &PathBuf| {
+            file.extension().is_some_and(|end| end.eq_ignore_ascii_case("yaml") || end.eq_ignore_ascii_case("yml"))
+        };
+        let roast_config = named_config.clone().filter(is_yaml);
+        let config_file = named_config.filter(|file| !is_yaml(file)).unwrap_or_else(|| home.join("config.toml"));
+        Ok(Self {
+            data: if demo { home.join("demo") } else { home.clone() },
+            config: flatten(read_toml(&config_file)?),
+            dotenv: read_dotenv(),
+            home,
+            demo,
+            only,
+            config_file,
+            roast_config,
+            environment,
+        })
+    }
+
+    /// A setting as it was typed, by its upper-case variable name.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.in_environment(name).or_else(|| self.dotenv.get(name).map(String::as_str)).or_else(|| self.in_config(name))
+    }
+
+    pub fn in_environment(&self, name: &str) -> Option<&str> {
+        self.environment.get(name).map(String::as_str)
+    }
+
+    pub fn in_config(&self, name: &str) -> Option<&str> {
+        self.config.get(name).map(String::as_str)
+    }
+
+    /// A setting without stray spaces; a blank one counts as unset.
+    pub fn parse<T: FromStr<Err: Display>>(&self, name: &str) -> Result<Option<T>> {
+        let given = self.get(name).map(str::trim).filter(|given| !given.is_empty());
+        given
+            .map(|given| given.parse().map_err(|error| anyhow!("{name} is '{given}': {error}. Correct or unset it")))
+            .transpose()
+    }
+
+    pub fn components_folder(&self) -> PathBuf {
+        self.home.join("components")
+    }
+
+    /// The config file's `[grants]`, by component hash. Read afresh, so that it needs no restart.
+    pub fn configured_grants(&self) -> Result<BTreeMap<String, Vec<String>>> {
+        let Some(grants) = read_toml(&self.config_file)?.remove("grants") else { return Ok(BTreeMap::new()) };
+        grants.try_into().with_context(|| {
+            format!("[grants] in {} must map each component's hash to a list of grants", self.config_file.display())
+        })
+    }
+}
+
+fn read_toml(file: &Path) -> Result<toml::Table> {
+    match fs::read_to_string(file) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(toml::Table::new()),
+        text => text.map_err(anyhow::Error::from).and_then(|text| Ok(text.parse()?)),
+    }
+    .with_context(|| format!("cannot read the config file {}", file.display()))
+}
+
+/// `host` under `[gaggimate]` is `GAGGIMATE_HOST`; a key outside any table begins with `DEMITASSE_`.
+fn flatten(config: toml::Table) -> Layer {
+    let entry = |table: &str, key: &str, value: toml::Value| {
+        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        (format!("{table}_{key}").to_uppercase().replace('-', "_"), text)
+    };
+    let mut layer = Layer::new();
+    for (name, value) in config {
+        match value {
+            toml::Value::Table(table) => layer.extend(table.into_iter().map(|(key, value)| entry(&name, &key, value))),
+            value => layer.extend([entry("demitasse", &name, value)]),
+        }
+    }
+    layer
+}
+
+/// Clients start us in any folder, so a `.env` may be another program's: only `GAGGIMATE_` names count.
+/// Values are the rest of the line, as Gaggimate MCP's example file has them (`[Updated by AI]: `).
+fn read_dotenv() -> Layer {
+    let text = fs::read_to_string(".env").unwrap_or_default();
+    let pairs = text.trim_start_matches('\u{feff}').lines().filter_map(|line| {
+        let (name, value) = line.trim().trim_start_matches("export ").split_once('=')?;
+        let (name, value) = (name.trim().to_uppercase(), value.trim());
+        let value = match value.chars().next() {
+            Some(quote @ ('"' | '\'')) => value[1..].split(quote).next()?,
+            _ => value.split(" #").next()?.trim(),
+        };
+        name.starts_with("GAGGIMATE_").then(|| (name, value.to_owned()))
+    });
+    pairs.collect()
+}

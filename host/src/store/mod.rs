@@ -1,0 +1,8 @@
+//! Storage plumbing shared by the rest of the host.
+
+mod audit;
+mod database;
+pub mod files;
+
+pub use audit::{Audit, Write};
+pub use database::{Database, Durability};

@@ -1,0 +1,12 @@
+//! End-to-end tests: the built binary, driven as its users drive it.
+
+mod analyze;
+mod components;
+mod espresso;
+mod journal;
+mod profile_check;
+mod roast;
+mod roast_logs;
+mod server;
+#[path = "../support/mod.rs"]
+mod support;

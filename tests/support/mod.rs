@@ -1,0 +1,144 @@
+//! Running the binary in a folder of its own, away from any real machine.
+
+mod mcp;
+
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+pub use mcp::Mcp;
+
+/// Long enough for an overloaded machine; nothing that passes waits this long.
+pub const PATIENCE: Duration = Duration::from_secs(120);
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// A path in the corpus of real files, which lies beside the checkout. Says so when it is absent.
+pub fn corpus(path: &str) -> Option<PathBuf> {
+    let path = repository().join("../shared/corpus").join(path);
+    if !path.exists() {
+        // Written directly, because the test runner hides what a passing test prints.
+        let _ =
+            std::io::Write::write_all(&mut std::io::stderr(), format!("skipped: no {}\n", path.display()).as_bytes());
+        return None;
+    }
+    Some(path)
+}
+
+#[track_caller]
+pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
+    let began = Instant::now();
+    loop {
+        if let Some(found) = probe() {
+            return found;
+        }
+        assert!(began.elapsed() < PATIENCE, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// An empty data folder, which is the working folder too.
+pub struct Home {
+    folder: tempfile::TempDir,
+    variables: Vec<(String, String)>,
+}
+
+impl Home {
+    pub fn new() -> Self {
+        Self { folder: tempfile::tempdir().unwrap(), variables: Vec::new() }
+    }
+
+    /// Sets a variable for every command that this home runs.
+    pub fn with(mut self, name: &str, value: &str) -> Self {
+        self.variables.push((name.to_owned(), value.to_owned()));
+        self
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_demitasse"));
+        for (name, _) in std::env::vars() {
+            if ["GAGGI", "COFFEE_", "DEMITASSE_"].iter().any(|ours| name.to_uppercase().starts_with(ours)) {
+                command.env_remove(name);
+            }
+        }
+        command
+            .current_dir(self.path())
+            .env("DEMITASSE_HOME", self.path())
+            // Shared, so that each component is compiled once for the whole run.
+            .env("DEMITASSE_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("compiled"))
+            // Nothing can listen on port 0: a machine that is switched off.
+            .env("GAGGIMATE_HOST", "127.0.0.1:0")
+            .env("DEMITASSE_DEADLINE_MS", PATIENCE.as_millis().to_string())
+            .envs(self.variables.iter().cloned());
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Ran {
+        Ran::from(self.command().args(arguments))
+    }
+
+    pub fn serve(&self) -> Mcp {
+        Mcp::start(self.command().arg("serve"))
+    }
+}
+
+/// A command that has ended.
+#[derive(Debug)]
+pub struct Ran {
+    pub succeeded: bool,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn ok(self) -> Self {
+        assert!(self.succeeded, "{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
+    }
+}
+
+impl From<&mut Command> for Ran {
+    fn from(command: &mut Command) -> Self {
+        let output = command.stdin(Stdio::null()).output().unwrap();
+        Self {
+            succeeded: output.status.success(),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+        }
+    }
+}
+
+/// A process that is killed when the test ends.
+pub struct Background(pub Child);
+
+impl Background {
+    /// Starts a command that prints its address as its first line.
+    pub fn announcing(command: &mut Command) -> (Self, String) {
+        let mut child = Self(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
+        let mut address = String::new();
+        BufReader::new(child.0.stdout.as_mut().unwrap()).read_line(&mut address).unwrap();
+        (child, address.trim().to_owned())
+    }
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
