@@ -1,6 +1,8 @@
 //! The Demitasse host: it owns devices, storage, the clock and every safety rule, and holds no opinion
 //! about coffee. `docs/architecture.md` is the map.
 
+#![deny(unsafe_code)]
+
 mod capabilities;
 mod cli;
 mod components;

@@ -36,5 +36,6 @@ fn a_bad_setting_is_named() {
     let ran = Ran::from(home.command().env("DEMITASSE_DEADLINE_MS", "soon").arg("call"));
     assert!(!ran.succeeded && ran.stderr.contains("DEMITASSE_DEADLINE_MS is 'soon'"), "{ran:?}");
     std::fs::write(home.path().join("config.toml"), "deadline_ms = \"later\"").unwrap();
-    assert!(home.run(&["call"]).stderr.contains("DEMITASSE_DEADLINE_MS is 'later'"));
+    let ran = Ran::from(home.command().env_remove("DEMITASSE_DEADLINE_MS").arg("call"));
+    assert!(ran.stderr.contains("DEMITASSE_DEADLINE_MS is 'later'"), "{ran:?}");
 }

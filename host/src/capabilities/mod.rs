@@ -20,14 +20,14 @@ pub struct Capability {
 }
 
 /// The `link` of a [`Capability`], from its module in [`crate::contract`].
-macro_rules! link {
+macro_rules! linking {
     ($interface:ident) => {
         |linker| {
             $crate::contract::$interface::add_to_linker::<_, wasmtime::component::HasSelf<_>>(linker, |guest| guest)
         }
     };
 }
-use link;
+use linking;
 
 pub fn all() -> impl Iterator<Item = &'static Capability> {
     [machine::CAPABILITIES, documents::CAPABILITIES, roaster::CAPABILITIES].into_iter().flatten()

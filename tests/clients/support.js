@@ -1,0 +1,52 @@
+// Connects the official MCP client to the built binary, in a folder of its own and away from any real machine.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+
+export const repository = fileURLToPath(new URL("../..", import.meta.url));
+export const binary = join(repository, "target/release/demitasse");
+
+/** The variables for a new, empty data folder that is removed after test `t`. */
+export function newHome(t, variables = {}) {
+  const home = mkdtempSync(join(tmpdir(), "demitasse-"));
+  t.after(() => setImmediate(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 })));
+  return {
+    PATH: process.env.PATH,
+    DEMITASSE_HOME: home,
+    DEMITASSE_CACHE: join(repository, "target/tmp/compiled"),
+    DEMITASSE_DEADLINE_MS: "120000",
+    GAGGIMATE_HOST: "127.0.0.1:0",
+    ...variables,
+  };
+}
+
+/** Starts a command that prints its address as its first line, and stops it after test `t`. */
+export async function announcing(t, env, args) {
+  const child = spawn(binary, args, { env, cwd: env.DEMITASSE_HOME, stdio: ["pipe", "pipe", "inherit"] });
+  t.after(() => child.kill());
+  const [address] = await once(createInterface(child.stdout), "line");
+  return { child, address };
+}
+
+export async function connect(t, env, args = [], capabilities = {}) {
+  const client = new Client({ name: "demitasse-tests", version: "1" }, { capabilities });
+  await client.connect(
+    new StdioClientTransport({ command: binary, args: ["serve", ...args], env, cwd: env.DEMITASSE_HOME }),
+  );
+  t.after(() => client.close());
+  return client;
+}
+
+/** The reply of a call that must succeed. */
+export async function call(client, name, args = {}) {
+  const result = await client.callTool({ name, arguments: args });
+  if (result.isError) throw new Error(`${name}: ${result.content[0].text}`);
+  return result.structuredContent;
+}
