@@ -15,6 +15,11 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
+struct Guests {
+    target_dir: PathBuf,
+    rustc: PathBuf,
+}
+
 fn main() -> Result<()> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
     let out = PathBuf::from(env::var("OUT_DIR")?);
@@ -24,10 +29,14 @@ fn main() -> Result<()> {
     fs::write(out.join("contract.rs"), bindings(&root.join("wit"))?)?;
 
     // Beside the outer build's folders: inside them, each profile and clippy would build the guests anew.
-    let guests = match env::var_os("DEMITASSE_GUEST_TARGET_DIR") {
+    let target_dir = match env::var_os("DEMITASSE_GUEST_TARGET_DIR") {
         Some(folder) => PathBuf::from(folder),
         None => out.ancestors().nth(4).ok_or("OUT_DIR is too shallow")?.join("guests"),
     };
+    let guests = Guests { target_dir, rustc: guest_rustc()? };
+    // The tests build guests of their own in the same way.
+    println!("cargo::rustc-env=GUEST_TARGET_DIR={}", guests.target_dir.display());
+    println!("cargo::rustc-env=GUEST_RUSTC={}", guests.rustc.display());
     let metadata = cargo(&root, &guests).args(["metadata", "--no-deps", "--format-version=1"]).output()?;
     let metadata: Value = serde_json::from_slice(&metadata.stdout)?;
     let mut table = String::from("&[\n");
@@ -56,13 +65,14 @@ fn bindings(wit: &Path) -> Result<String> {
 }
 
 /// Builds one component and returns its entry in the table of built-ins.
-fn built_in(package: &Value, folder: &Path, guests: &Path, out: &Path) -> Result<String> {
+fn built_in(package: &Value, folder: &Path, guests: &Guests, out: &Path) -> Result<String> {
     let name = text(&package["name"]);
     let arguments = ["rustc", "--locked", "--lib", "--crate-type=cdylib", "--profile=guest", "--target", TARGET];
     if !cargo(folder, guests).args(arguments).status()?.success() {
-        return Err(format!("{name} did not build. If the {TARGET} target is missing, run ./dev build").into());
+        return Err(format!("the component {name} did not build").into());
     }
-    let module = fs::read(guests.join(TARGET).join("guest").join(name.replace('-', "_")).with_extension("wasm"))?;
+    let module =
+        fs::read(guests.target_dir.join(TARGET).join("guest").join(name.replace('-', "_")).with_extension("wasm"))?;
     let component = ComponentEncoder::default().module(&module)?.encode()?;
     let file = out.join(name).with_extension("wasm");
     fs::write(&file, &component)?;
@@ -90,8 +100,19 @@ fn built_in(package: &Value, folder: &Path, guests: &Path, out: &Path) -> Result
     ))
 }
 
+/// The compiler in use if it has the wasm target, else the one that `./dev` installs where rustup cannot add it.
+fn guest_rustc() -> Result<PathBuf> {
+    let from_dev = env::home_dir().unwrap_or_default().join(".cache/demitasse-dev/rust/bin/rustc");
+    let has_target = |rustc: &PathBuf| {
+        let printed = Command::new(rustc).args(["--print=target-libdir", "--target", TARGET]).output();
+        printed.is_ok_and(|printed| Path::new(String::from_utf8_lossy(&printed.stdout).trim()).is_dir())
+    };
+    let found = [PathBuf::from(env::var("RUSTC")?), from_dev].into_iter().find(has_target);
+    Ok(found.ok_or(format!("the {TARGET} target is missing: run `rustup target add {TARGET}` or `./dev setup`"))?)
+}
+
 /// A cargo for the guests, free of the outer build's flags, which are meant for the native target.
-fn cargo(folder: &Path, guests: &Path) -> Command {
+fn cargo(folder: &Path, guests: &Guests) -> Command {
     const KEPT: [&str; 5] = ["CARGO_HOME", "CARGO_MAKEFLAGS", "CARGO_REGISTR", "CARGO_NET_", "CARGO_HTTP_"];
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     for name in env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
@@ -100,7 +121,8 @@ fn cargo(folder: &Path, guests: &Path) -> Command {
             cargo.env_remove(name);
         }
     }
-    cargo.current_dir(folder).env("CARGO_TARGET_DIR", guests).env("CARGO_BUILD_BUILD_DIR", guests);
+    cargo.current_dir(folder).env("RUSTC", &guests.rustc);
+    cargo.env("CARGO_TARGET_DIR", &guests.target_dir).env("CARGO_BUILD_BUILD_DIR", &guests.target_dir);
     cargo.env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128");
     cargo
 }

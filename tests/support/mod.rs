@@ -1,5 +1,6 @@
 //! Running the binary in a folder of its own, away from any real machine.
 
+mod guests;
 mod mcp;
 
 use std::io::{BufRead, BufReader};
@@ -9,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
+pub use guests::{guest, guest_cargo};
 pub use mcp::Mcp;
 
 /// Long enough for an overloaded machine; nothing that passes waits this long.

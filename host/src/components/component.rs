@@ -1,6 +1,7 @@
 //! One component: its bytes, what it says of itself, and what it was granted.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -14,11 +15,19 @@ use crate::sandbox::Guest;
 /// Further calls wait their turn. Each component has its own queue, so one cannot hold up another.
 const CALLS_AT_ONCE: usize = 32;
 
-#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
     BuiltIn,
     Installed,
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::BuiltIn => "built-in",
+            Self::Installed => "installed",
+        })
+    }
 }
 
 pub struct Component {

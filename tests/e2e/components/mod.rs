@@ -1,1 +1,3 @@
+//! Installing, swapping and containing components.
 
+mod limits;

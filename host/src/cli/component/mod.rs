@@ -1,13 +1,58 @@
+mod add;
+mod diff;
+mod list;
+mod new;
+mod remove;
+
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 
+use crate::components::Component;
+use crate::components::inspect::{self, File};
 use crate::host::Host;
+use crate::store::Write;
 
+/// List, install, remove, write and compare components
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
 
-pub fn run(_host: &Arc<Host>, _args: Args) -> Result<ExitCode> {
-    bail!("this command is not built yet")
+#[derive(clap::Subcommand)]
+enum Command {
+    List(list::Args),
+    Add(add::Args),
+    Remove(remove::Args),
+    New(new::Args),
+    Diff(diff::Args),
+}
+
+pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+    match args.command {
+        Command::List(args) => list::run(host, args),
+        Command::Add(args) => add::run(host, args),
+        Command::Remove(args) => remove::run(host, args),
+        Command::New(args) => new::run(args),
+        Command::Diff(args) => diff::run(host, args),
+    }
+}
+
+/// The component in a file, under the file's name.
+fn open(host: &Arc<Host>, path: &Path) -> Result<(File, Component)> {
+    let file = File::read(path)?;
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let mut component = file.inspect(host, &stem).with_context(|| format!("cannot use {}", path.display()))?;
+    // Cargo writes `my-detector` to `my_detector.wasm`, and a browser may save it as `my_detector (1).wasm`.
+    if component.description.name.replace('-', "_") == stem || !inspect::is_name(&stem) {
+        component.name = component.description.name.clone();
+    }
+    Ok((file, component))
+}
+
+fn audit(host: &Host, tool: &str, action: &str, target: &str) {
+    host.audit.record(&Write { component: "host", tool, action, target, verdict: "allow" });
 }

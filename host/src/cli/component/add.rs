@@ -1,0 +1,77 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::cli::terminal;
+use crate::components::{Catalog, Component, Origin, folder, grants};
+use crate::host::Host;
+use crate::store::files;
+
+/// Check a .wasm file, show what it asks for, and install it
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse component add target/wasm32-unknown-unknown/release/my_detector.wasm")]
+pub struct Args {
+    file: PathBuf,
+    /// Allow it one capability; you are asked to confirm
+    #[arg(long = "grant", value_name = "CAPABILITY")]
+    grants: Vec<String>,
+}
+
+pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+    args.grants.iter().try_for_each(|grant| grants::check_name(grant))?;
+    let (file, mut component) = super::open(host, &args.file)?;
+    let catalog = host.components.current();
+    terminal::print(&explain(&component, &catalog))?;
+
+    // A grant that it does not use is not given.
+    let wanted = component.description.asks().filter(|capability| !component.holds(capability));
+    let new_grants: Vec<_> =
+        wanted.map(|capability| capability.interface.to_owned()).filter(|name| args.grants.contains(name)).collect();
+    component.grants.extend(new_grants.clone());
+    let component = Arc::new(component);
+    catalog.with(component.clone()).with_context(|| format!("'{}' was not installed", component.name))?;
+
+    if !new_grants.is_empty() {
+        let question = format!("Grant {} to this file?", new_grants.join(", "));
+        ensure!(
+            terminal::confirm(&question).context("nothing was granted or installed")?,
+            "nothing was granted or installed"
+        );
+        grants::give(&host.settings, &component.hash, component.grants.clone())?;
+    }
+    files::replace(&folder::path(&host.settings, &component.name), &file.bytes)?;
+    if let Some(old) =
+        catalog.named(&component.name).filter(|old| old.origin == Origin::Installed && old.hash != component.hash)
+    {
+        grants::revoke(&host.settings, &old.hash)?;
+    }
+    let installed = format!("{} {} [{}]", component.name, component.short_hash(), component.grants.join(", "));
+    super::audit(host, "component add", "install component", &installed);
+    terminal::print(&format!("Installed. `demitasse component remove {}` takes it out again.", component.name))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn explain(component: &Component, catalog: &Catalog) -> String {
+    let description = &component.description;
+    let mut lines = vec![
+        format!("{} {}: {}", component.name, description.version, description.summary),
+        format!("SHA-256 {}", component.hash),
+    ];
+    let mut replaced: Vec<_> = description.sole_exports().filter_map(|export| catalog.provider(export)).collect();
+    replaced.extend(catalog.named(&component.name));
+    replaced.dedup_by_key(|old| &old.name);
+    lines.extend(
+        replaced.iter().map(|old| format!("It replaces {} {} ({}).", old.name, old.description.version, old.origin)),
+    );
+    lines.extend(description.tools.iter().map(|tool| format!("It offers the tool {}.", tool.name)));
+    let asks: Vec<_> = description
+        .asks()
+        .filter_map(|capability| Some(format!("It asks to {} (grant: {}).", capability.allows?, capability.interface)))
+        .collect();
+    if asks.is_empty() {
+        lines.push("It asks for nothing: it can compute, and cannot reach a machine, a file or the network.".into());
+    }
+    [lines, asks].concat().join("\n")
+}

@@ -1,0 +1,52 @@
+use std::fs;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use include_dir::{Dir, include_dir};
+
+use crate::cli::terminal;
+use crate::components::inspect;
+
+static WIT: Dir = include_dir!("$CARGO_MANIFEST_DIR/../wit");
+
+/// Start a Rust component in ./NAME: shot diagnostics, or a tool
+#[derive(clap::Args)]
+pub struct Args {
+    name: String,
+    /// Make a tool in place of diagnostics
+    #[arg(long)]
+    tool: bool,
+}
+
+pub fn run(Args { name, tool }: Args) -> Result<ExitCode> {
+    ensure!(
+        inspect::is_name(&name) && name.starts_with(char::is_alphabetic),
+        "a component's name begins with a letter and holds only letters, digits, - and _"
+    );
+    let (source, dependencies) = if tool {
+        (include_str!("../../../scaffold/tool.rs"), "serde_json = \"1\"\n")
+    } else {
+        (include_str!("../../../scaffold/diagnostics.rs"), "")
+    };
+    let manifest = include_str!("../../../scaffold/Cargo.toml.in")
+        .replace("EXTRA_DEPENDENCIES", dependencies)
+        .replace("NAME", &name);
+
+    let folder = Path::new(&name);
+    fs::create_dir(folder).with_context(|| format!("cannot make the folder {name}; choose another name or place"))?;
+    fs::create_dir(folder.join("src"))?;
+    fs::create_dir(folder.join("wit"))?;
+    WIT.extract(folder.join("wit"))?;
+    fs::write(folder.join("Cargo.toml"), manifest)?;
+    fs::write(folder.join(".gitignore"), "/target\n")?;
+    fs::write(folder.join("src/lib.rs"), source)?;
+    fs::write(folder.join("src/about.rs"), include_str!("../../../scaffold/about.rs"))?;
+
+    terminal::print(&format!(
+        "Made {name}. Edit {name}/src/lib.rs, then:\n  cd {name}\n  cargo build --release --target wasm32-unknown-unknown\n  \
+         demitasse component add target/wasm32-unknown-unknown/release/{}.wasm",
+        name.replace('-', "_")
+    ))?;
+    Ok(ExitCode::SUCCESS)
+}

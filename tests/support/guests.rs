@@ -1,0 +1,38 @@
+//! The test guests in `fixtures/guests`, built on first use.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Once;
+
+use super::{Home, Ran, repository};
+
+/// A cargo that can build for wasm32, as the host's build found one.
+pub fn guest_cargo(target_dir: &Path) -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo
+        .env("RUSTC", env!("GUEST_RUSTC"))
+        .env("CARGO_TARGET_DIR", target_dir)
+        .env("CARGO_BUILD_BUILD_DIR", target_dir);
+    cargo
+}
+
+pub fn guest(name: &str) -> PathBuf {
+    static BUILD: Once = Once::new();
+    let target_dir = Path::new(env!("GUEST_TARGET_DIR"));
+    BUILD.call_once(|| {
+        let mut cargo = guest_cargo(target_dir);
+        // The same flags as the built-ins have, so that their dependencies are not built again.
+        cargo.current_dir(repository()).env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128");
+        cargo.args(["build", "--locked", "-p", "test-guests", "--examples", "--profile=guest"]);
+        Ran::from(cargo.arg("--target=wasm32-unknown-unknown")).ok();
+    });
+    target_dir.join("wasm32-unknown-unknown/guest/examples").join(name).with_extension("wasm")
+}
+
+impl Home {
+    /// Installs a test guest that needs no grant, or whose grants are in the config file.
+    #[track_caller]
+    pub fn install(&self, guest_name: &str) {
+        Ran::from(self.command().args(["component", "add"]).arg(guest(guest_name))).ok();
+    }
+}
