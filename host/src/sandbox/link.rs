@@ -1,6 +1,7 @@
 //! Joins a component to what it was granted, and to nothing else.
 
 use anyhow::{Context, Result};
+use wasmtime::component::types::ComponentItem;
 use wasmtime::component::{Component as Compiled, HasSelf, InstancePre, Linker};
 
 use super::{Guest, Sandbox, wasi};
@@ -15,14 +16,26 @@ impl Sandbox {
     }
 }
 
-/// Checks every import's type as if all were granted, then links none that needs a grant.
+/// Checks every import's type as if all were granted, then makes each function that needs a grant trap.
 pub(super) fn muzzled(component: &Component, compiled: &Compiled) -> Result<InstancePre<Guest>> {
-    linker(component, compiled, |_| true)?
-        .instantiate_pre(compiled)
-        .map_err(anyhow::Error::from)
-        .context("its imports do not match the contract")?;
-    let mut linker = linker(component, compiled, |capability| capability.allows.is_none())?;
-    linker.define_unknown_imports_as_traps(compiled)?;
+    let mut linker = linker(component, compiled, |_| true)?;
+    linker.instantiate_pre(compiled).map_err(anyhow::Error::from).context("its imports do not match the contract")?;
+    linker.allow_shadowing(true);
+    let (shape, engine) = (compiled.component_type(), compiled.engine());
+    for capability in component.description.asks() {
+        let name = contract::full_name(capability.interface);
+        let Some(ComponentItem::ComponentInstance(import)) = shape.get_import(engine, &name).map(|import| import.ty)
+        else {
+            continue;
+        };
+        let mut instance = linker.instance(&name)?;
+        for (function, _) in
+            import.exports(engine).filter(|(_, item)| matches!(item.ty, ComponentItem::ComponentFunc(_)))
+        {
+            instance
+                .func_new(function, |_, _, _, _| wasmtime::bail!("it used a capability before it was installed"))?;
+        }
+    }
     Ok(linker.instantiate_pre(compiled)?)
 }
 
