@@ -9,8 +9,10 @@ pub const ENVIRONMENT: &str = "env_temp_c";
 pub const HEAT: &str = "heat_level_percent";
 pub const FAN: &str = "fan_level_percent";
 pub const COOLING: &str = "cooling_on";
+pub const RATE_OF_RISE: &str = "bean_ror_c_per_min";
 
 pub const CHARGE: &str = "beans_added";
+pub const TURNING_POINT: &str = "turning_point";
 pub const DRY_END: &str = "dry_end";
 pub const FIRST_CRACK: &str = "first_crack_detected";
 pub const DROP: &str = "beans_dropped";
@@ -26,6 +28,12 @@ pub fn round3(value: f64) -> f64 {
 /// A figure to three decimals, or absent for the reason given.
 pub fn measured(name: &str, value: Option<f64>, reason: &str) -> Figure {
     value.map_or_else(|| Figure::absent(name, reason), |value| Figure::new(name, round3(value)))
+}
+
+/// Seconds as roasters say them: `9:05`.
+pub fn minutes(seconds: f64) -> String {
+    let whole = seconds.abs().round() as u64;
+    format!("{}{}:{:02}", if seconds <= -0.5 { "-" } else { "" }, whole / 60, whole % 60)
 }
 
 impl RoastEvent {
@@ -47,6 +55,21 @@ impl RoastReport {
 impl Roast {
     pub fn channel(&self, name: &str) -> Option<&[f32]> {
         Channel::find(&self.channels, name).filter(|values| values.len() == self.time_s.len())
+    }
+
+    pub fn reading(&self, channel: &str, sample: usize) -> Option<f64> {
+        self.channel(channel)?.get(sample).copied().map(f64::from)
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.details.flag("simulated") == Some(true)
+    }
+
+    /// A time on the roast's clock, as `2026-06-07T11:49:26.227798+00:00`. An unknown start counts as 1970.
+    pub fn utc(&self, time_s: f64) -> String {
+        let unix_s = self.details.number("started_at_unix_s").unwrap_or(0.0) + time_s;
+        let moment = jiff::Timestamp::from_microsecond((unix_s * 1e6).round() as i64).unwrap_or_default();
+        format!("{:.6}", moment.display_with_offset(jiff::tz::Offset::UTC))
     }
 
     /// The mark of this kind that counts: the last one, unless that withdraws it.

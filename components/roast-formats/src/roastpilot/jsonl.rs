@@ -1,0 +1,150 @@
+//! `roast.jsonl`: one JSON object on each line.
+//!
+//! Its readers know three row types and six event kinds. What else we have to keep goes under new
+//! keys: `annotations` for other events, and `details` on the first row.
+
+use demitasse_sdk::contract::roasts::{LogError, Roast, RoastEvent};
+use demitasse_sdk::roasts::{BEAN, COOLING, ENVIRONMENT, FAN, HEAT, round3};
+use serde_json::{Value, json};
+
+use super::{Controls, DETECTOR_WINDOW, exported_samples, figures, object, parse_utc, rank, session_id};
+use crate::builder::{Builder, Sample};
+use crate::literal::to_spaced_json;
+
+const TIME: &str = "monotonic_seconds";
+const ENVELOPE: [&str; 5] = ["session_id", "type", "recorded_at_utc", TIME, "simulated"];
+/// The version of our additions.
+const LOG_VERSION: u32 = 1;
+/// Details that describe the file they came from, or that the rows already hold.
+const NOT_CARRIED: [&str; 5] = ["format", "samples", "session_id", "started_at_unix_s", "sample_interval_seconds"];
+const MAX_LINE_BYTES: usize = 1 << 20;
+const MAX_DETAILS: usize = 200;
+
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
+}
+
+fn parse_row(line: &str) -> Option<Value> {
+    let row: Value = serde_json::from_str(Some(line).filter(|line| line.len() <= MAX_LINE_BYTES)?).ok()?;
+    (row["type"].is_string() && row[TIME].is_number()).then_some(row)
+}
+
+pub fn recognises(text: &str) -> bool {
+    lines(text).take(3).any(|(_, line)| line.contains(TIME) && parse_row(line).is_some())
+}
+
+pub fn read(text: &str) -> Result<Roast, LogError> {
+    let mut builder = Builder::new("roastpilot-jsonl");
+    let mut session: Option<String> = None;
+    let mut unreadable = (0, None);
+    let mut details_left = MAX_DETAILS;
+    for (number, line) in lines(text) {
+        let Some(row) = parse_row(line) else {
+            unreadable = (unreadable.0 + 1, unreadable.1.or(Some(number)));
+            continue;
+        };
+        if row["session_id"].as_str().is_some_and(|id| session.get_or_insert_with(|| id.into()) != id) {
+            return Err(LogError::Malformed(format!(
+                "Line {number} belongs to another session. Split the file there, one roast in each part."
+            )));
+        }
+        for detail in figures(&row["details"]).into_iter().take(details_left) {
+            builder.detail(&detail.name, Some(detail.value));
+            details_left -= 1;
+        }
+        read_row(&row, &mut builder);
+        builder.check_size()?;
+    }
+    if let (count, Some(first)) = unreadable {
+        builder.warnings.push(format!("Left out {count} damaged or unfinished line(s), the first at line {first}."));
+    }
+    builder.detail("session_id", session);
+    builder.finish()
+}
+
+fn read_row(row: &Value, builder: &mut Builder) {
+    let time_s = row[TIME].as_f64().unwrap_or_default();
+    builder.started_at(row["recorded_at_utc"].as_str().and_then(parse_utc).map(|unix_s| unix_s - time_s));
+    builder.detail("simulated", row["simulated"].as_bool());
+    match row["type"].as_str().unwrap_or_default() {
+        "telemetry" => builder.samples.push(Sample {
+            time_s,
+            bean: row[BEAN].as_f64(),
+            environment: row[ENVIRONMENT].as_f64(),
+            heat: row[HEAT].as_f64(),
+            fan: row[FAN].as_f64(),
+            cooling: row[COOLING].as_bool(),
+        }),
+        "event" => builder.events.extend(read_event(row)),
+        kind => {
+            let mut payload = figures(row);
+            payload.retain(|figure| !ENVELOPE.contains(&figure.name.as_str()));
+            builder.events.push(RoastEvent { kind: kind.into(), time_s, payload });
+        }
+    }
+    builder.events.extend(row["annotations"].as_array().into_iter().flatten().filter_map(read_event));
+}
+
+fn read_event(event: &Value) -> Option<RoastEvent> {
+    let (kind, time_s) = (event["kind"].as_str()?.into(), event[TIME].as_f64()?);
+    Some(RoastEvent { kind, time_s, payload: figures(&event["payload"]) })
+}
+
+pub fn write(roast: &Roast) -> Vec<u8> {
+    // A row, its time and its annotations. Events keep the order recorded, so that corrections still come last.
+    let mut rows: Vec<(Value, f64, Vec<Value>)> = Vec::new();
+    let mut samples = exported_samples(roast).peekable();
+    let telemetry = |sample: usize| (telemetry_row(roast, sample), roast.time_s[sample], Vec::new());
+    for event in &roast.events {
+        while let Some(sample) = samples.next_if(|&sample| roast.time_s[sample] < event.time_s || rows.is_empty()) {
+            rows.push(telemetry(sample));
+        }
+        let mut entry = json!({"kind": event.kind, TIME: event.time_s, "payload": object(&event.payload)});
+        if event.kind == DETECTOR_WINDOW {
+            entry = entry["payload"].take();
+            entry["type"] = DETECTOR_WINDOW.into();
+        } else if let Some((_, _, annotations)) = rows.last_mut().filter(|_| rank(event).is_none()) {
+            annotations.push(entry);
+            continue;
+        } else {
+            entry["type"] = "event".into();
+        }
+        rows.push((entry, event.time_s, Vec::new()));
+    }
+    rows.extend(samples.map(telemetry));
+
+    let session_id = session_id(roast);
+    let mut file = Vec::new();
+    for (mut row, time_s, annotations) in rows {
+        row["session_id"] = session_id.as_str().into();
+        row["recorded_at_utc"] = roast.utc(time_s).into();
+        row[TIME] = time_s.into();
+        if roast.is_simulated() {
+            row["simulated"] = true.into();
+        }
+        if !annotations.is_empty() {
+            row["annotations"] = annotations.into();
+        }
+        if file.is_empty() {
+            row["log_version"] = LOG_VERSION.into();
+            row["details"] = object(roast.details.iter().filter(|detail| !NOT_CARRIED.contains(&detail.name.as_str())));
+        }
+        row.sort_all_objects();
+        file.extend(to_spaced_json(&row));
+        file.push(b'\n');
+    }
+    file
+}
+
+fn telemetry_row(roast: &Roast, sample: usize) -> Value {
+    let Controls { heat, fan, cooling } = Controls::at(roast, Some(sample), None);
+    let temperature = |name| roast.reading(name, sample).map(round3);
+    json!({
+        "type": "telemetry",
+        BEAN: temperature(BEAN),
+        ENVIRONMENT: temperature(ENVIRONMENT),
+        HEAT: heat,
+        FAN: fan,
+        COOLING: cooling,
+    })
+}
