@@ -1,3 +1,27 @@
-use crate::sandbox::Function;
+//! `charts`.
 
-pub static FUNCTIONS: &[&dyn Function] = &[];
+use super::figures::Checked;
+use crate::components::Component;
+use crate::contract::charts::{ChartError, RoastPlot, ShotPlot};
+use crate::sandbox::{Export, Function};
+
+type Picture = Result<Vec<u8>, ChartError>;
+
+pub static DRAW_SHOTS: Export<(Vec<ShotPlot>,), Picture> = Export::new("charts", "draw-shots", check_picture);
+pub static DRAW_ROASTS: Export<(Vec<RoastPlot>,), Picture> = Export::new("charts", "draw-roasts", check_picture);
+
+pub static FUNCTIONS: &[&dyn Function] = &[&DRAW_SHOTS, &DRAW_ROASTS];
+
+fn check_picture(picture: &mut Picture, _: &Component) -> Checked {
+    match picture {
+        Ok(bytes) if !bytes.starts_with(b"\x89PNG\r\n\x1a\n") => Err("the picture is not a PNG".into()),
+        _ => Ok(()),
+    }
+}
+
+impl ChartError {
+    pub fn message(&self) -> &str {
+        let (Self::NothingToDraw(message) | Self::TooMany(message)) = self;
+        message
+    }
+}

@@ -1,3 +1,55 @@
-use crate::sandbox::Function;
+//! `roast-formats` and `roast-metrics`.
 
-pub static FUNCTIONS: &[&dyn Function] = &[];
+use super::figures::{self, Checked};
+use crate::components::Component;
+use crate::contract::figures::Figure;
+use crate::contract::roasts::{ChargeWatch, LogError, LogFormat, Roast, RoastEvent, RoastReport};
+use crate::sandbox::{Export, Function};
+
+type Log<T> = Result<T, LogError>;
+
+pub static DECODE: Export<(Vec<u8>,), Log<Roast>> =
+    Export::new("roast-formats", "decode", |roast, _| roast.iter().try_for_each(check_roast));
+pub static ENCODE: Export<(Roast, LogFormat), Log<Vec<u8>>> = Export::new("roast-formats", "encode", |_, _| Ok(()));
+pub static LIVE: Export<(Roast, f64), Vec<Figure>> =
+    Export::new("roast-metrics", "live", |live, _| figures::check_figures(live));
+pub static WATCH_CHARGE: Export<(Roast,), ChargeWatch> = Export::new("roast-metrics", "watch-charge", |watch, _| {
+    watch.charge.iter().try_for_each(check_event).and_then(|()| figures::check_figures(&watch.status))
+});
+pub static ANALYZE: Export<(Roast,), RoastReport> = Export::new("roast-metrics", "analyze", check_report);
+
+pub static FUNCTIONS: &[&dyn Function] = &[&DECODE, &ENCODE, &LIVE, &WATCH_CHARGE, &ANALYZE];
+
+fn check_roast(roast: &Roast) -> Checked {
+    if !roast.time_s.iter().all(|time_s| time_s.is_finite()) || !roast.time_s.is_sorted() {
+        return Err("time-s is not finite or runs backwards".into());
+    }
+    roast.events.iter().try_for_each(check_event)?;
+    figures::check_channels(&roast.channels, roast.time_s.len())?;
+    figures::check_figures(&roast.details)
+}
+
+fn check_event(event: &RoastEvent) -> Checked {
+    if !event.time_s.is_finite() {
+        return Err(format!("the time of {} is not a finite number", event.kind));
+    }
+    figures::check_figures(&event.payload)
+}
+
+fn check_report(report: &mut RoastReport, component: &Component) -> Checked {
+    figures::check_groups(&report.groups)?;
+    figures::check_findings(&report.findings)?;
+    report.channels.iter().try_for_each(|channel| figures::check_series(&channel.name, &channel.values))?;
+    figures::stamp(&mut report.groups, component);
+    Ok(())
+}
+
+impl LogError {
+    pub fn message(&self) -> &str {
+        let (Self::Unrecognised(message)
+        | Self::NoSamples(message)
+        | Self::Malformed(message)
+        | Self::TooLarge(message)) = self;
+        message
+    }
+}

@@ -1,13 +1,117 @@
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, ensure};
+use serde_json::{Value, json};
 
+use crate::cli::terminal;
+use crate::contract::charts::RoastPlot;
+use crate::contract::figures::Finding;
+use crate::contract::roasts::Roast;
 use crate::host::Host;
+use crate::pure::{charts, figures, roasts};
+use crate::sandbox::Call;
+use crate::store::files;
 
+const MAX_LOG_MIB: u64 = 16;
+const MILESTONES: [(&str, &str); 5] = [
+    ("Charge", "charge"),
+    ("Turning point", "turning_point"),
+    ("Dry end", "dry_end"),
+    ("First crack", "first_crack"),
+    ("Drop", "drop"),
+];
+
+/// Report a roast's milestones, as marked and as its curve shows them
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// An Artisan or RoastPilot log, or a RoastPilot session folder
+    file: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Also draw the roast into this PNG file
+    #[arg(long, value_name = "PNG")]
+    chart: Option<PathBuf>,
+}
 
-pub fn run(_host: &Arc<Host>, _args: Args) -> Result<ExitCode> {
-    bail!("this command is not built yet")
+pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+    let call = Call::new(host, "roast analyze");
+    let file = log_file(&args.file);
+    let roast = read(&call, &file)?;
+    let report = call.run(&roasts::ANALYZE, (roast.clone(),))?;
+
+    let mut analysis = json!({"file": file.display().to_string()});
+    for group in &report.groups {
+        analysis[&group.name] = figures::to_object(&group.figures).into();
+    }
+    analysis["findings"] = report.findings.iter().map(Finding::to_json).collect();
+    analysis["details"] = figures::to_object(&roast.details).into();
+    analysis["warnings"] = json!(roast.warnings);
+
+    if let Some(picture) = args.chart {
+        ensure!(picture.extension().is_some_and(|end| end.eq_ignore_ascii_case("png")), "name the chart with .png");
+        let plot = RoastPlot { label: title(&analysis).to_owned(), roast, report };
+        let drawn = call.run(&charts::DRAW_ROASTS, (vec![plot],))?;
+        files::replace(&picture, &drawn.map_err(|error| anyhow!("{}", error.message()))?)?;
+    }
+    if args.json { terminal::print_json(&analysis) } else { terminal::print(&render(&analysis)) }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A session's folder stands for the log in it.
+pub fn log_file(path: &Path) -> PathBuf {
+    if path.is_dir() { path.join("roast.jsonl") } else { path.to_owned() }
+}
+
+pub fn read(call: &Call, file: &Path) -> Result<Roast> {
+    let decoded = call.run(&roasts::DECODE, (files::read_at_most(file, MAX_LOG_MIB)?,))?;
+    decoded.map_err(|error| anyhow!("{}: {}", file.display(), error.message()))
+}
+
+fn title(analysis: &Value) -> &str {
+    let file_name = || Path::new(analysis["file"].as_str()?).file_name()?.to_str();
+    analysis["details"]["title"].as_str().or_else(file_name).unwrap_or_default()
+}
+
+fn minutes(seconds: f64) -> String {
+    let whole = seconds.abs().round() as u64;
+    format!("{}{}:{:02}", if seconds <= -0.5 { "-" } else { "" }, whole / 60, whole % 60)
+}
+
+fn render(analysis: &Value) -> String {
+    let (details, roast) = (&analysis["details"], &analysis["roast"]);
+    let simulated = if details["simulated"] == true { "SIMULATED  " } else { "" };
+    let started = details["started_at_unix_s"].as_f64().and_then(|unix_s| {
+        let local_s = unix_s + details["utc_offset_s"].as_f64().unwrap_or(0.0);
+        Some(jiff::Timestamp::from_second(local_s as i64).ok()?.strftime("%F").to_string())
+    });
+    let batch = details["weight_in_g"].as_f64().map(|grams| format!("{grams:.0} g"));
+    let about = [Some(title(analysis)), details["machine"].as_str(), started.as_deref(), batch.as_deref()];
+    let heading = about.into_iter().flatten().collect::<Vec<_>>().join(" · ");
+
+    let charge_s = roast["charge_s"].as_f64();
+    let shown = |value: &Value, format: &dyn Fn(f64) -> String| value.as_f64().map_or("-".into(), format);
+    let mut rows = vec![["", "Marked", "Detected", "Bean"].map(String::from)];
+    rows.extend(MILESTONES.map(|(label, key)| {
+        let time = |group| shown(&analysis[group][format!("{key}_s")], &|at| minutes(at - charge_s.unwrap_or(0.0)));
+        [label.into(), time("marked"), time("detected"), shown(&roast[format!("{key}_c")], &|c| format!("{c:.1} °C"))]
+    }));
+
+    let mut lines = vec![format!("{simulated}{heading}\n"), terminal::table(&rows)];
+    lines.push(match charge_s {
+        Some(charge_s) => format!("Times count from the charge, {} into the log.", minutes(charge_s)),
+        None => "No charge is marked or shows in the curve. Times count from the start of the log.".into(),
+    });
+    let development = roast["development_s"].as_f64().zip(roast["development_percent"].as_f64());
+    lines.extend(
+        development
+            .map(|(seconds, percent)| format!("Development: {}, {percent:.1} % of the roast.", minutes(seconds))),
+    );
+    lines.extend(roast["weight_loss_percent"].as_f64().map(|percent| format!("Weight loss: {percent:.1} %.")));
+    let entries = |key: &str| analysis[key].as_array().into_iter().flatten();
+    let notes = entries("findings").map(|finding| &finding["message"]).chain(entries("warnings"));
+    lines.extend(notes.filter_map(Value::as_str).map(|note| format!("! {note}")));
+    lines.join("\n")
 }
