@@ -66,8 +66,10 @@ impl Call {
         linked: anyhow::Result<InstancePre<Guest>>,
     ) -> Result<Running, Fault> {
         let linked = linked.map_err(|error| Fault::new(&component.name, format!("{error:#}")))?;
+        let began = Instant::now();
         let mut store = Guest::store(linked.engine(), self.clone(), component.clone());
         let instance = within_deadline(&mut store, |store| linked.instantiate(store))?;
+        tracing::debug!(us = began.elapsed().as_micros(), "started {}", component.name);
         Ok(Running { store, instance })
     }
 }
@@ -84,11 +86,13 @@ impl Running {
         P: ComponentNamedList + Lower,
         R: Lift,
     {
+        let began = Instant::now();
         let function = self.find(export)?;
         let (mut result,) = within_deadline(&mut self.store, |store| function.call(store, parameters))?;
         let component = &self.store.data().component;
         (export.check)(&mut result, component)
             .map_err(|flaw| Fault::new(&component.name, format!("its result is unusable: {flaw}")))?;
+        tracing::debug!(us = began.elapsed().as_micros(), "ran {}.{}", export.interface, export.function);
         Ok(result)
     }
 
