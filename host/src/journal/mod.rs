@@ -1,3 +1,5 @@
+pub mod places;
+
 use anyhow::Result;
 
 use crate::settings::Settings;

@@ -1,0 +1,155 @@
+//! A coffee's file: its bean profile, later bags and brewing journal.
+
+use crate::markdown::{self, Document, cells, contained, label, one_line};
+use crate::names;
+
+const JOURNAL: &str = "Brewing Journal";
+const LATER_BAGS: &str = "Later Bags";
+const BAG_COLUMNS: [&str; 5] = ["Bag", "Roast date", "Bag size", "Opened", "Note"];
+const NO_ENTRIES: &str = "*No entries yet";
+
+/// One bag. Values are as they were typed; [`crate::dates::parse`] reads the dates.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Bag {
+    pub roast_date: Option<String>,
+    pub size: Option<String>,
+    pub opened: Option<String>,
+    pub note: Option<String>,
+}
+
+/// What a file says of its coffee.
+#[derive(Clone, Debug)]
+pub struct Coffee {
+    /// With `.md`.
+    pub file: String,
+    pub roaster: Option<String>,
+    pub name: Option<String>,
+    /// Oldest first, and never empty: the first is the bean profile's.
+    pub bags: Vec<Bag>,
+    fields: Vec<(String, String)>,
+}
+
+impl Coffee {
+    pub fn parse(file: &str, text: &str) -> Self {
+        let document = Document::parse(text);
+        let later_bags = document.section(LATER_BAGS);
+        let profile = document.section("Bean Profile").unwrap_or_else(|| {
+            let others = [document.section(JOURNAL), later_bags.clone()].into_iter().flatten();
+            0..others.map(|section| section.start).min().unwrap_or(document.everything().end)
+        });
+        let fields = document.prose(profile).filter_map(field).collect();
+        let mut coffee = Self { file: file.to_owned(), roaster: None, name: None, bags: Vec::new(), fields };
+
+        let value = |name| coffee.field(name).map(str::to_owned);
+        let (titled_roaster, titled_name) = match document.title().map(|title| (title, title.split_once(" — "))) {
+            Some((_, Some((roaster, name)))) => (Some(roaster.to_owned()), Some(name.to_owned())),
+            other => (None, other.map(|(title, _)| title.to_owned())),
+        };
+        let first = Bag {
+            roast_date: value("Roast date").or(value("Roasted on")).or(value("Roasted")),
+            size: value("Bag size"),
+            opened: value("Opened"),
+            note: value("Freshness note"),
+        };
+        (coffee.roaster, coffee.name) = (value("Roaster").or(titled_roaster), value("Coffee name").or(titled_name));
+        coffee.bags.push(first);
+        if let Some(table) = later_bags.and_then(|section| document.tables(section).next()) {
+            let [_, roast_date, size, opened, note] = BAG_COLUMNS.map(|name| table.column(name));
+            let rows = table.rows.iter().filter(|row| row.iter().any(|cell| !cell.is_empty()));
+            coffee.bags.extend(rows.map(|row| {
+                let cell = |column: Option<usize>| row.get(column?).filter(|cell| !cell.is_empty()).cloned();
+                Bag { roast_date: cell(roast_date), size: cell(size), opened: cell(opened), note: cell(note) }
+            }));
+        }
+        coffee
+    }
+
+    /// What tools call it: the file's name without `.md`.
+    pub fn id(&self) -> &str {
+        names::stem(&self.file)
+    }
+
+    /// Roaster and name, as far as they are known.
+    pub fn full_name(&self) -> String {
+        [&self.roaster, &self.name].into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join(" ")
+    }
+
+    /// A row of the bean profile, such as `Roast level`, `Process` or `Origin`, in any letter case.
+    pub fn field(&self, name: &str) -> Option<&str> {
+        let name = label(name);
+        self.fields.iter().find(|(given, _)| *given == name).map(|(_, value)| value.as_str())
+    }
+}
+
+/// Reads `| **Name** | value |`, where the value may hold bare pipes, or `Name: value`.
+fn field(line: &str) -> Option<(String, String)> {
+    let (name, value) = match (line.split_once(':'), cells(line).as_slice()) {
+        (Some((name, value)), _) if !name.contains('|') => (label(name), value.trim_start_matches('*').trim().into()),
+        (_, [name, value @ ..]) => (label(name), value.join(" | ")),
+        _ => return None,
+    };
+    (!value.is_empty()).then_some((name, value))
+}
+
+/// A coffee that has no file yet.
+#[derive(Default)]
+pub struct NewCoffee {
+    pub roaster: String,
+    pub name: String,
+    /// The other rows of the bean profile, such as `("Roast date", "2027-01-01")`.
+    pub fields: Vec<(String, String)>,
+    pub freshness_note: Option<String>,
+    pub approach: Option<String>,
+}
+
+impl NewCoffee {
+    pub fn text(&self) -> String {
+        let (roaster, name) = (one_line(&self.roaster), one_line(&self.name));
+        let mut profile = format!("# {roaster} — {name}\n\n## Bean Profile\n\n");
+        profile += &markdown::empty_table(&["Field", "Value"]);
+        let given = self.fields.iter().map(|(field, value)| (field.as_str(), value));
+        for (field, value) in [("Roaster", &roaster), ("Coffee name", &name)].into_iter().chain(given) {
+            profile += &format!("\n{}", markdown::row(&[&format!("**{field}**"), value]));
+        }
+        if let Some(note) = &self.freshness_note {
+            profile += &format!("\n\n**Freshness note:** {}", contained(note));
+        }
+        let sections = [
+            Some(profile),
+            self.approach.as_ref().map(|approach| format!("## Approach\n\n{}", contained(approach))),
+            Some(format!("## {JOURNAL}\n\n{NO_ENTRIES}.*")),
+            Some("## Key Insights\n\n*What this coffee has taught, once a pattern shows.*\n".to_owned()),
+        ];
+        sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n---\n\n")
+    }
+}
+
+/// The file with one more entry at the end of its brewing journal. The headline and the body may be empty.
+pub fn with_entry(text: &str, date: &str, headline: &str, body: &str) -> String {
+    let heading = match one_line(headline).as_str() {
+        "" => one_line(date),
+        headline => format!("{} — {headline}", one_line(date)),
+    };
+    let entry = format!("### {heading}\n{}", contained(body));
+    let document = Document::parse(text);
+    match document.section(JOURNAL) {
+        Some(journal) => document.with_block_in(journal, entry.trim_end(), NO_ENTRIES),
+        None => document.with_section(&format!("## {JOURNAL}\n\n{}", entry.trim_end()), None),
+    }
+}
+
+/// The file with one more bag.
+pub fn with_bag(text: &str, bag: &Bag) -> String {
+    let number = (Coffee::parse("", text).bags.len() + 1).to_string();
+    let values = [Some(&number), bag.roast_date.as_ref(), bag.size.as_ref(), bag.opened.as_ref(), bag.note.as_ref()]
+        .map(|value| value.map_or("", String::as_str));
+    let new_table = format!("{}\n{}", markdown::empty_table(&BAG_COLUMNS), markdown::row(&values));
+    let document = Document::parse(text);
+    let Some(section) = document.section(LATER_BAGS) else {
+        return document.with_section(&format!("## {LATER_BAGS}\n\n{new_table}"), document.section(JOURNAL));
+    };
+    match document.tables(section.clone()).next() {
+        Some(table) => document.with_row(&table, &BAG_COLUMNS.into_iter().zip(values).collect::<Vec<_>>()),
+        None => document.with_block_in(section, &new_table, NO_ENTRIES),
+    }
+}

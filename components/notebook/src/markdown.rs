@@ -1,0 +1,236 @@
+//! Finding sections and tables in Markdown, and adding to them without touching the rest.
+
+use std::ops::Range;
+
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// A line without its ending.
+struct Line<'a> {
+    start: usize,
+    text: &'a str,
+    /// In a code block or a comment, where nothing is a heading or a table.
+    is_literal: bool,
+}
+
+impl<'a> Line<'a> {
+    fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+
+    fn is_blank(&self) -> bool {
+        self.text.trim().is_empty()
+    }
+
+    fn is_rule(&self) -> bool {
+        let marks = self.text.replace(char::is_whitespace, "");
+        marks.len() >= 3 && ['-', '*', '_'].iter().any(|&mark| marks.trim_matches(mark).is_empty())
+    }
+
+    fn is_row(&self) -> bool {
+        !self.is_literal && self.text.contains('|')
+    }
+
+    fn heading(&self) -> Option<(usize, &'a str)> {
+        let text = self.text.trim_start_matches(' ');
+        let title = text.trim_start_matches('#');
+        let level = text.len() - title.len();
+        let is_heading = (1..=6).contains(&level) && title.starts_with(char::is_whitespace);
+        (is_heading && !self.is_literal && self.text.len() - text.len() < 4).then(|| (level, title.trim()))
+    }
+}
+
+/// A table with a header. Cells are unescaped.
+pub struct Table {
+    pub header: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+    end: usize,
+}
+
+pub struct Document<'a> {
+    source: &'a str,
+    lines: Vec<Line<'a>>,
+    /// What would end a code block or comment that is still open at the end.
+    unclosed: Option<&'a str>,
+}
+
+impl<'a> Document<'a> {
+    pub fn parse(source: &'a str) -> Self {
+        let mut lines = Vec::new();
+        let mut rest = source.trim_start_matches(BYTE_ORDER_MARK);
+        while !rest.is_empty() {
+            let (text, after) = rest.split_at(rest.find(['\r', '\n']).unwrap_or(rest.len()));
+            lines.push(Line { start: source.len() - rest.len(), text, is_literal: false });
+            rest = after.strip_prefix("\r\n").or(after.get(1..)).unwrap_or_default();
+        }
+        let unclosed = mark_literals(&mut lines);
+        Self { source, lines, unclosed }
+    }
+
+    pub fn title(&self) -> Option<&'a str> {
+        self.lines.iter().find_map(Line::heading).filter(|(level, _)| *level == 1).map(|(_, title)| title)
+    }
+
+    /// The lines from the heading that reads `title` to the section's last text, without a rule that leads on.
+    pub fn section(&self, title: &str) -> Option<Range<usize>> {
+        let (start, level) = self.lines.iter().enumerate().find_map(|(at, line)| {
+            line.heading().filter(|(_, given)| label(given) == label(title)).map(|(level, _)| (at, level))
+        })?;
+        // Entries are at level 3, so they never end a section, whatever level its heading was given.
+        let ends = |line: &Line| line.heading().is_some_and(|(other, _)| other <= level.min(2));
+        let next = self.lines[start + 1..].iter().position(ends).map(|after| start + 1 + after);
+        let last = self.last_text_before(next.unwrap_or(self.lines.len()))?;
+        let last = if next.is_some() && self.lines[last].is_rule() { self.last_text_before(last)? } else { last };
+        Some(start..last + 1)
+    }
+
+    pub fn everything(&self) -> Range<usize> {
+        0..self.lines.len()
+    }
+
+    /// The lines that are ordinary Markdown.
+    pub fn prose(&self, lines: Range<usize>) -> impl Iterator<Item = &'a str> {
+        self.lines[lines].iter().filter(|line| !line.is_literal).map(|line| line.text)
+    }
+
+    pub fn tables(&self, lines: Range<usize>) -> impl Iterator<Item = Table> {
+        let is_divider = |line: &Line| line.text.contains('-') && line.text.chars().all(|c| "|-: \t".contains(c));
+        self.lines[lines].split(|line| !line.is_row()).filter_map(move |run| {
+            let divider = run.iter().position(is_divider)?;
+            Some(Table {
+                header: cells(run[divider.checked_sub(1)?].text),
+                rows: run[divider + 1..].iter().map(|line| cells(line.text)).collect(),
+                end: run.last()?.end(),
+            })
+        })
+    }
+
+    /// Adds a row, putting each value under the column of its name. Values with no column join the last cell.
+    pub fn with_row(&self, table: &Table, values: &[(&str, &str)]) -> String {
+        let mut cells = vec![String::new(); table.header.len()];
+        let mut homeless = Vec::new();
+        for (name, value) in values.iter().filter(|(_, value)| !value.trim().is_empty()) {
+            match table.column(name) {
+                Some(column) if cells[column].is_empty() => cells[column] = (*value).to_owned(),
+                _ => homeless.push(format!("{name}: {value}")),
+            }
+        }
+        if let Some(last) = cells.last_mut().filter(|_| !homeless.is_empty()) {
+            *last = format!("{last} ({})", homeless.join("; "));
+        }
+        self.replacing(table.end..table.end, &format!("\n{}", row(&cells)))
+    }
+
+    /// Adds a block at the end of a section, in place of a last line that starts with `placeholder`.
+    pub fn with_block_in(&self, section: Range<usize>, block: &str, placeholder: &str) -> String {
+        let last = &self.lines[section.end - 1];
+        let gap = if self.lines.get(section.end).is_some_and(|next| !next.is_blank()) { "\n" } else { "" };
+        if last.text.starts_with(placeholder) && last.text.trim_end().ends_with('*') {
+            return self.replacing(last.start..last.end(), &format!("{block}{gap}"));
+        }
+        self.replacing(last.end()..last.end(), &format!("\n\n{block}{gap}"))
+    }
+
+    /// Adds a section, with a rule between it and its neighbour, before the section `next` or else at the end.
+    pub fn with_section(&self, section: &str, next: Option<Range<usize>>) -> String {
+        if let Some(next) = next {
+            let at = self.lines[next.start].start;
+            return self.replacing(at..at, &format!("{section}\n\n---\n\n"));
+        }
+        let end = self.source.len();
+        let lead = match self.last_text_before(self.lines.len()).map(|last| &self.lines[last]) {
+            None => "",
+            Some(last) if last.end() == end => "\n\n---\n\n",
+            Some(_) => "\n---\n\n",
+        };
+        self.replacing(end..end, &format!("{lead}{section}\n"))
+    }
+
+    /// `text` with this document's line endings and byte order mark, to take its place.
+    pub fn restyle(&self, text: &str) -> String {
+        let has_mark = self.source.starts_with(BYTE_ORDER_MARK) && !text.starts_with(BYTE_ORDER_MARK);
+        let text = if text.contains('\r') { text.to_owned() } else { text.replace('\n', self.line_ending()) };
+        if has_mark { format!("{BYTE_ORDER_MARK}{text}") } else { text }
+    }
+
+    fn line_ending(&self) -> &'a str {
+        let ending = self
+            .lines
+            .first()
+            .map(|first| &self.source[first.end()..self.lines.get(1).map_or(self.source.len(), |second| second.start)]);
+        ending.filter(|ending| !ending.is_empty()).unwrap_or("\n")
+    }
+
+    fn last_text_before(&self, line: usize) -> Option<usize> {
+        self.lines[..line].iter().rposition(|line| !line.is_blank())
+    }
+
+    fn replacing(&self, bytes: Range<usize>, text: &str) -> String {
+        [&self.source[..bytes.start], &text.replace('\n', self.line_ending()), &self.source[bytes.end..]].concat()
+    }
+}
+
+/// A block that is never closed counts as prose, so that one stray fence does not hide the rest of a file.
+fn mark_literals<'a>(lines: &mut [Line<'a>]) -> Option<&'a str> {
+    let mut open: Option<(usize, &str)> = None;
+    for at in 0..lines.len() {
+        let text = lines[at].text.trim();
+        let fence = ['`', '~']
+            .map(|mark| &text[..text.len() - text.trim_start_matches(mark).len()])
+            .into_iter()
+            .find(|fence| fence.len() >= 3 && !text[fence.len()..].contains('`'));
+        match open {
+            Some((start, close)) if text.starts_with(close) || close == "-->" && text.contains(close) => {
+                lines[start..=at].iter_mut().for_each(|line| line.is_literal = true);
+                open = None;
+            }
+            Some(_) => {}
+            None if text.starts_with("<!--") && !text.contains("-->") => open = Some((at, "-->")),
+            None => open = fence.map(|fence| (at, fence)),
+        }
+    }
+    open.map(|(_, close)| close)
+}
+
+impl Table {
+    /// The column called `name`, or else one whose name starts the same, as `Temp` and `Temperature` do.
+    pub fn column(&self, name: &str) -> Option<usize> {
+        let (name, header) = (label(name), self.header.iter().map(|title| label(title)));
+        let is_alike = |title: String| title.len() >= 3 && (title.starts_with(&name) || name.starts_with(&title));
+        header.clone().position(|title| title == name).or_else(|| header.clone().position(is_alike))
+    }
+}
+
+/// A heading's or field's letters in lower case, without emphasis, emoji or spaces.
+pub fn label(text: &str) -> String {
+    text.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "")
+}
+
+pub fn cells(line: &str) -> Vec<String> {
+    let line = line.trim().replace("\\|", "\0");
+    let line = line.strip_prefix('|').unwrap_or(&line);
+    line.strip_suffix('|').unwrap_or(line).split('|').map(|cell| cell.trim().replace('\0', "|")).collect()
+}
+
+pub fn one_line(text: &str) -> String {
+    text.split(char::is_control).map(str::trim).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+pub fn row(cells: &[impl AsRef<str>]) -> String {
+    let cells: Vec<_> = cells.iter().map(|cell| one_line(cell.as_ref()).replace('|', "\\|")).collect();
+    format!("| {} |", cells.join(" | "))
+}
+
+pub fn empty_table(header: &[&str]) -> String {
+    let divider: String = header.iter().map(|title| format!("{}|", "-".repeat(title.len() + 2))).collect();
+    format!("{}\n|{divider}", row(header))
+}
+
+/// Free text made unable to start a section or an entry, or to swallow what follows it.
+pub fn contained(text: &str) -> String {
+    let document = Document::parse(text.trim());
+    let lines = document.lines.iter().map(|line| match line.heading() {
+        Some((1..=3, title)) => format!("#### {title}"),
+        _ => line.text.to_owned(),
+    });
+    lines.chain(document.unclosed.map(str::to_owned)).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,51 @@
+//! Where the journal's folders are.
+
+use std::path::{Path, PathBuf};
+
+use crate::settings::Settings;
+
+/// Opens a Gaggimate MCP folder whole.
+const WHOLE_FOLDER: &str = "GAGGIMATE_MCP_DIR";
+
+/// The folder of a Gaggimate MCP user's `ratings.json` and `profiles/`, if they have one. It may not exist.
+pub fn gaggimate_mcp_data(settings: &Settings) -> Option<PathBuf> {
+    inherited(settings, "GAGGIMATE_STORAGE_PATH", "data")
+}
+
+/// The folder that `setting` names, or else the one called `name` in a Gaggimate MCP folder.
+pub(super) fn inherited(settings: &Settings, setting: &str, name: &str) -> Option<PathBuf> {
+    if settings.demo {
+        return None;
+    }
+    let whole = named(settings, WHOLE_FOLDER).or_else(|| is_gaggimate_mcp(Path::new(".")).then(|| ".".into()));
+    let folder = match named(settings, setting) {
+        Some(folder) => whole.unwrap_or_default().join(folder),
+        None => whole?.join(name),
+    };
+    std::path::absolute(folder).ok()
+}
+
+/// A mistyped folder would otherwise look like an empty journal.
+pub(super) fn check(settings: &Settings) -> Result<(), String> {
+    match named(settings, WHOLE_FOLDER).filter(|folder| !settings.demo && !folder.is_dir()) {
+        Some(folder) => Err(format!("is out of reach: {WHOLE_FOLDER} names {}, which is no folder", folder.display())),
+        None => Ok(()),
+    }
+}
+
+fn named(settings: &Settings, setting: &str) -> Option<PathBuf> {
+    let path = Path::new(settings.get(setting).map(str::trim).filter(|given| !given.is_empty())?);
+    // A client's configuration passes through no shell.
+    let in_home = path.strip_prefix("~").ok().zip(std::env::home_dir());
+    Some(in_home.map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest)))
+}
+
+/// Clients start us in any folder, so a `data` or `coffees` folder alone proves nothing.
+fn is_gaggimate_mcp(folder: &Path) -> bool {
+    let has_file = |file: &str| folder.join(file).is_file();
+    let is_store = || {
+        ["coffees", "user", "data"].iter().all(|name| folder.join(name).is_dir())
+            && ["user/user-setup.md", "user/grind-map.md", "user/brewing-insights.md"].into_iter().any(has_file)
+    };
+    has_file("src/gaggimate_mcp/server.py") || is_store()
+}
