@@ -1,0 +1,84 @@
+//! Says what happened in a shot. `docs/diagnostics.md` defines every figure.
+
+mod bands;
+mod channeling;
+mod compliance;
+mod ending;
+mod extraction;
+mod facts;
+mod findings;
+mod kind;
+mod phases;
+mod sheet;
+mod signals;
+mod stats;
+mod steadiness;
+mod summary;
+
+use demitasse_sdk::contract::figures::Channel;
+use demitasse_sdk::contract::shots::{Report, Shot};
+
+use channeling::Channeling;
+use extraction::Resistance;
+use kind::Kind;
+use sheet::Sheet;
+use signals::Signals;
+
+wit_bindgen::generate!({
+    path: "../../wit",
+    inline: "package demitasse:built-in; world diagnostics { export demitasse:coffee/shot-diagnostics@0.1.0; }",
+    with: {
+        "demitasse:coffee/figures@0.1.0": demitasse_sdk::contract::figures,
+        "demitasse:coffee/shots@0.1.0": demitasse_sdk::contract::shots,
+    },
+    generate_all,
+});
+
+const FEWEST_SAMPLES_TO_DIAGNOSE: usize = 5;
+
+/// Analyses a shot that keeps the contract's promises. Time and memory grow in step with its samples.
+pub fn diagnose(shot: &Shot) -> Report {
+    let signals = Signals::new(shot);
+    let (kind, why) = kind::classify(&signals);
+    let ending = ending::of_shot(&signals);
+    let channeling = Channeling::search(&signals, kind == Kind::Coffee);
+    let resistance = Resistance::new(&signals);
+    let overshoot = compliance::pressure_overshoot(&signals);
+
+    let mut run = Sheet::new("run");
+    run.figure("kind", kind.name()).figure("why", why);
+    ending.describe(&mut run);
+    let mut groups = Vec::with_capacity(13);
+    groups.extend([facts::group(&signals, overshoot), run.0]);
+    groups.extend(summary::groups(&signals));
+    if signals.time.len() >= FEWEST_SAMPLES_TO_DIAGNOSE {
+        let nested = [
+            resistance.group(&signals),
+            steadiness::group(&signals, &channeling),
+            extraction::temperature(&signals),
+            extraction::trends(&signals),
+            extraction::weight(&signals),
+            compliance::group(&signals, overshoot),
+        ];
+        groups.push(summary::overview(&nested));
+        groups.extend(nested);
+    }
+    Report {
+        groups,
+        phases: phases::groups(&signals, &resistance, &channeling, ending),
+        findings: findings::list(&signals, kind, &channeling, ending),
+        channels: Vec::from_iter(resistance.values.map(|values| Channel { name: "resistance".into(), values })),
+    }
+}
+
+pub struct ShotDiagnostics;
+
+impl exports::demitasse::coffee::shot_diagnostics::Guest for ShotDiagnostics {
+    fn diagnose(shot: Shot) -> Report {
+        diagnose(&shot)
+    }
+}
+
+demitasse_sdk::component!();
+#[cfg(target_arch = "wasm32")]
+export!(ShotDiagnostics);
