@@ -1,0 +1,81 @@
+//! A profile in plain words.
+
+use crate::model::Quantity::{Time, Weight};
+use crate::model::{GAGGIMATE_CURVES, HOLD, Machine, Phase, Profile, Pump, Ramp, Start, Stop, rounded};
+
+pub fn lines(profile: &Profile) -> Vec<String> {
+    std::iter::once(overview(profile)).chain(profile.phases.iter().map(|phase| describe(profile, phase))).collect()
+}
+
+fn overview(profile: &Profile) -> String {
+    let count = profile.phases.len();
+    let kind = if profile.utility { "cleaning program" } else { "profile" };
+    let plural = if count == 1 { "" } else { "s" };
+    let mut line =
+        format!("A {} {kind} of {count} phase{plural} at {} °C", profile.machine, rounded(profile.temperature_c));
+    if let Some(dose) = profile.dose_g {
+        line += &format!(", for a dose of {}", Weight.amount(dose));
+    }
+    if !profile.stops.is_empty() {
+        line += &format!(". The shot ends at {}", either(&profile.stops));
+    }
+    let longest =
+        profile.phases.iter().map(|phase| phase.duration_s).sum::<Option<f64>>().map(|total| Time.amount(total));
+    let weight =
+        profile.phases.last().and_then(|last| profile.weight_stop(last)).map(|(grams, _)| Weight.amount(grams));
+    line + &match (weight, longest) {
+        (Some(weight), Some(longest)) if profile.machine == Machine::GaggiMate => {
+            format!(". It stops at {weight} in the cup; with no scale it runs for up to {longest}.")
+        }
+        (_, Some(longest)) => format!(". It runs for up to {longest}."),
+        (_, None) => ".".into(),
+    }
+}
+
+fn describe(profile: &Profile, phase: &Phase) -> String {
+    let mut parts = vec![pump(phase.pump)];
+    parts.extend(phase.ramp.as_ref().map(|ramp| approach(ramp, phase.pump)));
+    parts.extend(
+        phase.temperature_c.filter(|own| *own != profile.temperature_c).map(|own| format!("at {} °C", rounded(own))),
+    );
+    parts.extend((!phase.valve_open).then(|| "valve closed".into()));
+    let stops = either(&phase.stops);
+    parts.push(match phase.duration_s.map(|seconds| Time.amount(seconds)) {
+        Some(time) if stops.is_empty() => format!("for {time}"),
+        Some(time) if profile.time_limit_s(phase).is_none() => format!("until {stops} (for {time} with no scale)"),
+        Some(time) => format!("until {stops}, for {time} at most"),
+        None if stops.is_empty() => "until the shot ends".into(),
+        None => format!("until {stops}"),
+    });
+    format!("{}: {}.", phase.title(), parts.join(", "))
+}
+
+fn pump(pump: Pump) -> String {
+    match pump {
+        _ if !pump.runs() => "pump off".into(),
+        Pump::Power(percent) => format!("pump at {percent} % power"),
+        Pump::Manual => "pump steered by hand".into(),
+        Pump::Controlled { quantity, setpoint, limit } => {
+            let other = quantity.other();
+            let held = || format!("{} held as it was", quantity.noun());
+            let level = if setpoint == HOLD { held() } else { quantity.amount(setpoint) };
+            match limit {
+                0.0 => level,
+                HOLD => format!("{level} with no more {} than before", other.noun()),
+                _ => format!("{level} within {}", other.amount(limit)),
+            }
+        }
+    }
+}
+
+fn approach(ramp: &Ramp, pump: Pump) -> String {
+    let from = match (ramp.from, pump) {
+        (Start::Value(start), Pump::Controlled { quantity, .. }) => format!(" from {}", quantity.amount(start)),
+        _ => String::new(),
+    };
+    format!("reached{from} over {} ({})", ramp.over.amount(ramp.length), GAGGIMATE_CURVES[ramp.curve])
+}
+
+fn either(stops: &[Stop]) -> String {
+    stops.iter().map(Stop::to_string).collect::<Vec<_>>().join(" or ")
+}

@@ -1,0 +1,86 @@
+//! Checks, explains, compares and converts GaggiMate and Gaggiuino profiles.
+//!
+//! Both formats are read into one [`model::Profile`], so each warning and sentence is written once.
+
+mod compare;
+mod convert;
+mod document;
+mod explain;
+mod fields;
+mod gaggimate;
+mod gaggiuino;
+mod model;
+mod warnings;
+
+use demitasse_sdk::Named;
+use demitasse_sdk::contract::figures::Figure;
+
+pub use demitasse::coffee::profile_reports::{CheckedProfile, Conversion, Difference, Problem, ProfileError};
+use document::Document;
+pub use exports::demitasse::coffee::profile_validator::Guest;
+use model::Machine;
+
+wit_bindgen::generate!({
+    path: "../../wit",
+    inline: "package demitasse:built-in; world profiles { export demitasse:coffee/profile-validator@0.1.0; }",
+    with: { "demitasse:coffee/figures@0.1.0": demitasse_sdk::contract::figures },
+    generate_all,
+});
+
+pub struct ProfileValidator;
+
+impl Guest for ProfileValidator {
+    fn check(document: Vec<u8>, setup: Vec<Figure>) -> Result<Vec<CheckedProfile>, ProfileError> {
+        let wanted = setup.text("machine").map(Machine::named).transpose()?;
+        document::split(&document)?
+            .into_iter()
+            .map(|text| Ok(check_one(Document::parse(text)?, wanted, &setup)))
+            .collect()
+    }
+
+    fn compare(before: String, after: String) -> Result<Vec<Difference>, ProfileError> {
+        let (before, after) = (Document::single(&before)?, Document::single(&after)?);
+        if before.machine != after.machine {
+            return Err(ProfileError::UnsupportedFormat(
+                "One profile is a GaggiMate's and the other a Gaggiuino's. Convert one of them first.".into(),
+            ));
+        }
+        Ok(compare::differences(&before.read().1.settings, &after.read().1.settings))
+    }
+
+    fn convert(document: String, machine: String) -> Result<Conversion, ProfileError> {
+        convert::to(Document::single(&document)?, Machine::named(&machine)?)
+    }
+}
+
+fn check_one(document: Document, wanted: Option<Machine>, setup: &[Figure]) -> CheckedProfile {
+    let (profile, mut notes) = document.read();
+    if let Some(wanted) = wanted.filter(|wanted| *wanted != document.machine) {
+        let message =
+            format!("This is a {} profile and the machine is a {wanted}. Convert it first.", document.machine);
+        notes.errors.insert(0, Problem::new("wrong_machine", "", message));
+    }
+    let mut explanation = Vec::new();
+    if notes.errors.is_empty() {
+        notes.warnings.extend(warnings::unwise(&profile, setup));
+        explanation = explain::lines(&profile);
+    }
+    CheckedProfile {
+        machine: document.machine.to_string().to_lowercase(),
+        name: profile.name,
+        document: document.text,
+        errors: notes.errors,
+        warnings: notes.warnings,
+        explanation,
+    }
+}
+
+impl Problem {
+    fn new(name: &str, field: &str, message: String) -> Self {
+        Self { name: name.to_owned(), field: field.to_owned(), message }
+    }
+}
+
+demitasse_sdk::component!();
+#[cfg(target_arch = "wasm32")]
+export!(ProfileValidator);

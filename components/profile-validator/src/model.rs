@@ -1,0 +1,215 @@
+//! What a profile does, whichever machine it was written for.
+
+use std::fmt;
+
+use crate::ProfileError;
+
+/// A GaggiMate ends every phase after this long, whatever the profile says.
+pub const LONGEST_PHASE_S: f64 = 300.0;
+pub const SHORTEST_PHASE_S: f64 = 0.5;
+/// A GaggiMate's value for "keep what there was when the phase began".
+pub const HOLD: f64 = -1.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Machine {
+    GaggiMate,
+    Gaggiuino,
+}
+
+impl Machine {
+    pub fn named(name: &str) -> Result<Self, ProfileError> {
+        [Self::GaggiMate, Self::Gaggiuino]
+            .into_iter()
+            .find(|machine| machine.to_string().eq_ignore_ascii_case(name))
+            .ok_or_else(|| {
+                ProfileError::UnsupportedFormat(format!("Unknown machine {name:?}. Use gaggimate or gaggiuino."))
+            })
+    }
+
+    /// This machine's name for a field.
+    pub fn field(self, gaggimate: &'static str, gaggiuino: &'static str) -> &'static str {
+        if self == Self::GaggiMate { gaggimate } else { gaggiuino }
+    }
+}
+
+impl fmt::Display for Machine {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.field("GaggiMate", "Gaggiuino"))
+    }
+}
+
+pub struct Profile {
+    pub machine: Machine,
+    pub name: String,
+    pub temperature_c: f64,
+    pub dose_g: Option<f64>,
+    pub utility: bool,
+    /// In a GaggiMate's `standard` type, a weight stop switches off its phase's duration.
+    pub weight_overrides_time: bool,
+    /// Those that run: a skipped phase is left out.
+    pub phases: Vec<Phase>,
+    /// What ends the whole shot.
+    pub stops: Vec<Stop>,
+}
+
+impl Profile {
+    pub fn pumps(&self) -> bool {
+        self.phases.iter().any(|phase| phase.pump.runs())
+    }
+
+    /// How long the phase can last with a scale connected, if the profile bounds it.
+    pub fn time_limit_s(&self, phase: &Phase) -> Option<f64> {
+        phase.duration_s.filter(|_| !(self.weight_overrides_time && self.weight_stop(phase).is_some()))
+    }
+
+    /// The weight in the cup that ends the phase, and the field that sets it.
+    pub fn weight_stop<'a>(&self, phase: &'a Phase) -> Option<(f64, &'a str)> {
+        let grams = |stop: &'a Stop| match stop.quantity {
+            Quantity::Weight if stop.above => Some((stop.value, &*stop.field)),
+            Quantity::Ratio if stop.above => Some((stop.value * self.dose_g?, &*stop.field)),
+            _ => None,
+        };
+        phase.stops.iter().filter_map(grams).min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    pub fn shot_stop(&self, quantity: Quantity) -> Option<&Stop> {
+        self.stops.iter().find(|stop| stop.quantity == quantity)
+    }
+}
+
+pub struct Phase {
+    /// Its place in the document, from 0.
+    pub index: usize,
+    pub name: String,
+    pub preinfusion: bool,
+    pub valve_open: bool,
+    pub duration_s: Option<f64>,
+    pub temperature_c: Option<f64>,
+    pub pump: Pump,
+    pub ramp: Option<Ramp>,
+    pub stops: Vec<Stop>,
+}
+
+impl Phase {
+    pub fn title(&self) -> String {
+        phase_title(self.index, &self.name)
+    }
+
+    pub fn field(&self, key: &str) -> String {
+        format!("phases[{}].{key}", self.index)
+    }
+}
+
+pub fn phase_title(index: usize, name: &str) -> String {
+    let number = index + 1;
+    if name.is_empty() { format!("Phase {number}") } else { format!("Phase {number} {}", quoted(&name.into())) }
+}
+
+/// A value from the document as JSON, cut short so that a message stays a sentence.
+pub fn quoted(value: &serde_json::Value) -> String {
+    const LONGEST: usize = 60;
+    let text = value.to_string();
+    text.char_indices().nth(LONGEST).map_or_else(|| text.clone(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+#[derive(Clone, Copy)]
+pub enum Pump {
+    /// Percent of full power.
+    Power(f64),
+    /// `limit` caps the other of pressure and flow, with 0 for none. Either value may be [`HOLD`].
+    Controlled { quantity: Quantity, setpoint: f64, limit: f64 },
+    /// Steered by hand during the shot.
+    Manual,
+}
+
+impl Pump {
+    pub fn runs(self) -> bool {
+        !matches!(self, Self::Power(level) | Self::Controlled { setpoint: level, .. } if level == 0.0)
+    }
+
+    pub fn setpoint_of(self, wanted: Quantity) -> Option<f64> {
+        match self {
+            Self::Controlled { quantity, setpoint, .. } if quantity == wanted && setpoint != HOLD => Some(setpoint),
+            _ => None,
+        }
+    }
+
+    /// The most pressure or flow that it asks for, as a setpoint or as a limit.
+    pub fn ceiling_of(self, wanted: Quantity) -> Option<f64> {
+        match self {
+            Self::Controlled { quantity, limit, .. } if quantity != wanted && limit > 0.0 => Some(limit),
+            _ => self.setpoint_of(wanted),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Quantity {
+    Time,
+    Pressure,
+    Flow,
+    Weight,
+    Pumped,
+    Ratio,
+}
+
+impl Quantity {
+    pub fn noun(self) -> &'static str {
+        ["time", "pressure", "flow", "weight", "water pumped", "ratio"][self as usize]
+    }
+
+    pub fn unit(self) -> &'static str {
+        ["s", "bar", "ml/s", "g", "ml", "× the dose"][self as usize]
+    }
+
+    pub fn amount(self, value: f64) -> String {
+        format!("{} {}", rounded(value), self.unit())
+    }
+
+    /// The one that a pump's limit applies to.
+    pub fn other(self) -> Self {
+        if self == Self::Pressure { Self::Flow } else { Self::Pressure }
+    }
+}
+
+/// Without the tail that a 32-bit float leaves: 1.2999999523 is 1.3.
+pub fn rounded(value: f64) -> f64 {
+    (value * 1e3).round() / 1e3
+}
+
+pub const GAGGIMATE_CURVES: [&str; 5] = ["instant", "linear", "ease-in", "ease-out", "ease-in-out"];
+pub const GAGGIUINO_CURVES: [&str; 5] = ["INSTANT", "LINEAR", "EASE_IN", "EASE_OUT", "EASE_IN_OUT"];
+
+pub struct Ramp {
+    /// An index into either list of curves; never the instant one.
+    pub curve: usize,
+    pub from: Start,
+    pub over: Quantity,
+    pub length: f64,
+}
+
+#[derive(Clone, Copy)]
+pub enum Start {
+    Measured,
+    PreviousSetpoint,
+    Value(f64),
+}
+
+pub struct Stop {
+    pub quantity: Quantity,
+    pub above: bool,
+    pub value: f64,
+    pub field: String,
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            formatter,
+            "{} {} {}",
+            self.quantity.noun(),
+            if self.above { "≥" } else { "≤" },
+            self.quantity.amount(self.value)
+        )
+    }
+}

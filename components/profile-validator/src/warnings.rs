@@ -1,0 +1,252 @@
+//! What is legal but unwise.
+
+use demitasse_sdk::Named;
+use demitasse_sdk::contract::figures::Figure;
+
+use crate::Problem;
+use crate::model::Quantity::{Flow, Pressure, Pumped, Ratio, Time, Weight};
+use crate::model::{HOLD, LONGEST_PHASE_S, Machine, Phase, Profile, Pump, Stop, rounded};
+
+/// A brisk flow through a puck, assumed where the profile sets none.
+const BRISK_FLOW_ML_S: f64 = 3.0;
+/// What the space above a double puck, and the puck itself, take up before anything drips.
+const WATER_BEFORE_DRIPS_ML: f64 = 40.0;
+/// A smaller weight stop marks first drips, not the end of a drink.
+const SMALLEST_DRINK_G: f64 = 20.0;
+
+pub fn unwise(profile: &Profile, setup: &[Figure]) -> Vec<Problem> {
+    let mut review = Review { profile, found: Vec::new() };
+    review.whole_profile();
+    for (place, phase) in profile.phases.iter().enumerate() {
+        review.ending(phase);
+        review.pump(phase, place);
+        review.stops(phase, place);
+        review.weight_order(phase, place);
+    }
+    review.time_before_weight();
+    review.equipment(setup);
+    review.found
+}
+
+struct Review<'a> {
+    profile: &'a Profile,
+    found: Vec<Problem>,
+}
+
+impl Review<'_> {
+    fn warn(&mut self, name: &str, phase: &Phase, field: &str, message: &str) {
+        self.found.push(Problem::new(name, field, format!("{}: {message}", phase.title())));
+    }
+
+    fn whole_profile(&mut self) {
+        let profile = self.profile;
+        if !profile.utility && !profile.pumps() {
+            let message = "Profile: no phase runs the pump, so it makes no drink.";
+            self.found.push(Problem::new("never_pumps", "phases", message.into()));
+        }
+        if profile.phases.iter().all(|phase| phase.temperature_c.is_some_and(|own| own != profile.temperature_c)) {
+            let message = format!(
+                "Profile: every phase sets another temperature, so {} °C is never brewed at. Set the phases' to 0 to use it.",
+                rounded(profile.temperature_c)
+            );
+            self.found.push(Problem::new(
+                "temperature_unused",
+                profile.machine.field("temperature", "waterTemperature"),
+                message,
+            ));
+        }
+    }
+
+    fn ending(&mut self, phase: &Phase) {
+        let profile = self.profile;
+        if profile.time_limit_s(phase).is_some() || profile.shot_stop(Time).is_some() {
+            return;
+        }
+        let field = phase.field(profile.machine.field("targets", "stopConditions"));
+        let can_end = phase.stops.iter().chain(&profile.stops).any(|stop| can_be_met(stop, phase));
+        let (name, message) = match (profile.machine, can_end) {
+            (Machine::GaggiMate, true) => return,
+            (Machine::GaggiMate, false) => (
+                "never_ends",
+                format!(
+                    "in a standard profile a weight stop switches off the duration, and no water reaches the cup here, \
+                     so it may run for {LONGEST_PHASE_S} s. Remove the stop, or make the profile pro."
+                ),
+            ),
+            (Machine::Gaggiuino, false) => {
+                ("never_ends", "nothing can end it but the brew switch. Give it a time.".into())
+            }
+            (Machine::Gaggiuino, true) => (
+                "no_time_limit",
+                "nothing bounds its time, so it runs on if the puck chokes. Give it or the shot a time.".into(),
+            ),
+        };
+        self.warn(name, phase, &field, &message);
+    }
+
+    fn pump(&mut self, phase: &Phase, place: usize) {
+        let machine = self.profile.machine;
+        if phase.pump.runs() && !phase.valve_open && !self.profile.utility {
+            let message = "the pump runs against a closed valve, so no water reaches the coffee. Set `valve` to 1.";
+            self.warn("valve_closed", phase, &phase.field("valve"), message);
+        }
+        if let Some((ramp, seconds)) = phase.ramp.as_ref().zip(self.profile.time_limit_s(phase))
+            && ramp.over == Time
+            && ramp.length > seconds
+        {
+            let (ramp, seconds) = (Time.amount(ramp.length), Time.amount(seconds));
+            let message = format!("its ramp takes {ramp} and the phase {seconds}, so the setpoint is never reached.");
+            self.warn(
+                "ramp_cut_short",
+                phase,
+                &phase.field(machine.field("transition.duration", "target.time")),
+                &message,
+            );
+        }
+        let Pump::Controlled { quantity, setpoint, limit } = phase.pump else { return };
+        if place == 0 && setpoint == HOLD {
+            let message = "-1 holds the value that the phase starts with, which in a first phase is 0. Give a value.";
+            self.warn("nothing_to_hold", phase, &phase.field(&format!("pump.{}", quantity.noun())), message);
+        }
+        let guarded = limit != 0.0 || phase.stops.iter().any(|stop| stop.quantity == Pressure && stop.above);
+        if quantity == Flow && phase.pump.runs() && !guarded && !phase.preinfusion && !self.profile.utility {
+            let message = "it sets a flow with no pressure limit, so a tight puck takes all the pump can give. Add one, such as 9 bar.";
+            self.warn("no_pressure_limit", phase, &phase.field(machine.field("pump.pressure", "restriction")), message);
+        }
+    }
+
+    fn stops(&mut self, phase: &Phase, place: usize) {
+        for stop in &phase.stops {
+            let counts_up = matches!(stop.quantity, Weight | Pumped | Ratio);
+            // After another phase, pressure may still be above what this one asks for.
+            let out_of_reach = place == 0 && stop.above && !counts_up && !can_be_met(stop, phase);
+            let (name, consequence) = if stop.quantity == Ratio && self.profile.dose_g.is_none() {
+                ("ratio_without_dose", "needs the profile's `dose`. Add it, or stop by weight.")
+            } else if stop.above && stop.value == 0.0
+                || !stop.above && (stop.quantity == Pumped || counts_up && place == 0)
+            {
+                ("ends_at_once", "is met from the start, so the phase ends at once. Use gte with a value above 0.")
+            } else if !stop.above && counts_up {
+                ("ends_at_once", "is met from the start or never, as the cup only fills. Use gte.")
+            } else if out_of_reach {
+                ("unreachable_stop", "lies above what the pump is asked for. Lower it, or raise the pump's value.")
+            } else {
+                continue;
+            };
+            self.warn(name, phase, &stop.field, &format!("the stop at {stop} {consequence}"));
+        }
+    }
+
+    /// A weight counts from the start of the shot, and ends only its own phase.
+    fn weight_order(&mut self, phase: &Phase, place: usize) {
+        let profile = self.profile;
+        let Some((grams, field)) = profile.weight_stop(phase) else { return };
+        let weight = Weight.amount(grams);
+        let before = place.checked_sub(1).and_then(|before| profile.weight_stop(&profile.phases[before]));
+        if let Some((earlier, _)) = before.filter(|(earlier, _)| *earlier > grams) {
+            let earlier = Weight.amount(earlier);
+            let message = format!(
+                "its stop at {weight} may be met already, as the phase before runs to {earlier}. Weights count from the start of the shot."
+            );
+            self.warn("weight_already_reached", phase, field, &message);
+        }
+        let later = &profile.phases[place + 1..];
+        let stopped_later =
+            profile.shot_stop(Weight).is_some() || later.iter().any(|next| profile.weight_stop(next).is_some());
+        if let Some(next) =
+            later.iter().find(|next| next.pump.runs()).filter(|_| grams >= SMALLEST_DRINK_G && !stopped_later)
+        {
+            let message = format!(
+                "{weight} ends only this phase, and {} then pumps on. Give the later phases a weight stop too.",
+                next.title()
+            );
+            self.warn("pumps_after_weight", phase, field, &message);
+        }
+    }
+
+    fn time_before_weight(&mut self) {
+        let profile = self.profile;
+        let Some(last) = profile.phases.last() else { return };
+        let of_shot = profile.shot_stop(Weight).map(|stop| stop.value);
+        let Some(wanted) = profile.weight_stop(last).map(|(grams, _)| grams).or(of_shot) else { return };
+        if let Some(likely) = fullest_cup_g(profile).filter(|likely| *likely < wanted) {
+            let message = format!(
+                "time is likely to run out first, at about {likely:.0} g of the {} wanted. Lengthen the phase, or raise its flow.",
+                Weight.amount(wanted)
+            );
+            self.warn(
+                "time_before_weight",
+                last,
+                &last.field(profile.machine.field("duration", "stopConditions.time")),
+                &message,
+            );
+        }
+    }
+
+    fn equipment(&mut self, setup: &[Figure]) {
+        let profile = self.profile;
+        let stops = || profile.stops.iter().chain(profile.phases.iter().flat_map(|phase| &phase.stops));
+        if setup.flag("scale_connected") == Some(false)
+            && let Some(stop) = stops().rfind(|stop| matches!(stop.quantity, Weight | Ratio))
+        {
+            let consequence =
+                profile.machine.field("is ignored and each phase runs to its duration", "rests on an estimate");
+            let message = format!(
+                "Profile: with no scale, the stop at {stop} {consequence}. Connect one, or stop by time or water pumped."
+            );
+            self.found.push(Problem::new("weight_without_scale", &stop.field, message));
+        }
+        let needs_sensor = |phase: &&Phase| {
+            matches!(phase.pump, Pump::Controlled { .. })
+                || phase.stops.iter().any(|stop| matches!(stop.quantity, Pressure | Flow))
+        };
+        if setup.flag("pressure_sensor") == Some(false)
+            && let Some(phase) = profile.phases.iter().find(needs_sensor)
+        {
+            let message =
+                "it goes by pressure or flow, and this machine has no pressure sensor. Use a pump percentage and time.";
+            self.warn("needs_pressure_sensor", phase, &phase.field(profile.machine.field("pump", "type")), message);
+        }
+    }
+}
+
+fn can_be_met(stop: &Stop, phase: &Phase) -> bool {
+    match stop.quantity {
+        Time => true,
+        Weight | Pumped | Ratio => phase.pump.runs() && phase.valve_open,
+        Pressure | Flow if !stop.above => true,
+        Pressure | Flow => {
+            phase.pump.runs() && phase.pump.ceiling_of(stop.quantity).is_none_or(|most| most >= stop.value)
+        }
+    }
+}
+
+/// A generous estimate of the cup when every phase runs to its time. None if one has no time.
+fn fullest_cup_g(profile: &Profile) -> Option<f64> {
+    let (mut cup, mut room, mut flow_before) = (0.0, WATER_BEFORE_DRIPS_ML, 0.0);
+    let mut seconds_left = profile.shot_stop(Time).map_or(f64::INFINITY, |stop| stop.value);
+    for phase in &profile.phases {
+        let seconds =
+            Some(profile.time_limit_s(phase).unwrap_or(f64::INFINITY).min(seconds_left)).filter(|s| s.is_finite())?;
+        seconds_left -= seconds;
+        let flow = match phase.pump.setpoint_of(Flow) {
+            _ if !phase.valve_open || !phase.pump.runs() => 0.0,
+            Some(flow) => flow,
+            None => phase.pump.ceiling_of(Flow).unwrap_or(BRISK_FLOW_ML_S),
+        };
+        let ramp_s = phase.ramp.as_ref().map_or(0.0, |ramp| ramp.length.min(seconds));
+        let while_slowing = f64::max(flow_before - flow, 0.0) / 2.0 * ramp_s;
+        flow_before = if phase.preinfusion { 0.0 } else { flow };
+        let stop_at =
+            |quantity| phase.stops.iter().find(|stop| stop.quantity == quantity && stop.above).map(|stop| stop.value);
+        let mut water = (flow * seconds + while_slowing).min(stop_at(Pumped).unwrap_or(f64::INFINITY));
+        if phase.preinfusion {
+            // A fill that ends as pressure builds has only just wetted the puck.
+            let soaked = water.min(room);
+            water = if stop_at(Pressure).is_some() { 0.0 } else { water - soaked };
+            room -= soaked;
+        }
+        cup = f64::max(cup, (cup + water).min(profile.weight_stop(phase).map_or(f64::INFINITY, |(grams, _)| grams)));
+    }
+    Some(cup)
+}
