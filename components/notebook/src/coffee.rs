@@ -133,7 +133,7 @@ pub fn with_entry(text: &str, date: &str, headline: &str, body: &str) -> String 
     let entry = format!("### {heading}\n{}", contained(body));
     let document = Document::parse(text);
     match document.section(JOURNAL) {
-        Some(journal) => document.with_block_in(journal, entry.trim_end(), NO_ENTRIES),
+        Some(journal) => document.with_block_in(journal, entry.trim_end(), Some(NO_ENTRIES)),
         None => document.with_section(&format!("## {JOURNAL}\n\n{}", entry.trim_end()), None),
     }
 }
@@ -150,6 +150,6 @@ pub fn with_bag(text: &str, bag: &Bag) -> String {
     };
     match document.tables(section.clone()).next() {
         Some(table) => document.with_row(&table, &BAG_COLUMNS.into_iter().zip(values).collect::<Vec<_>>()),
-        None => document.with_block_in(section, &new_table, NO_ENTRIES),
+        None => document.with_block_in(section, &new_table, None),
     }
 }

@@ -34,15 +34,19 @@ use contract::documents::DocumentError;
 impl DocumentError {
     /// The error as a tool's failure. `subject` is the file or folder that it concerns.
     pub fn about(self, subject: &str) -> Failure {
-        let (code, cause, next_step) = match &self {
+        let refusal;
+        let (code, cause, next_step) = match self {
             Self::NotFound => ("not_found", "does not exist", "List what there is."),
             Self::BadName => ("invalid_input", "is not the plain name of a Markdown file", "Use a listed name."),
             Self::NotAFile => ("storage_error", "is a link, a folder or a pipe", "Put a plain file in its place."),
             Self::NotText => ("storage_error", "is not UTF-8 text", "Open it in an editor and save it as UTF-8."),
-            Self::TooLarge => ("too_large", "would be over the limit of 1 MiB", "Move older text to another file."),
+            Self::TooLarge => ("too_large", "goes over the limit of 1 MiB", "Move older text to another file."),
             Self::TooMany => ("too_large", "is past the limit of 10,000 files a folder", "Move old files away."),
             Self::Busy => ("busy", "is locked by another Demitasse call", "Nothing was changed. Call again."),
-            Self::Storage(cause) => ("storage_error", cause.as_str(), "Check the folder and its permissions."),
+            Self::Storage(cause) => {
+                refusal = format!("cannot be reached: {cause}");
+                ("storage_error", refusal.as_str(), "Check the folder and its permissions.")
+            }
         };
         Failure::new(code, format!("{subject:.300} {cause}."), next_step)
     }

@@ -121,10 +121,10 @@ impl<'a> Document<'a> {
     }
 
     /// Adds a block at the end of a section, in place of a last line that starts with `placeholder`.
-    pub fn with_block_in(&self, section: Range<usize>, block: &str, placeholder: &str) -> String {
+    pub fn with_block_in(&self, section: Range<usize>, block: &str, placeholder: Option<&str>) -> String {
         let last = &self.lines[section.end - 1];
         let gap = if self.lines.get(section.end).is_some_and(|next| !next.is_blank()) { "\n" } else { "" };
-        if last.text.starts_with(placeholder) && last.text.trim_end().ends_with('*') {
+        if placeholder.is_some_and(|start| last.text.starts_with(start)) && last.text.trim_end().ends_with('*') {
             return self.replacing(last.start..last.end(), &format!("{block}{gap}"));
         }
         self.replacing(last.end()..last.end(), &format!("\n\n{block}{gap}"))

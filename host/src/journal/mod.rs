@@ -1,13 +1,47 @@
+//! The folders of Markdown that people and components share, and the earlier versions of their files.
+
+mod folder;
+mod history;
+pub mod knowledge;
 pub mod places;
 
-use anyhow::Result;
+use std::collections::HashMap;
+use std::sync::OnceLock;
 
+use anyhow::Result;
+use parking_lot::Mutex;
+use sha2::{Digest, Sha256};
+
+pub use folder::{Area, DOCUMENT_LIMIT, FOLDER_LIMIT, Folder};
+use history::History;
+
+use crate::contract::documents::DocumentError;
 use crate::settings::Settings;
 
-pub struct Journal;
+/// Stands for a file's content, or for its absence.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Fingerprint(Option<[u8; 32]>);
+
+impl Fingerprint {
+    pub fn of(content: Option<&[u8]>) -> Self {
+        Self(content.map(|bytes| Sha256::digest(bytes).into()))
+    }
+}
+
+pub struct Journal {
+    pub history: History,
+    /// Each document as the assistant last knew it.
+    pub seen: Mutex<HashMap<(Area, String), Fingerprint>>,
+    folders: OnceLock<[Folder; 3]>,
+}
 
 impl Journal {
-    pub fn new(_settings: &Settings) -> Result<Self> {
-        Ok(Self)
+    pub fn new(settings: &Settings) -> Result<Self> {
+        Ok(Self { history: History::new(&settings.data), seen: Mutex::default(), folders: OnceLock::new() })
+    }
+
+    pub fn folder(&self, settings: &Settings, area: Area) -> Result<&Folder, DocumentError> {
+        places::check(settings).map_err(DocumentError::Storage)?;
+        Ok(&self.folders.get_or_init(|| Area::ALL.map(|area| Folder::locate(settings, area)))[area as usize])
     }
 }

@@ -28,7 +28,7 @@ pub(super) fn inherited(settings: &Settings, setting: &str, name: &str) -> Optio
 /// A mistyped folder would otherwise look like an empty journal.
 pub(super) fn check(settings: &Settings) -> Result<(), String> {
     match named(settings, WHOLE_FOLDER).filter(|folder| !settings.demo && !folder.is_dir()) {
-        Some(folder) => Err(format!("is out of reach: {WHOLE_FOLDER} names {}, which is no folder", folder.display())),
+        Some(folder) => Err(format!("{WHOLE_FOLDER} names {}, which is no folder", folder.display())),
         None => Ok(()),
     }
 }

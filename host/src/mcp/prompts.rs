@@ -1,16 +1,35 @@
+//! The skills as MCP prompts, and the server's instructions. None of it needs a component.
+
 use rmcp::ErrorData;
 use rmcp::model::*;
 
 use crate::host::Host;
+use crate::journal::knowledge;
 
-pub fn instructions(_host: &Host) -> String {
-    String::new()
+const ARGUMENT: &str = "request";
+
+pub fn instructions(host: &Host) -> String {
+    knowledge::instructions(host.settings.only)
 }
 
-pub fn list(_host: &Host) -> ListPromptsResult {
-    ListPromptsResult::default()
+pub fn list(host: &Host) -> ListPromptsResult {
+    let prompts = knowledge::skills(host.settings.only).into_iter().map(|skill| {
+        let argument =
+            PromptArgument::new(ARGUMENT).with_description(skill.about.metadata.request).with_required(false);
+        Prompt::new(skill.about.name, Some(skill.about.description), Some(vec![argument]))
+    });
+    ListPromptsResult::with_all_items(prompts.collect())
 }
 
-pub fn get(_host: &Host, request: GetPromptRequestParams) -> Result<GetPromptResult, ErrorData> {
-    Err(ErrorData::invalid_params(format!("There is no prompt called {}.", request.name), None))
+pub fn get(host: &Host, request: GetPromptRequestParams) -> Result<GetPromptResult, ErrorData> {
+    let skills = knowledge::skills(host.settings.only);
+    let Some(skill) = skills.iter().find(|skill| skill.about.name == request.name) else {
+        let names: Vec<_> = skills.iter().map(|skill| skill.about.name.as_str()).collect();
+        let message = format!("There is no prompt called {:.100}. There are: {}.", request.name, names.join(", "));
+        return Err(ErrorData::invalid_params(message, None));
+    };
+    let asked = request.arguments.as_ref().and_then(|arguments| arguments.get(ARGUMENT)?.as_str());
+    let texts = [skill.body].into_iter().chain(asked.filter(|asked| !asked.trim().is_empty()));
+    let messages = texts.map(|text| PromptMessage::new_text(Role::User, text)).collect();
+    Ok(GetPromptResult::new(messages).with_description(&skill.about.description))
 }

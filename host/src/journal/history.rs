@@ -1,0 +1,106 @@
+//! Every text that was overwritten or deleted, kept where no component can change it.
+//!
+//! A document's newest version is stored whole. Each older one is stored as the bytes in which it
+//! differs from the next, so a journal that only grows costs a few bytes for each entry.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use rusqlite::{OptionalExtension, TransactionBehavior, params};
+
+use super::Folder;
+use crate::contract::documents::Version;
+use crate::store::{Database, Durability};
+
+const MIGRATIONS: &[&str] = &["CREATE TABLE versions (
+    folder TEXT NOT NULL, name TEXT NOT NULL, number INTEGER NOT NULL,
+    replaced_at TEXT NOT NULL, deleted INTEGER NOT NULL,
+    shared_start INTEGER NOT NULL, shared_end INTEGER NOT NULL, middle BLOB NOT NULL,
+    PRIMARY KEY (folder, name, number))"];
+
+pub struct History(Database);
+
+impl History {
+    pub(super) fn new(data: &Path) -> Self {
+        Self(Database::new(data.join("journal-history.sqlite"), MIGRATIONS, Durability::PowerCut))
+    }
+
+    /// Keeps `text`, which is about to be overwritten or deleted.
+    pub fn keep(&self, folder: &Folder, name: &str, text: &[u8], deleted: bool) -> Result<()> {
+        let mut database = self.0.lock()?;
+        let transaction = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let newest: Option<(u32, Vec<u8>)> = transaction
+            .query_row(
+                "SELECT number, middle FROM versions WHERE folder = ? AND name = ? ORDER BY number DESC LIMIT 1",
+                params![folder.key, name],
+                |row| Ok((row.get(0)?, row.get(1)?)),
+            )
+            .optional()?;
+        let number = match newest {
+            None => 1,
+            // The write that it was kept for never landed.
+            Some((number, kept)) if kept == text => number,
+            Some((number, kept)) => {
+                let (start, end) = shared_ends(&kept, text);
+                transaction.execute(
+                    "UPDATE versions SET shared_start = ?, shared_end = ?, middle = ?
+                        WHERE folder = ? AND name = ? AND number = ?",
+                    params![start as u32, end as u32, &kept[start..kept.len() - end], folder.key, name, number],
+                )?;
+                number + 1
+            }
+        };
+        transaction.execute(
+            "INSERT OR REPLACE INTO versions VALUES (?, ?, ?, ?, ?, 0, 0, ?)",
+            params![folder.key, name, number, format!("{:.0}", jiff::Timestamp::now()), deleted, text],
+        )?;
+        Ok(transaction.commit()?)
+    }
+
+    pub fn names(&self, folder: &Folder) -> Result<Vec<String>> {
+        let query = "SELECT DISTINCT name FROM versions WHERE folder = ? ORDER BY name";
+        self.rows(query, params![folder.key], |row| row.get(0))
+    }
+
+    /// Newest first.
+    pub fn versions(&self, folder: &Folder, name: &str) -> Result<Vec<Version>> {
+        let query = "SELECT number, replaced_at, deleted, shared_start + shared_end + length(middle)
+            FROM versions WHERE folder = ? AND name = ? ORDER BY number DESC";
+        self.rows(query, params![folder.key, name], |row| {
+            Ok(Version { number: row.get(0)?, replaced_at: row.get(1)?, deleted: row.get(2)?, bytes: row.get(3)? })
+        })
+    }
+
+    pub fn text(&self, folder: &Folder, name: &str, number: u32) -> Result<Option<Vec<u8>>> {
+        let query = "SELECT shared_start, shared_end, middle FROM versions
+            WHERE folder = ? AND name = ? AND number >= ? ORDER BY number DESC";
+        let mut text: Vec<u8> = Vec::new();
+        let steps = self.rows(query, params![folder.key, name, number], |row| {
+            let (start, end) = (row.get::<_, u32>(0)? as usize, row.get::<_, u32>(1)? as usize);
+            let differing = text.len().checked_sub(end).filter(|until| start <= *until).map(|until| start..until);
+            let middle: Vec<u8> = row.get(2)?;
+            Ok(differing.map(|differing| drop(text.splice(differing, middle))))
+        })?;
+        steps.iter().try_for_each(|step| step.context("the journal's history is damaged"))?;
+        Ok((number > 0 && !steps.is_empty()).then_some(text))
+    }
+
+    fn rows<T>(
+        &self,
+        query: &str,
+        parameters: impl rusqlite::Params,
+        read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        if !self.0.exists() {
+            return Ok(Vec::new());
+        }
+        Ok(self.0.lock()?.prepare_cached(query)?.query_map(parameters, read)?.collect::<Result<_, _>>()?)
+    }
+}
+
+/// How many bytes two texts share at the start and, of the rest, at the end.
+fn shared_ends(one: &[u8], other: &[u8]) -> (usize, usize) {
+    let start = one.iter().zip(other).take_while(|(a, b)| a == b).count();
+    let end = one[start..].iter().rev().zip(other[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+    (start, end)
+}

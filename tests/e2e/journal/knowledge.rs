@@ -1,0 +1,1 @@
+//! The guides, skills and instructions.
