@@ -42,16 +42,17 @@ impl History {
             Some((number, kept)) if kept == text => number,
             Some((number, kept)) => {
                 let (start, end) = shared_ends(&kept, text);
+                // A row that shrank in place would keep a whole page to itself.
                 transaction.execute(
-                    "UPDATE versions SET shared_start = ?, shared_end = ?, middle = ?
-                        WHERE folder = ? AND name = ? AND number = ?",
+                    "REPLACE INTO versions SELECT folder, name, number, replaced_at, deleted, ?, ?, ?
+                        FROM versions WHERE folder = ? AND name = ? AND number = ?",
                     params![start as u32, end as u32, &kept[start..kept.len() - end], folder.key, name, number],
                 )?;
                 number + 1
             }
         };
         transaction.execute(
-            "INSERT OR REPLACE INTO versions VALUES (?, ?, ?, ?, ?, 0, 0, ?)",
+            "REPLACE INTO versions VALUES (?, ?, ?, ?, ?, 0, 0, ?)",
             params![folder.key, name, number, format!("{:.0}", jiff::Timestamp::now()), deleted, text],
         )?;
         Ok(transaction.commit()?)
