@@ -1,13 +1,134 @@
+//! `demitasse profile`: checking and converting profile files.
+
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
+use serde_json::{Value, json};
 
+use super::analyze::report::one_line;
+use super::terminal;
+use crate::contract::figures::{self, Figure};
+use crate::contract::profile_reports::{CheckedProfile, Problem};
 use crate::host::Host;
+use crate::pure::profiles::{CHECK, CONVERT};
+use crate::sandbox::Call;
+use crate::store::files;
 
+const MAX_FILE_MIB: u64 = 4;
+
+/// Check or convert a GaggiMate or Gaggiuino profile
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+}
 
-pub fn run(_host: &Arc<Host>, _args: Args) -> Result<ExitCode> {
-    bail!("this command is not built yet")
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Explain a profile, and list its errors and what is legal but unwise
+    Check {
+        /// One profile as JSON, or an array of them
+        file: PathBuf,
+        /// Check it for a machine that has no scale
+        #[arg(long)]
+        no_scale: bool,
+    },
+    /// Print a profile in the other machine's format, and list what does not carry over
+    Convert {
+        /// One profile as JSON
+        file: PathBuf,
+        /// The format to write [default: the other machine's]
+        #[arg(long, value_parser = ["gaggimate", "gaggiuino"], ignore_case = true)]
+        to: Option<String>,
+    },
+}
+
+pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+    let call = Call::new(host, "profile");
+    let outcome = match &args.command {
+        Command::Check { file, no_scale } => check(&call, file, *no_scale, args.json),
+        Command::Convert { file, to } => convert(&call, file, to.as_deref(), args.json),
+    };
+    match outcome {
+        Err(error) if args.json => {
+            terminal::print_json(&json!({ "valid": false, "error": format!("{error:#}") })).map(|()| ExitCode::FAILURE)
+        }
+        outcome => outcome,
+    }
+}
+
+fn read(call: &Call, file: &Path, setup: Vec<Figure>) -> Result<Vec<CheckedProfile>> {
+    let checked = files::read_at_most(file, MAX_FILE_MIB)
+        .and_then(|bytes| call.run(&CHECK, (bytes, setup))?.map_err(|error| anyhow!(error.message())));
+    checked.with_context(|| file.display().to_string())
+}
+
+fn check(call: &Call, file: &Path, no_scale: bool, as_json: bool) -> Result<ExitCode> {
+    let setup = no_scale.then(|| Figure { name: "scale_connected".into(), value: figures::Value::Flag(false) });
+    let profiles = read(call, file, setup.into_iter().collect())?;
+    let valid = profiles.iter().all(|profile| profile.errors.is_empty());
+    if as_json {
+        terminal::print_json(
+            &json!({ "valid": valid, "profiles": Value::from_iter(profiles.iter().map(profile_json)) }),
+        )?;
+    } else {
+        terminal::print(&profiles.iter().map(report).collect::<Vec<_>>().join("\n\n"))?;
+    }
+    Ok(terminal::exit_code(valid))
+}
+
+fn convert(call: &Call, file: &Path, to: Option<&str>, as_json: bool) -> Result<ExitCode> {
+    let profiles = read(call, file, Vec::new())?;
+    let [profile] = &profiles[..] else {
+        bail!("{} holds {} profiles; save each in a file of its own", file.display(), profiles.len());
+    };
+    let to = to.unwrap_or(if profile.machine == "gaggimate" { "gaggiuino" } else { "gaggimate" });
+    let conversion =
+        call.run(&CONVERT, (profile.document.clone(), to.into()))?.map_err(|error| anyhow!(error.message()))?;
+    let document: Value = serde_json::from_str(&conversion.document)?;
+    if as_json {
+        terminal::print_json(&json!({ "profile": document, "losses": problems_json(&conversion.losses) }))?;
+    } else {
+        terminal::print_json(&document)?;
+        for loss in &conversion.losses {
+            eprintln!("{}", one_line(&problem_line("not carried over", loss)));
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn profile_json(profile: &CheckedProfile) -> Value {
+    json!({
+        "name": profile.name,
+        "machine": profile.machine,
+        "valid": profile.errors.is_empty(),
+        "errors": problems_json(&profile.errors),
+        "warnings": problems_json(&profile.warnings),
+        "explanation": profile.explanation,
+    })
+}
+
+fn problems_json(problems: &[Problem]) -> Value {
+    problems
+        .iter()
+        .map(|Problem { name, field, message }| json!({ "name": name, "field": field, "message": message }))
+        .collect()
+}
+
+fn report(profile: &CheckedProfile) -> String {
+    let name = if profile.name.is_empty() { "(no name)" } else { &profile.name };
+    let verdict = if profile.errors.is_empty() { "valid" } else { "not valid" };
+    let errors = profile.errors.iter().map(|problem| problem_line("error", problem));
+    let warnings = profile.warnings.iter().map(|problem| problem_line("warning", problem));
+    let lines = profile.explanation.iter().cloned().chain(errors).chain(warnings);
+    lines.fold(format!("{}: {verdict}", one_line(name)), |report, line| report + "\n  " + &one_line(&line))
+}
+
+fn problem_line(kind: &str, Problem { field, message, .. }: &Problem) -> String {
+    if field.is_empty() { format!("{kind}: {message}") } else { format!("{kind} at {field}: {message}") }
 }
