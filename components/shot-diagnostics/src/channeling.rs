@@ -13,21 +13,24 @@ use crate::signals::{Series, Signals};
 use crate::stats::{Known, Totals};
 
 /// Four windows are compared: two before the moment in question and, after a gap, two more.
-const WINDOW_S: f64 = 1.25;
-const GAP_S: f64 = 1.0;
-/// Trapped air takes up this many ml, divided by the pressure, for each bar gained.
-const AIR_CUSHION_ML: f32 = 3.0;
+const WINDOW_S: f64 = 1.5;
+const GAP_S: f64 = 0.75;
+/// Trapped air gives up this many ml, divided by the pressure, for each bar lost. Real groups hold
+/// about twice as much, but a larger figure turns the pump's ripple into false steps.
+const AIR_CUSHION_ML: f32 = 1.5;
 /// Below these, the pump's ripple is as large as a channel.
 const LEAST_PRESSURE_BAR: f32 = 2.5;
 const LEAST_FLOW_ML_S: f32 = 0.2;
 /// A step needs one of these behind it.
 const LEAST_PRESSURE_DROP_BAR: f32 = 0.5;
 const LEAST_FLOW_GAIN_ML_S: f32 = 0.3;
-/// A target that moves by more than this across the windows leaves nothing to judge by.
+/// A target that moves by more than this across the gap leaves nothing to judge by.
 const LARGEST_COMMANDED_RATIO: f32 = 1.25;
+/// Pressure sags by about this ratio when the pump passes from its pressure target to its flow target.
+const HANDOVER_RATIO: f32 = 1.08;
 /// Steps, as ratios of conductance.
-const MODERATE_STEP: f32 = 1.2;
-const INDICATING_STEP: f32 = 1.28;
+const MODERATE_STEP: f32 = 1.22;
+const INDICATING_STEP: f32 = 1.3;
 const LARGE_STEP: f32 = 1.8;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -122,15 +125,19 @@ struct Search<'a> {
     window: usize,
     gap: usize,
     pressure: Totals,
-    /// The pump's flow less what goes into the air cushion. The machine's own puck flow lags by seconds.
+    pump_flow: Totals,
+    /// The pump's flow less what goes into the air cushion.
     flow: Totals,
+    /// The machine's own figure for the same. It lags by seconds, so it only confirms.
+    modelled_flow: Totals,
 }
 
 impl<'a> Search<'a> {
     fn new(signals: &'a Signals<'a>) -> Known<Self> {
         let (time, pressure, pump_flow) = (signals.time, signals.pressure?, signals.pump_flow?);
+        let reach = signals.samples_in(0.5);
         let through_puck = |at: usize| {
-            let (before, after) = (at.saturating_sub(1), (at + 1).min(signals.pumping.end - 1));
+            let (before, after) = (at.saturating_sub(reach), (at + reach).min(signals.pumping.end - 1));
             let bar_per_s = (pressure[after] - pressure[before]) / (time[after] - time[before]).max(0.05);
             pump_flow[at] - bar_per_s * AIR_CUSHION_ML / pressure[at].max(LEAST_PRESSURE_BAR)
         };
@@ -140,7 +147,9 @@ impl<'a> Search<'a> {
             window: signals.samples_in(WINDOW_S).max(2),
             gap: signals.samples_in(GAP_S),
             pressure: Totals::new(pressure),
+            pump_flow: Totals::new(pump_flow),
             flow: Totals::new(&flow),
+            modelled_flow: Totals::new(signals.flow?),
         })
     }
 
@@ -152,44 +161,47 @@ impl<'a> Search<'a> {
         }
         // At the very end of a shot the last window overlaps the one before it.
         let starts = [at - 2 * window, at - window, resumed, (resumed + window).min(end - window)];
-        let windows = starts.map(|start| start..start + window);
-        let pressure = windows.each_ref().map(|samples| self.pressure.mean(samples));
-        let is_settled = pressure[0].min(pressure[1]) >= LEAST_PRESSURE_BAR && pressure[2] < 1.1 * pressure[1];
-        if !is_settled {
+        let means = |totals: &Totals| starts.map(|start| totals.mean(&(start..start + window)));
+        let pressure = means(&self.pressure);
+        if pressure[0].min(pressure[1]) < LEAST_PRESSURE_BAR || pressure[2] > 1.1 * pressure[1] {
             return None;
         }
-        let flow = windows.each_ref().map(|samples| self.flow.mean(samples));
-        if flow[0].min(flow[1]) < LEAST_FLOW_ML_S {
+        let (flow, pumped) = (means(&self.flow), means(&self.pump_flow));
+        if [flow[0], flow[1], pumped[0], pumped[1]].iter().any(|&ml_s| ml_s < LEAST_FLOW_ML_S) {
             return None;
         }
-        let commanded = self.commanded_ratio([starts[0], at - 1, resumed + window - 1])?;
+        let commanded = self.commanded_ratio(starts[1], resumed + window - 1)?;
 
         let [early, before, after, late] = [0, 1, 2, 3].map(|place| flow[place] / pressure[place].max(0.5));
-        let trend_per_window = (before / early).max(late / after).max(1.0) - 1.0;
-        let expected = 1.0 + trend_per_window * (window + self.gap) as f32 / window as f32;
+        let trend = (before / early).max(late / after).max(1.0);
+        // Coming back from a dip is no rise, so it starts from the higher of the two windows before.
+        let step = after / (early.max(before) * trend * commanded);
         let (pressure_drop_bar, flow_gain_ml_s) = (pressure[1] - pressure[2], flow[2] - flow[1]);
-        let is_material = pressure_drop_bar >= LEAST_PRESSURE_DROP_BAR || flow_gain_ml_s >= LEAST_FLOW_GAIN_ML_S;
-        let step = if is_material { after / before / expected / commanded } else { 1.0 };
+        let modelled = means(&self.modelled_flow);
+        let confirmed_gain_ml_s = flow_gain_ml_s.min(modelled[2].max(modelled[3]) - modelled[1]);
+        let is_material = pressure_drop_bar >= LEAST_PRESSURE_DROP_BAR || confirmed_gain_ml_s >= LEAST_FLOW_GAIN_ML_S;
+        let step = if is_material && flow_gain_ml_s > 0.0 { step } else { 1.0 };
         Some(Rise { sample: at, step, pressure_drop_bar, flow_gain_ml_s })
     }
 
-    /// The rise that the profile could account for between the last two moments. None if it changed
-    /// too much across all three to tell.
-    fn commanded_ratio(&self, moments: [usize; 3]) -> Option<f32> {
+    /// The rise that the profile could account for between two samples. None if it changed too much to tell.
+    fn commanded_ratio(&self, from: usize, to: usize) -> Option<f32> {
         let signals = self.signals;
-        let ratio = |target: Series, is_bound: bool| {
-            let Some(target) = target.ok().filter(|_| is_bound) else { return Some(1.0) };
-            let [early, before, after] = moments.map(|at| target[at]);
-            let is_gentle = early.max(before).max(after) <= LARGEST_COMMANDED_RATIO * early.min(before).min(after);
-            is_gentle.then(|| before.max(after) / before.min(after))
-        };
-        let pressure_bound = moments.iter().any(|&at| signals.is_pressure_bound(at));
-        let flow_bound = moments.iter().any(|&at| signals.is_flow_bound(at));
+        let pressure_bound = [from, to].map(|at| signals.is_pressure_bound(at));
+        let flow_bound = [from, to].map(|at| signals.is_flow_bound(at));
         // With no target in force the pump runs at a set power, which a new phase may change unseen.
         let stage = |at| signals.stages.partition_point(|stage| stage.samples.start <= at);
-        if !pressure_bound && !flow_bound && stage(moments[0]) != stage(moments[2]) {
+        if pressure_bound == [false; 2] && flow_bound == [false; 2] && stage(from) != stage(to) {
             return None;
         }
-        Some(ratio(signals.target_pressure, pressure_bound)? * ratio(signals.target_flow, flow_bound)?)
+        let change = |target: Series, is_bound: [bool; 2]| match target {
+            Ok(target) if is_bound.contains(&true) => {
+                let ratio = target[from].max(target[to]) / target[from].min(target[to]);
+                (ratio <= LARGEST_COMMANDED_RATIO).then_some(ratio)
+            }
+            _ => Some(1.0),
+        };
+        let handover = if pressure_bound[0] && flow_bound[1] { HANDOVER_RATIO } else { 1.0 };
+        Some(change(signals.target_pressure, pressure_bound)? * change(signals.target_flow, flow_bound)? * handover)
     }
 }

@@ -72,10 +72,12 @@ pub fn of_phase<'a>(signals: &Signals, stage: &Stage<'a>) -> Ending<'a> {
     Ending::logged_or(stage.details, || {
         if knows_stops(stage) {
             stop_met(signals, stage.details, &stage.samples)
-        } else if lasted_a_round_time(signals, &stage.samples) {
-            Some("duration")
         } else {
-            (stage.named_preinfusion && ends_as_pressure_climbs(signals, &stage.samples)).then_some("pressure")
+            match (lasted_a_round_time(signals, &stage.samples), ends_as_pressure_climbs(signals, &stage.samples)) {
+                (true, false) => Some("duration"),
+                (false, true) if stage.named_preinfusion => Some("pressure"),
+                _ => None,
+            }
         }
     })
 }
@@ -127,7 +129,7 @@ fn real_length_s(signals: &Signals, samples: &Range<usize>) -> f64 {
 }
 
 fn is_about(length_s: f64, expected_s: f64) -> bool {
-    (length_s - expected_s).abs() <= 0.3 + 0.005 * expected_s
+    (length_s - expected_s).abs() <= 0.28 + 0.003 * expected_s
 }
 
 fn lasted_a_round_time(signals: &Signals, samples: &Range<usize>) -> bool {
@@ -135,9 +137,8 @@ fn lasted_a_round_time(signals: &Signals, samples: &Range<usize>) -> bool {
     is_about(length_s, (length_s / ROUND_S).round().max(1.0) * ROUND_S)
 }
 
-/// A fill that is cut short just as the headspace is full.
 fn ends_as_pressure_climbs(signals: &Signals, samples: &Range<usize>) -> bool {
     let (Ok(pressure), Some(last)) = (signals.pressure, samples.clone().last()) else { return false };
     let second_before = last.saturating_sub(signals.samples_in(1.0)).max(samples.start);
-    !signals.is_pressure_bound(last) && pressure[last] - pressure[second_before] >= 0.8
+    pressure[last] - pressure[second_before] >= 0.8
 }

@@ -139,7 +139,7 @@ impl<'a> Signals<'a> {
     pub fn samples_in(&self, seconds: f64) -> usize {
         let count = self.time.len();
         let rate = count.saturating_sub(1) as f64 / self.length_s(&(0..count)).max(0.001);
-        ((seconds * rate).round() as usize).max(1)
+        ((seconds * rate).round() as usize).min(count).max(1)
     }
 
     /// A series' change per second, over the second before a sample. From one sample to the next it

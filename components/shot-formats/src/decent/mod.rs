@@ -8,7 +8,7 @@ use demitasse_sdk::contract::shots::Shot;
 use serde::Deserialize;
 
 use crate::details::Details;
-use crate::json::{List, Number, Series, Text};
+use crate::json::{List, Number, Optional, Series, Text};
 use crate::trace::{Trace, has_signal};
 use crate::{MAX_PHASES, Result};
 
@@ -42,6 +42,35 @@ struct Profile {
 #[serde(default)]
 struct Step {
     name: Text,
+    seconds: Number,
+    volume: Number,
+    weight: Number,
+    exit: Optional<Exit>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Exit {
+    r#type: Text,
+    condition: Text,
+    value: Number,
+}
+
+impl Step {
+    fn stops(&self) -> Details {
+        let (mut stops, exit) = (Details::default(), &self.exit.0);
+        stops.positive("stop_duration_s", self.seconds.0);
+        stops.positive("stop_water_ml", self.volume.0).positive("stop_weight_g", self.weight.0);
+        let name = match (exit.r#type.0.as_str(), exit.condition.0.as_str()) {
+            ("pressure", "over") => "stop_pressure_above_bar",
+            ("pressure", "under") => "stop_pressure_below_bar",
+            ("flow", "over") => "stop_flow_above_ml_s",
+            ("flow", "under") => "stop_flow_below_ml_s",
+            _ => return stops,
+        };
+        stops.positive(name, exit.value.0);
+        stops
+    }
 }
 
 /// The only settings that are kept. The rest include people's names and Bluetooth addresses.
@@ -117,7 +146,7 @@ fn add_phases(trace: &mut Trace, state_change: &[f32], steps: &[Step]) {
     let marked = state_change.iter().enumerate().filter(|(_, state)| state.abs() > 0.0);
     let flips = marked.filter(|(_, state)| sign.replace(**state > 0.0) != Some(**state > 0.0));
     for (number, (sample, _)) in flips.take(MAX_PHASES + 1).enumerate() {
-        let name = steps.get(number).map_or("", |step| &step.name.0);
-        trace.phase(name, number as u32, if number == 0 { 0 } else { sample }, Details::default());
+        let (name, stops) = steps.get(number).map(|step| (&*step.name.0, step.stops())).unwrap_or_default();
+        trace.phase(name, number as u32, if number == 0 { 0 } else { sample }, stops);
     }
 }

@@ -78,7 +78,7 @@ espresso_temperature_goal {93.0 93.0 93.0}
 espresso_water_dispensed {0.0 0.1 6.12}
 espresso_state_change {0.0 10000000.0 -10000000.0}
 profile {
-  "steps": [{"name": "fill"}, {"name": "pour"}]
+  "steps": [{"name": "fill", "exit": {"type": "pressure", "condition": "over", "value": "4"}}, {"name": "pour"}]
 }
 settings {
 	advanced_shot {{name a} {name \{b}}
@@ -97,6 +97,7 @@ machine {
     assert_eq!(shot.details.text("profile_name"), Some("Flat {6} bar"));
     assert_eq!(shot.details.number("final_weight_g"), Some(37.5));
     assert_eq!(shot.phases.iter().map(|phase| &*phase.name).collect::<Vec<_>>(), ["fill", "pour"]);
+    assert_eq!(shot.phases[0].details.number("stop_pressure_above_bar"), Some(4.0));
     assert!(!format!("{shot:?}").contains("Private"));
 }
 

@@ -39,10 +39,10 @@ fn value<'a>(figures: &'a [Figure], name: &str) -> Option<&'a Value> {
 /// Empty for a figure that the report does not have.
 fn shown(figures: &[Figure], name: &str, unit: &str) -> String {
     match value(figures, name) {
-        Some(Value::Number(number)) => format!("{number}{unit}"),
+        Some(Value::Number(number)) => format!("{}{unit}", (number * 100.0).round() / 100.0),
         Some(Value::Text(text)) => one_line(text),
         Some(Value::Flag(flag)) => flag.to_string(),
-        Some(Value::Absent(reason)) => format!("- ({})", one_line(reason)),
+        Some(Value::Absent(_)) => "-".into(),
         None => String::new(),
     }
 }
@@ -73,7 +73,10 @@ fn heading(title: &str, shot: &Shot, report: &Report) -> String {
 fn figures(report: &Report) -> String {
     let rows = ROWS.iter().filter_map(|&(label, group, name, unit, annotation)| {
         let group = find_group(&report.groups, group)?;
-        let meaning = shown(&group.annotations, annotation, "");
+        let meaning = match value(&group.figures, name)? {
+            Value::Absent(reason) => one_line(reason),
+            _ => shown(&group.annotations, annotation, ""),
+        };
         let is_band = !meaning.contains(char::is_lowercase);
         let meaning = if is_band { meaning.to_lowercase().replace('_', " ") } else { meaning };
         Some([label.into(), shown(&group.figures, name, unit), meaning])

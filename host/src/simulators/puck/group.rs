@@ -48,7 +48,8 @@ pub struct Group {
 
 impl Group {
     pub fn new(profile: &Profile, setup: &Setup, rng: &mut Rng) -> Self {
-        let basket = match (profile.utility, profile.label.to_lowercase().contains("backflush")) {
+        let label = profile.label.to_lowercase();
+        let basket = match (profile.utility, label.contains("backflush")) {
             (_, true) => Basket::Blind,
             (true, false) => Basket::None,
             (false, false) => Basket::Coffee,
@@ -62,8 +63,9 @@ impl Group {
             _ => (1.0, None),
         };
         let erosion = between(rng, 1.4, 3.2);
-        // Dialled in, any coffee averages about the same flow.
-        let fresh_flow_ml_s = between(rng, 1.65, 1.85) / erosion.powf(0.65);
+        // Dialled in, any coffee averages about the same flow; for a turbo shot, twice that.
+        let dialled_in_ml_s = between(rng, 1.65, 1.85) * if label.contains("turbo") { 2.0 } else { 1.0 };
+        let fresh_flow_ml_s = dialled_in_ml_s / erosion.powf(0.65);
         Self {
             basket,
             headspace_ml: if basket == Basket::Coffee { between(rng, 20.0, 28.0) } else { 10.0 },
@@ -76,7 +78,7 @@ impl Group {
             filled_ml: 0.0,
             soaked_s: 0.0,
             passed_ml: 0.0,
-            pressure_bar: if rng.u8(..5) == 0 { between(rng, 2.0, 8.0) } else { 0.0 },
+            pressure_bar: if rng.u8(..5) == 0 { between(rng, 1.0, 2.0) } else { 0.0 },
             drip_g_s: 0.0,
             cup_g: 0.0,
         }
@@ -98,12 +100,14 @@ impl Group {
             follow(&mut self.pressure_bar, 0.15 + 0.06 * pump_ml_s, 0.3);
             through_ml_s = if self.basket == Basket::None { pump_ml_s } else { 0.0 };
         } else {
+            let mut absorbed_ml_s = 0.0;
             if self.basket == Basket::Coffee {
                 self.soaked_s += STEP_S;
+                absorbed_ml_s = pump_ml_s * 0.8 * (-self.soaked_s / 1.5).exp();
                 follow(&mut self.drift, 0.4 * noise(rng), 3.0);
                 through_ml_s = self.puck_flow(time_s);
             }
-            self.compress(pump_ml_s - through_ml_s);
+            self.compress(pump_ml_s - absorbed_ml_s - through_ml_s);
         }
         self.passed_ml += through_ml_s * STEP_S;
         follow(&mut self.drip_g_s, if self.passed_ml > RETAINED_ML { through_ml_s } else { 0.0 }, 0.7);
@@ -116,7 +120,7 @@ impl Group {
     }
 
     fn puck_flow(&self, time_s: f32) -> f32 {
-        let unswollen = 1.0 + 1.5 * (-self.soaked_s / 1.2).exp();
+        let unswollen = 1.0 + 0.8 * (-self.soaked_s / 1.2).exp();
         let eroded = self.erosion - (self.erosion - 1.0) * (-self.passed_ml / 16.0).exp();
         let channeled = self
             .channel

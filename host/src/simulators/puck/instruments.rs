@@ -35,7 +35,7 @@ impl Pump {
             ripple_bar: between(rng, 0.05, 0.25),
             calibration: between(rng, 0.88, 1.02),
             sag: between(rng, 0.02, 0.1),
-            response_s: between(rng, 0.5, 0.9),
+            response_s: between(rng, 0.7, 1.2),
             ..Self::default()
         }
     }
@@ -49,13 +49,14 @@ impl Pump {
         follow(&mut self.filtered_bar, self.sensed_bar, 0.2);
         let cushion = ASSUMED_CUSHION_ML / self.filtered_bar.max(1.5);
         let load_ml_s = self.flow_ml_s - cushion * (self.filtered_bar - before_bar) / STEP_S;
-        follow(&mut self.load_ml_s, load_ml_s, self.response_s);
-        follow(&mut self.slow_load_ml_s, self.load_ml_s, 0.9);
+        // The controller must not take the fill for flow through the puck, or it would overshoot.
+        follow(&mut self.load_ml_s, load_ml_s.min(self.filtered_bar.powi(2) / 3.0), self.response_s);
+        follow(&mut self.slow_load_ml_s, load_ml_s, 1.2);
         self.puck_found |= self.filtered_bar > 1.2 && self.pumped_ml > 15.0;
 
         let mut wanted_ml_s = command.power * 10.8 * (1.0 - self.filtered_bar / 18.0);
         if command.pressure_bar > 0.0 {
-            let correction = cushion * (command.pressure_bar - self.filtered_bar) / 0.7;
+            let correction = cushion * (command.pressure_bar - self.filtered_bar) / 0.9;
             wanted_ml_s = wanted_ml_s.min(self.load_ml_s + correction);
         }
         let flow_bound = command.flow_ml_s > 0.0 && command.flow_ml_s < wanted_ml_s;

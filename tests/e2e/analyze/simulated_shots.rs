@@ -1,0 +1,66 @@
+use std::fs;
+
+use serde_json::Value;
+
+use super::{findings, objects, simulate};
+use crate::support::Home;
+
+/// Each shot's analysis, with the fault that was put into it.
+fn analyzed(arguments: &str) -> Vec<(Value, String)> {
+    let home = Home::new();
+    simulate(&home, arguments);
+    let mut truth = csv::Reader::from_path(home.path().join("shots/simulated-truth.csv")).unwrap();
+    let faults = truth.records().map(|row| row.unwrap()[4].to_owned());
+    objects(&home.run(&["analyze", "--json", "shots"]).ok()).into_iter().zip(faults).collect()
+}
+
+#[test]
+fn channels_are_indicated_and_clean_shots_are_not() {
+    // The detector was not tuned on this seed.
+    let shots = analyzed("--count 500 --seed 2027 --fault none,channel");
+    assert_eq!(shots.len(), 500);
+    let (mut found, mut false_alarms) = (0, 0);
+    for (analysis, fault) in &shots {
+        let channeling = &analysis["channeling"];
+        let is_indicated = channeling["status"] == "indicated";
+        assert_eq!(findings(analysis).contains(&"channeling"), is_indicated);
+        match fault.strip_prefix("channel@").map(|at_s| at_s.parse::<f64>().unwrap()) {
+            Some(at_s) if is_indicated && (channeling["at_s"].as_f64().unwrap() - at_s).abs() <= 2.0 => found += 1,
+            None if is_indicated => false_alarms += 1,
+            _ => {}
+        }
+    }
+    println!("{found} of 250 channels indicated within 2 s of their time; {false_alarms} of 250 clean shots indicated");
+    assert!(found * 100 >= 95 * 250 && false_alarms * 100 <= 2 * 250);
+}
+
+#[test]
+fn each_other_fault_gives_its_own_finding() {
+    let names = [("choked", "choked"), ("gusher", "gusher"), ("cold", "low_temperature"), ("scale", "scale_dropout")];
+    for (analysis, fault) in analyzed("--count 100 --seed 5 --fault none,choked,gusher,cold-boiler,scale-dropout") {
+        assert_eq!(analysis["run"]["kind"], "coffee", "{fault}: {analysis}");
+        for (cause, finding) in names {
+            assert_eq!(findings(&analysis).contains(&finding), fault.starts_with(cause), "{fault}: {analysis}");
+        }
+    }
+}
+
+#[test]
+fn cleaning_runs_are_not_coffee() {
+    for kind in ["flush", "backflush"] {
+        for (analysis, _) in analyzed(&format!("--count 10 --profile {kind}")) {
+            assert_eq!(analysis["run"]["kind"], kind);
+            assert_eq!(findings(&analysis), [""; 0]);
+        }
+    }
+}
+
+#[test]
+fn a_seed_gives_the_same_files() {
+    let file = |seed: u8| {
+        let home = Home::new();
+        simulate(&home, &format!("--count 1 --seed {seed}"));
+        fs::read(home.path().join("shots/simulated-000001.slog")).unwrap()
+    };
+    assert!(file(1) == file(1) && file(1) != file(2));
+}
