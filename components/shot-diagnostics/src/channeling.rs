@@ -21,6 +21,8 @@ const AIR_CUSHION_ML: f32 = 1.5;
 /// Below these, the pump's ripple is as large as a channel.
 const LEAST_PRESSURE_BAR: f32 = 2.5;
 const LEAST_FLOW_ML_S: f32 = 0.2;
+/// A pump whose flow jumps by more than this share from sample to sample is hunting.
+const LARGEST_JITTER_SHARE: f32 = 0.15;
 /// A step needs one of these behind it.
 const LEAST_PRESSURE_DROP_BAR: f32 = 0.5;
 const LEAST_FLOW_GAIN_ML_S: f32 = 0.3;
@@ -126,6 +128,7 @@ struct Search<'a> {
     gap: usize,
     pressure: Totals,
     pump_flow: Totals,
+    pump_jitter: Totals,
     /// The pump's flow less what goes into the air cushion.
     flow: Totals,
     /// The machine's own figure for the same. It lags by seconds, so it only confirms.
@@ -141,15 +144,15 @@ impl<'a> Search<'a> {
             let bar_per_s = (pressure[after] - pressure[before]) / (time[after] - time[before]).max(0.05);
             pump_flow[at] - bar_per_s * AIR_CUSHION_ML / pressure[at].max(LEAST_PRESSURE_BAR)
         };
-        let flow: Vec<f32> = signals.pumping.clone().map(through_puck).collect();
         Ok(Self {
             signals,
             window: signals.samples_in(WINDOW_S).max(2),
             gap: signals.samples_in(GAP_S),
-            pressure: Totals::new(pressure),
-            pump_flow: Totals::new(pump_flow),
-            flow: Totals::new(&flow),
-            modelled_flow: Totals::new(signals.flow?),
+            pressure: Totals::new(pressure.iter().copied()),
+            pump_flow: Totals::new(pump_flow.iter().copied()),
+            pump_jitter: Totals::new((0..time.len()).map(|at| (pump_flow[at] - pump_flow[at.saturating_sub(1)]).abs())),
+            flow: Totals::new(signals.pumping.clone().map(through_puck)),
+            modelled_flow: Totals::new(signals.flow?.iter().copied()),
         })
     }
 
@@ -170,12 +173,15 @@ impl<'a> Search<'a> {
         if [flow[0], flow[1], pumped[0], pumped[1]].iter().any(|&ml_s| ml_s < LEAST_FLOW_ML_S) {
             return None;
         }
+        if self.pump_jitter.mean(&(starts[0]..at)) > LARGEST_JITTER_SHARE * pumped[0].max(pumped[1]) {
+            return None;
+        }
         let commanded = self.commanded_ratio(starts[1], resumed + window - 1)?;
 
         let [early, before, after, late] = [0, 1, 2, 3].map(|place| flow[place] / pressure[place].max(0.5));
-        let trend = (before / early).max(late / after).max(1.0);
+        let trend = (before - early).max(late - after).max(0.0) * (window + self.gap) as f32 / window as f32;
         // Coming back from a dip is no rise, so it starts from the higher of the two windows before.
-        let step = after / (early.max(before) * trend * commanded);
+        let step = after / ((early.max(before) + trend) * commanded);
         let (pressure_drop_bar, flow_gain_ml_s) = (pressure[1] - pressure[2], flow[2] - flow[1]);
         let modelled = means(&self.modelled_flow);
         let confirmed_gain_ml_s = flow_gain_ml_s.min(modelled[2].max(modelled[3]) - modelled[1]);

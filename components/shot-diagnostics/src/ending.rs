@@ -73,11 +73,8 @@ pub fn of_phase<'a>(signals: &Signals, stage: &Stage<'a>) -> Ending<'a> {
         if knows_stops(stage) {
             stop_met(signals, stage.details, &stage.samples)
         } else {
-            match (lasted_a_round_time(signals, &stage.samples), ends_as_pressure_climbs(signals, &stage.samples)) {
-                (true, false) => Some("duration"),
-                (false, true) if stage.named_preinfusion => Some("pressure"),
-                _ => None,
-            }
+            let is_filled = stage.named_preinfusion && ends_as_pressure_climbs(signals, &stage.samples);
+            (is_filled && !lasted_a_round_time(signals, &stage.samples)).then_some("pressure")
         }
     })
 }

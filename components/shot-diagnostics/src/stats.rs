@@ -116,9 +116,9 @@ pub fn recent_max(time: &[f32], values: &[f32], seconds: f32) -> Vec<f32> {
 pub struct Totals(Vec<f64>);
 
 impl Totals {
-    pub fn new(values: &[f32]) -> Self {
+    pub fn new(values: impl Iterator<Item = f32>) -> Self {
         let mut total = 0.0;
-        let running = values.iter().map(|&value| {
+        let running = values.map(|value| {
             total += f64::from(value);
             total
         });

@@ -37,6 +37,13 @@ fn what_the_profile_commands_is_no_evidence() {
 }
 
 #[test]
+fn a_hunting_pump_is_no_channel() {
+    let hunting = |t: f32| step(15.0, 1.0, 2.0)(t) * if t % 0.5 == 0.0 { 0.5 } else { 1.5 };
+    let report = Drawn::flat().with("pump_flow_ml_s", hunting).report();
+    assert_eq!(text(&report, "channeling", "channeling_risk"), Some("INSUFFICIENT_DATA"));
+}
+
+#[test]
 fn fast_erosion_is_no_channel() {
     let report = Drawn::flat().with("pump_flow_ml_s", |t| (0.5 * (0.15 * (t - 8.0).max(0.0)).exp()).min(4.0)).report();
     assert_eq!(findings(&report), [""; 0]);
