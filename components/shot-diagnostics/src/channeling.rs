@@ -179,9 +179,12 @@ impl<'a> Search<'a> {
         let commanded = self.commanded_ratio(starts[1], resumed + window - 1)?;
 
         let [early, before, after, late] = [0, 1, 2, 3].map(|place| flow[place] / pressure[place].max(0.5));
-        let trend = (before - early).max(late - after).max(0.0) * (window + self.gap) as f32 / window as f32;
         // Coming back from a dip is no rise, so it starts from the higher of the two windows before.
-        let step = after / ((early.max(before) + trend) * commanded);
+        let base = early.max(before);
+        // Erosion shows as growth by a steady share, or under pressure control as a steady climb in flow.
+        let by_share = base * (before / early).max(late / after).max(1.0);
+        let by_climb = base + (flow[3] - flow[2]) / pressure[1] * (window + self.gap) as f32 / window as f32;
+        let step = after / (by_share.max(by_climb) * commanded);
         let (pressure_drop_bar, flow_gain_ml_s) = (pressure[1] - pressure[2], flow[2] - flow[1]);
         let modelled = means(&self.modelled_flow);
         let confirmed_gain_ml_s = flow_gain_ml_s.min(modelled[2].max(modelled[3]) - modelled[1]);

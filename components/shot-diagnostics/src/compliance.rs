@@ -1,7 +1,7 @@
 //! How closely the machine followed its profile.
 //!
-//! A log does not say which of two targets is the setpoint and which the limit. So falling short of
-//! one counts only while the other is not holding the pump back.
+//! A log does not say which of two targets is the setpoint and which the limit. So a shortfall counts
+//! only against the target that is nearer to being met: that is the one holding the pump back.
 
 use std::ops::Range;
 
@@ -15,29 +15,29 @@ use crate::stats::{Known, Measured, recent_max};
 /// A reading that is still falling toward a lowered target has not overshot it.
 const LOOK_BACK_S: f32 = 3.0;
 
-fn errors(
-    signals: &Signals,
-    samples: &Range<usize>,
-    (actual, target): (Series, Series),
-    is_held_back: impl Fn(usize) -> bool,
-) -> Measured {
+/// A reading and its target.
+type Controlled<'a> = (Series<'a>, Series<'a>);
+
+fn errors(signals: &Signals, samples: &Range<usize>, (actual, target): Controlled, other: Controlled) -> Measured {
+    let other_share = move |at: usize| match other {
+        (Ok(actual), Ok(target)) if target[at] > 0.0 => actual[at] / target[at],
+        _ => f32::NEG_INFINITY,
+    };
     let error = actual.and_then(|actual| {
         let target = target?;
-        Ok(move |at: usize| {
-            let error = actual[at] - target[at];
-            (target[at] > 0.0 && (error >= 0.0 || !is_held_back(at))).then_some(error)
-        })
+        let counts = move |at: usize| target[at] > 0.0 && actual[at] / target[at] >= other_share(at).min(1.0);
+        Ok(move |at: usize| counts(at).then(|| actual[at] - target[at]))
     });
     signals.measure_where(samples, error, NO_TARGET)
 }
 
 pub fn pressure_errors(signals: &Signals, samples: &Range<usize>) -> Measured {
-    errors(signals, samples, (signals.pressure, signals.target_pressure), |at| signals.is_flow_bound(at))
+    errors(signals, samples, (signals.pressure, signals.target_pressure), (signals.pump_flow, signals.target_flow))
 }
 
 /// Of the pump's flow, which is what the machine controls.
 pub fn flow_errors(signals: &Signals, samples: &Range<usize>) -> Measured {
-    errors(signals, samples, (signals.pump_flow, signals.target_flow), |at| signals.is_pressure_bound(at))
+    errors(signals, samples, (signals.pump_flow, signals.target_flow), (signals.pressure, signals.target_pressure))
 }
 
 fn overshoot(signals: &Signals, samples: &Range<usize>, actual: Series, target: Series) -> Known {

@@ -63,7 +63,7 @@ fn flow_fault(signals: &Signals) -> Option<Finding> {
     let is_gushing = flow >= GUSHING_ML_S || (pressure < GUSHING_BAR && flow >= 1.0);
     if pressure >= ESPRESSO_BAR && flow < CHOKED_ML_S && signals.length_s(steady) >= CHOKED_FOR_S {
         Some(warning("choked", None, "The puck let almost nothing through at full pressure.", &evidence))
-    } else if allowed_bar >= ESPRESSO_BAR && is_gushing && signals.length_s(steady) >= 3.0 {
+    } else if allowed_bar >= ESPRESSO_BAR && is_gushing && signals.length_s(brew) >= 2.0 {
         Some(warning("gusher", None, "The puck gave little resistance.", &evidence))
     } else {
         None

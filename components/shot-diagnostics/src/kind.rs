@@ -49,7 +49,7 @@ pub fn classify(signals: &Signals) -> (Kind, &'static str) {
             (Kind::Water, "named so, and no puck's pressure")
         }
         (_, Some(..1.5)) if pump_flow >= 3.5 => (Kind::Flush, "fast flow at no pressure"),
-        (_, Some(..PUCK_BAR)) if pump_flow >= 7.0 => (Kind::Flush, "fast flow at no pressure"),
+        (_, Some(..1.8)) if pump_flow >= 7.0 => (Kind::Flush, "fast flow at no pressure"),
         (_, Some(..0.8)) if pump_flow * signals.length_s(&signals.pumping) > 60.0 => {
             (Kind::Water, "a slow pour at no pressure")
         }
