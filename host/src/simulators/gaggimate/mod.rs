@@ -1,1 +1,167 @@
+//! A GaggiMate on loopback: real HTTP and WebSocket, with the firmware's quirks and none of our limits.
+//! `docs/simulators.md` describes the controls.
 
+mod controls;
+mod history;
+mod profiles;
+mod requests;
+mod socket;
+mod trouble;
+mod web;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use axum::serve::ListenerExt;
+use parking_lot::{Mutex, MutexGuard};
+use serde_json::Value;
+use tokio::runtime::Handle;
+use tokio::sync::{broadcast, oneshot};
+
+pub use history::Pull;
+
+use history::History;
+use profiles::Profiles;
+use trouble::Trouble;
+
+/// On every HTTP reply, so that a client can say that what it shows is simulated.
+pub const SIMULATED_HEADER: &str = "x-simulated";
+const WIRE_LIMIT: usize = 10_000;
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub enum Firmware {
+    /// Like 1.8.1: version 5 logs and whole status frames
+    Old,
+    /// Like 1.10: version 8 logs, partial status frames and shot events
+    #[default]
+    New,
+}
+
+#[derive(Default, clap::Args)]
+pub struct Options {
+    /// The port on 127.0.0.1; by default any free one
+    #[arg(long, default_value_t = 0, hide_default_value = true)]
+    port: u16,
+    #[arg(long, value_enum, default_value_t)]
+    firmware: Firmware,
+    /// Serve this folder's .slog files as the history, numbered as in their names
+    #[arg(long, value_name = "DIR")]
+    shots: Option<PathBuf>,
+    /// Cut the history to this many shots, or repeat it up to as many
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=100_000))]
+    count: Option<u32>,
+    /// Time between status frames [default: 500]
+    #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u64).range(1..))]
+    status_ms: Option<u64>,
+    /// Wait this long before every answer
+    #[arg(long, value_name = "MS", default_value_t = 0)]
+    delay_ms: u64,
+}
+
+#[derive(Clone)]
+pub struct Simulator {
+    state: Arc<Mutex<State>>,
+    status_interval: Duration,
+    delay: Duration,
+}
+
+struct State {
+    firmware: Firmware,
+    history: History,
+    profiles: Profiles,
+    /// By the id as it was sent: `7` and `000007` are different notes.
+    notes: BTreeMap<String, Value>,
+    /// Oldest first. Dropping one closes its socket.
+    sockets: VecDeque<oneshot::Sender<()>>,
+    sockets_opened: u64,
+    events: broadcast::Sender<Value>,
+    trouble: Option<Trouble>,
+    /// The latest requests from clients.
+    wire: VecDeque<Value>,
+}
+
+impl Simulator {
+    pub fn start(runtime: &Handle, options: &Options) -> Result<(Self, SocketAddr)> {
+        let mut history = match &options.shots {
+            Some(folder) => History::from_folder(folder)?,
+            None => History::of_a_week(options.firmware)?,
+        };
+        if let Some(count) = options.count {
+            history.resize(count as usize);
+        }
+        let state = State {
+            firmware: options.firmware,
+            history,
+            profiles: Profiles::new(options.firmware),
+            notes: BTreeMap::new(),
+            sockets: VecDeque::new(),
+            sockets_opened: 0,
+            events: broadcast::Sender::new(16),
+            trouble: None,
+            wire: VecDeque::new(),
+        };
+        let simulator = Self {
+            state: Arc::new(Mutex::new(state)),
+            status_interval: Duration::from_millis(options.status_ms.unwrap_or(500)),
+            delay: Duration::from_millis(options.delay_ms),
+        };
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, options.port))
+            .with_context(|| format!("cannot listen on port {}; leave out --port to take a free one", options.port))?;
+        listener.set_nonblocking(true)?;
+        let address = listener.local_addr()?;
+        let _inside = runtime.enter();
+        let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| drop(stream.set_nodelay(true)));
+        let routes = web::routes(&simulator).nest("/simulator", controls::routes()).with_state(simulator.clone());
+        runtime.spawn(axum::serve(listener, routes.into_make_service_with_connect_info::<SocketAddr>()).into_future());
+        Ok((simulator, address))
+    }
+
+    /// Pulls a shot with the selected profile and returns its number.
+    pub fn pull(&self, pull: &Pull) -> Result<u32> {
+        let state = &mut *self.state();
+        let id = state.history.begin(state.profiles.selected().context("no profile is selected")?, pull)?;
+        if !pull.hold {
+            state.finish_shot();
+        }
+        Ok(id)
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock()
+    }
+
+    /// Logs a request, and decides what goes wrong with it.
+    async fn receive(&self, name: &str, request: Value) -> Option<trouble::Kind> {
+        let trouble = {
+            let mut state = self.state();
+            if state.wire.len() == WIRE_LIMIT {
+                state.wire.pop_front();
+            }
+            state.wire.push_back(request);
+            state.trouble.as_mut().and_then(|trouble| trouble.strike(name))
+        };
+        if !self.delay.is_zero() {
+            tokio::time::sleep(self.delay).await;
+        }
+        trouble
+    }
+}
+
+impl State {
+    fn finish_shot(&mut self) {
+        if let (Some(id), Firmware::New) = (self.history.finish(self.firmware), self.firmware) {
+            let _ = self.events.send(serde_json::json!({"tp": "evt:history-shot-saved", "id": id}));
+        }
+    }
+}
+
+/// The machine of `--demo`, inside this process.
+pub fn start_demo(runtime: &Handle) -> Result<SocketAddr> {
+    let (_, address) = Simulator::start(runtime, &Options { status_ms: Some(50), ..Options::default() })?;
+    tracing::debug!("the simulated GaggiMate is at {address}");
+    Ok(address)
+}

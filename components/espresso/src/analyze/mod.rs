@@ -1,0 +1,124 @@
+//! `analyze_shot`: lays a report out in Gaggimate MCP's shape. Any group may be missing, since the
+//! detector may be someone else's.
+
+mod samples;
+mod tree;
+
+use demitasse_sdk::Named;
+use demitasse_sdk::contract::figures::{Finding, Group, Severity, Value};
+use demitasse_sdk::contract::shots::Report;
+use demitasse_sdk::tool::{Arguments, Outcome};
+
+use crate::history::{self, Analysed};
+use crate::kept::Kept;
+use crate::reply::success;
+use samples::Sampling;
+use tree::{Node, Object};
+
+const FACTS: [&str; 7] = [
+    "samples",
+    "duration_s",
+    "peak_pressure_bar",
+    "final_weight_g",
+    "pump_off_s",
+    "first_drip_s",
+    "max_pressure_overshoot_bar",
+];
+/// The groups that have a place of their own in the reply. All others are diagnostics.
+const PLACED: [&str; 4] = ["facts", "run", "overview", "produced_by"];
+/// Gaggimate MCP's nested diagnostics, which `overview` stands for in a summary.
+const SUMMARISED: [&str; 6] = ["resistance", "channeling", "temperature", "extraction", "weight", "profile_compliance"];
+
+pub fn analyze_shot(arguments: &Arguments) -> Outcome {
+    let detail = arguments.choice("detail", &["summary", "per_phase", "per_phase_detailed", "detailed"])?;
+    let detail = detail.unwrap_or("summary");
+    let analysed = history::shot_number(arguments)?.map_or_else(history::latest, history::analysed)?;
+    let Analysed { id, shot, report, skipped } = &analysed;
+    let kept = Kept::read(Some(*id));
+    let rating = kept.on(*id, shot.details.number("raw_start_s")).map(|note| Node::Json(note.entry()));
+    let reply = Object::default()
+        .with("facts", facts(report))
+        .with("run", report.group("run"))
+        .with("findings", Node::List(report.findings.iter().map(finding).collect()))
+        .with("shot", layout(&analysed, detail))
+        .with("rating", rating)
+        .with("incomplete", Node::Flag(shot.details.flag("incomplete") == Some(true)))
+        .with("produced_by", report.group("produced_by"))
+        .with_any("why_null", reasons(report))
+        .with_any("skipped", skipped)
+        .with_any("warnings", shot.warnings.iter().chain(&kept.warnings));
+    success(reply)
+}
+
+fn facts(report: &Report) -> Object<'_> {
+    let given = report.group("facts").map_or(&[][..], |facts| &facts.figures);
+    let missing = FACTS.into_iter().filter(|name| given.value(name).is_none());
+    missing.fold(Object::of(given), |facts, name| facts.with(name, Node::Null))
+}
+
+/// Why figures are null, each reason once.
+fn reasons(report: &Report) -> Vec<&String> {
+    let shown = ["facts", "overview"].into_iter().filter_map(|name| report.group(name));
+    let mut reasons = Vec::new();
+    for figure in shown.flat_map(|group| &group.figures) {
+        match &figure.value {
+            Value::Absent(reason) if !reasons.contains(&reason) => reasons.push(reason),
+            _ => {}
+        }
+    }
+    reasons
+}
+
+fn finding(finding: &Finding) -> Node<'_> {
+    let at_s = finding.at_s.map(|at| Node::Json(((f64::from(at) * 100.0).round() / 100.0).into()));
+    Object::default()
+        .with("name", Node::Text(&finding.name))
+        .with("severity", Node::Text(if finding.severity == Severity::Warning { "warning" } else { "info" }))
+        .with("at_s", at_s)
+        .with("message", Node::Text(&finding.message))
+        .with("evidence", Object::of(&finding.evidence))
+        .into()
+}
+
+fn layout<'a>(Analysed { id, shot, report, .. }: &'a Analysed, detail: &'a str) -> Object<'a> {
+    let sampling = match detail {
+        "per_phase" => Some(Sampling::FirstMiddleLast),
+        "per_phase_detailed" => Some(Sampling::Five),
+        "detailed" => Some(Sampling::All),
+        _ => None,
+    };
+    let phase = |(at, groups): (usize, &'a Vec<Group>)| {
+        let mut phase = Group::find(groups, "phase").map(|phase| Object::of(&phase.figures)).unwrap_or_default();
+        if let Some(sampling) = sampling {
+            groups.iter().filter(|group| group.name != "phase").for_each(|group| phase.set(&group.name, group));
+            phase.set("samples", Node::Samples(samples::of_phase(shot, at, sampling)));
+        }
+        Node::from(phase)
+    };
+    let fact = |name| report.group("facts").and_then(|facts| facts.figures.value(name)).or(shot.details.value(name));
+    let summary = report.groups.iter().filter_map(|group| Some((group.name.strip_prefix("summary.")?, group.into())));
+    Object::default()
+        .with("shot_id", Node::Json(format!("{id:06}").into()))
+        .with("profile_name", shot.details.value("profile_name"))
+        .with("profile_id", shot.details.value("profile_id"))
+        .with("timestamp", shot.details.value("started_at_unix_s"))
+        .with("duration_seconds", fact("duration_s"))
+        .with("final_weight_g", fact("final_weight_g"))
+        .with("summary", summary.collect::<Object>().or_null())
+        .with("phases", Node::List(report.phases.iter().enumerate().map(phase).collect()))
+        .with("diagnostics", diagnostics(report, sampling.is_none()))
+        .with("detail_level", Node::Text(detail))
+}
+
+fn diagnostics(report: &Report, in_summary: bool) -> Node<'_> {
+    let overview = report.group("overview").filter(|_| in_summary);
+    let is_shown = |group: &&Group| {
+        let name = group.name.as_str();
+        !(PLACED.contains(&name) || name.starts_with("summary.") || (overview.is_some() && SUMMARISED.contains(&name)))
+    };
+    let start = match Node::from(overview) {
+        Node::Object(flat) => flat,
+        _ => Object::default(),
+    };
+    report.groups.iter().filter(is_shown).fold(start, |all, group| all.with(&group.name, group)).or_null()
+}

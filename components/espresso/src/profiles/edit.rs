@@ -1,0 +1,107 @@
+//! What a caller asks to change in a profile, applied to a document.
+
+use demitasse_sdk::tool::{Arguments, Failure};
+use serde_json::{Value, json};
+
+use crate::reply::Result;
+
+pub struct Edit {
+    pub label: Option<String>,
+    pub description: Option<String>,
+    pub temperature: Option<f64>,
+    pub phases: Option<Value>,
+}
+
+impl Edit {
+    pub fn read(arguments: &Arguments, label: Option<String>) -> Result<Self> {
+        let mut phases = match arguments.value("phases") {
+            Some(Value::String(text)) => Some(serde_json::from_str(text).map_err(|error| {
+                Failure::invalid_input(format!("phases is not JSON: {error}."), "Send phases as an array of objects.")
+            })?),
+            given => given.cloned(),
+        };
+        phases.iter_mut().filter_map(Value::as_array_mut).flatten().for_each(fill_defaults);
+        Ok(Self {
+            label,
+            description: arguments.text("description")?,
+            temperature: arguments.number("temperature")?,
+            phases,
+        })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.label.is_none() && self.description.is_none() && self.temperature.is_none() && self.phases.is_none()
+    }
+
+    pub fn applied_to(&self, mut profile: Value) -> Value {
+        for (key, text) in [("label", &self.label), ("description", &self.description)] {
+            if let Some(text) = text {
+                profile[key] = text.as_str().into();
+            }
+        }
+        if let Some(temperature) = self.temperature {
+            set_temperature(&mut profile, temperature);
+        }
+        if let Some(phases) = &self.phases {
+            profile["phases"] = phases.clone();
+        }
+        profile
+    }
+}
+
+/// Gaggimate MCP's defaults, except that a phase inherits the temperature and does not copy it.
+fn fill_defaults(phase: &mut Value) {
+    let ramp = phase["duration"].as_f64().unwrap_or(0.0).clamp(0.0, 2.0);
+    let Some(phase) = phase.as_object_mut() else { return };
+    phase.retain(|_, value| !value.is_null());
+    let defaults = [
+        ("valve", json!(1)),
+        ("temperature", json!(0)),
+        ("pump", json!({"target": "pressure", "pressure": 9, "flow": 0})),
+        ("transition", json!({"type": "linear", "duration": ramp, "adaptive": true})),
+    ];
+    for (key, default) in defaults {
+        phase.entry(key).or_insert(default);
+    }
+    if phase.get("phase").is_some_and(|kind| kind == "decline") {
+        phase["phase"] = "brew".into();
+    }
+    if let Some(pump) = phase["pump"].as_object_mut() {
+        // The quantity that is not the target is a limit, and leaving it out means none.
+        let limit = if pump.get("target").is_some_and(|target| target == "flow") { "pressure" } else { "flow" };
+        pump.entry(limit).or_insert(json!(0));
+    }
+}
+
+/// A phase's own temperature wins over the profile's, so the phases must move too. Those at the
+/// profile's temperature (if none is, those at the first phase's) inherit; the others keep their distance.
+fn set_temperature(profile: &mut Value, temperature: f64) {
+    let old = profile["temperature"].as_f64().unwrap_or(0.0);
+    profile["temperature"] = temperature.into();
+    let Some(phases) = profile.get_mut("phases").and_then(Value::as_array_mut) else { return };
+    let brews_at = |phase: &Value| phase["temperature"].as_f64().filter(|own| *own > 0.0).unwrap_or(old);
+    let is_at = |phase: &Value, degrees: f64| (brews_at(phase) - degrees).abs() < 0.01;
+    let anchor = if phases.iter().any(|phase| is_at(phase, old)) { old } else { phases.first().map_or(old, brews_at) };
+    for phase in phases.iter_mut().filter(|phase| phase.is_object()) {
+        let moved = ((brews_at(phase) - anchor + temperature) * 100.0).round() / 100.0;
+        phase["temperature"] = if is_at(phase, anchor) { json!(0) } else { json!(moved) };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn phases_at_90(profile: f64, phases: [f64; 3]) -> Vec<f64> {
+        let mut document = json!({"temperature": profile, "phases": phases.map(|own| json!({"temperature": own}))});
+        set_temperature(&mut document, 90.0);
+        document["phases"].as_array().unwrap().iter().map(|phase| phase["temperature"].as_f64().unwrap()).collect()
+    }
+
+    #[test]
+    fn phases_follow_a_new_temperature() {
+        assert_eq!(phases_at_90(93.0, [93.0, 0.0, 93.0]), [0.0; 3]);
+        assert_eq!(phases_at_90(93.0, [95.0, 0.0, 91.5]), [92.0, 0.0, 88.5]);
+        assert_eq!(phases_at_90(90.0, [93.0, 93.0, 92.0]), [0.0, 0.0, 89.0], "the profile's own value was unused");
+    }
+}

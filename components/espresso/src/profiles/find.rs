@@ -1,0 +1,85 @@
+//! Which profile a call means. A name must fit exactly one.
+
+use demitasse_sdk::tool::{Arguments, Failure};
+
+use crate::bindings::machine_read;
+use crate::bindings::machines::{MachineError, Profile};
+use crate::reply::Result;
+
+pub struct Wanted {
+    pub id: Option<String>,
+    pub name: Option<String>,
+}
+
+impl Wanted {
+    pub fn read(arguments: &Arguments) -> Result<Self> {
+        let given = |key| -> Result<_> { Ok(arguments.text(key)?.filter(|text| !text.trim().is_empty())) };
+        Ok(Self { id: given("profile_id")?, name: given("profile_name")?.map(|name| name.trim().to_owned()) })
+    }
+
+    pub fn is_any(&self) -> bool {
+        self.id.is_none() && self.name.is_none()
+    }
+
+    pub fn on_machine(&self) -> Result<Profile> {
+        self.require()?;
+        self.among(&machine_read::profiles()?)?.cloned().ok_or_else(|| self.missing())
+    }
+
+    /// Also by a name that it had before, so that a rename does not pull the rug from under another call.
+    pub fn on_machine_by_any_name(&self) -> Result<Profile> {
+        self.require()?;
+        let profiles = machine_read::profiles()?;
+        if let Some(found) = self.among(&profiles)? {
+            return Ok(found.clone());
+        }
+        let id = self.in_history()?;
+        profiles.into_iter().find(|profile| profile.id == id).ok_or_else(|| self.missing())
+    }
+
+    /// The id of a profile that may have been deleted or renamed since. Of namesakes, the one changed last.
+    pub fn in_history(&self) -> Result<String> {
+        let mut versions =
+            machine_read::profile_versions(self.id.as_deref())?.into_iter().map(|version| version.profile);
+        let fits = |profile: &Profile| match (&self.id, &self.name) {
+            (None, Some(name)) => is_called(profile, name),
+            _ => true,
+        };
+        versions.rfind(fits).map(|profile| profile.id).ok_or_else(|| self.missing())
+    }
+
+    pub fn among<'a>(&self, profiles: &'a [Profile]) -> Result<Option<&'a Profile>> {
+        let (None, Some(name)) = (&self.id, &self.name) else {
+            return Ok(profiles.iter().find(|profile| Some(profile.id.trim()) == self.id.as_deref().map(str::trim)));
+        };
+        let mut found: Vec<_> = profiles.iter().filter(|profile| profile.label.trim() == name).collect();
+        if found.is_empty() {
+            found.extend(profiles.iter().filter(|profile| is_called(profile, name)));
+        }
+        if found.len() > 1 {
+            let each: Vec<_> = found.iter().map(|profile| format!("'{}' ({})", profile.label, profile.id)).collect();
+            let message = format!("'{name}' fits {} profiles: {}.", found.len(), each.join(", "));
+            return Err(Failure::invalid_input(message, "Call again with the profile_id of one."));
+        }
+        Ok(found.pop())
+    }
+
+    fn require(&self) -> Result<()> {
+        if self.is_any() {
+            return Err(Failure::invalid_input("profile_id or profile_name is required.", "Action list shows both."));
+        }
+        Ok(())
+    }
+
+    fn missing(&self) -> Failure {
+        MachineError::ProfileNotFound(match self.id.as_ref().or(self.name.as_ref()) {
+            Some(wanted) => format!("There is no profile '{wanted:.80}'."),
+            None => "No profile has been changed yet.".into(),
+        })
+        .into()
+    }
+}
+
+fn is_called(profile: &Profile, name: &str) -> bool {
+    [&profile.label, &profile.name].iter().any(|known| known.trim().to_lowercase() == name.to_lowercase())
+}

@@ -1,0 +1,79 @@
+//! A profile's history, and going back in it.
+
+use demitasse_sdk::tool::{Arguments, Failure};
+use serde_json::{Value, json};
+
+use super::find::Wanted;
+use super::save::{self, differences};
+use crate::bindings::machine_read;
+use crate::bindings::machines::{Profile, ProfileSave, ProfileVersion};
+use crate::reply::{Result, add_any, parsed};
+
+const MOST_SHOWN: usize = 30;
+
+pub fn history(wanted: &Wanted) -> Result<Value> {
+    let id = if wanted.is_any() { None } else { Some(id_of(wanted, &machine_read::profiles().unwrap_or_default())?) };
+    let versions = machine_read::profile_versions(id.as_deref())?;
+    let shown = |(at, version): (usize, &ProfileVersion)| {
+        let ProfileVersion { profile, action, number, timestamp, .. } = version;
+        let mut row = json!({"profile_id": profile.id, "version": number, "action": action, "timestamp": timestamp, "label": profile.label});
+        if let Some(earlier) = versions[..at].iter().rfind(|earlier| earlier.profile.id == profile.id) {
+            add_any(&mut row, "changes", differences(&earlier.profile.document, &profile.document));
+        }
+        row
+    };
+    let rows: Vec<_> = versions.iter().enumerate().rev().take(MOST_SHOWN).map(shown).collect();
+    Ok(json!({"versions": rows, "count": versions.len()}))
+}
+
+pub fn get(wanted: &Wanted, number: i64) -> Result<Value> {
+    let id = id_of(wanted, &machine_read::profiles().unwrap_or_default())?;
+    let versions = machine_read::profile_versions(Some(&id))?;
+    Ok(json!({"profile": parsed(&numbered(&versions, number)?.profile.document), "version": number}))
+}
+
+pub fn undo(arguments: &Arguments, wanted: &Wanted, preview: bool) -> Result<Value> {
+    let profiles = machine_read::profiles()?;
+    let id = id_of(wanted, &profiles)?;
+    let (versions, current) =
+        (machine_read::profile_versions(Some(&id))?, profiles.iter().find(|profile| profile.id == id));
+    let number = arguments.integer("version")?;
+    let target = match number {
+        Some(number) => numbered(&versions, number)?,
+        None => previous(&versions, current)?,
+    };
+    let is_step_back = number.is_none();
+    let based_on = current.map(|current| current.document.clone());
+    let save = ProfileSave { id: Some(id), document: target.profile.document.clone(), based_on, undo: is_step_back };
+    let mut reply = save::reply(save::send(save, preview)?, preview);
+    reply["restored_version"] = target.number.into();
+    Ok(reply)
+}
+
+fn id_of(wanted: &Wanted, on_machine: &[Profile]) -> Result<String> {
+    wanted.among(on_machine)?.map_or_else(|| wanted.in_history(), |profile| Ok(profile.id.clone()))
+}
+
+fn numbered(versions: &[ProfileVersion], number: i64) -> Result<&ProfileVersion> {
+    versions.iter().find(|version| i64::from(version.number) == number).ok_or_else(|| {
+        let message = format!("There is no version {number}: this profile has {}.", versions.len());
+        Failure::invalid_input(message, "Action history lists them.")
+    })
+}
+
+/// Each undo goes one step further back, so the steps already undone are left out.
+fn previous<'a>(versions: &'a [ProfileVersion], current: Option<&Profile>) -> Result<&'a ProfileVersion> {
+    let differs =
+        |version: &ProfileVersion, from: &Profile| !differences(&version.profile.document, &from.document).is_empty();
+    let mut trail: Vec<&ProfileVersion> = Vec::new();
+    for version in versions {
+        let returned_to = trail.iter().rposition(|step| version.action == "undo" && !differs(step, &version.profile));
+        match returned_to {
+            Some(step) => trail.truncate(step + 1),
+            None => trail.push(version),
+        }
+    }
+    trail.into_iter().rfind(|step| current.is_none_or(|current| differs(step, current))).ok_or_else(|| {
+        Failure::new("nothing_to_undo", "This profile has no earlier version.", "To remove it, use action delete.")
+    })
+}

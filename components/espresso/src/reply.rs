@@ -1,0 +1,87 @@
+//! The envelope of every reply, and failures that say what to do next.
+
+use demitasse_sdk::contract::shots::FormatError;
+use demitasse_sdk::tool::{Failure, Outcome, Reply};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::bindings::machine_read;
+use crate::bindings::machines::MachineError;
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+#[derive(Serialize)]
+struct Envelope<Body> {
+    success: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    simulated: bool,
+    #[serde(flatten)]
+    body: Body,
+}
+
+pub fn success(body: impl Serialize) -> Outcome {
+    let simulated = machine_read::describe().is_ok_and(|machine| machine.simulated);
+    Ok(Reply::json(&Envelope { success: true, simulated, body }))
+}
+
+/// Adds a list to a reply, unless it is empty.
+pub fn add_any(reply: &mut Value, key: &str, items: impl IntoIterator<Item = impl Into<Value>>) {
+    let items: Vec<Value> = items.into_iter().map(Into::into).collect();
+    if !items.is_empty() {
+        reply[key] = items.into();
+    }
+}
+
+/// JSON that the host wrote.
+pub fn parsed(json: &str) -> Value {
+    serde_json::from_str(json).unwrap_or_default()
+}
+
+impl From<MachineError> for Failure {
+    fn from(error: MachineError) -> Self {
+        const REPEAT: &str =
+            "Call again: a repeated write is not made twice. If it fails again, run diagnose_connection.";
+        let (code, message, suggestion) = match error {
+            MachineError::Misconfigured(message) => ("bad_setting", message, "Correct it and restart the server."),
+            MachineError::Unreachable(message) => (
+                "device_unreachable",
+                message,
+                "Check that the machine is on and that GAGGIMATE_HOST names it. diagnose_connection says more.",
+            ),
+            MachineError::Timeout(message) => ("timeout", message, REPEAT),
+            MachineError::Interrupted(message) => ("websocket_error", message, REPEAT),
+            MachineError::Device(message) => ("api_error", message, "Try again shortly, or run diagnose_connection."),
+            MachineError::ShotNotFound(message) => ("shot_not_found", message, "list_recent_shots shows the numbers."),
+            MachineError::ProfileNotFound(message) => {
+                ("profile_not_found", message, "manage_profile with action list shows the ids and names.")
+            }
+            MachineError::Invalid(message) => {
+                ("invalid_input", message, "Nothing was written. Correct it and call again.")
+            }
+            MachineError::Refused(message) => ("refused", message, "Nothing was changed. Tell the person why."),
+            MachineError::Changed(profile) => (
+                "conflict",
+                format!("'{}' was changed meanwhile.", profile.label),
+                "Get it again, then repeat the change.",
+            ),
+            MachineError::Storage(message) => {
+                ("storage_error", message, "Free some space or fix the folder, then call again.")
+            }
+        };
+        Self::new(code, message, suggestion)
+    }
+}
+
+pub fn unreadable(error: FormatError) -> Failure {
+    const OTHERS: &str = "list_recent_shots shows what the machine's index says of each shot.";
+    match error {
+        FormatError::InProgress(message) => {
+            Failure::new("shot_in_progress", message, "If the shot is over, its file is empty and it has no trace.")
+        }
+        FormatError::NoSamples(message) => Failure::new("no_samples", message, OTHERS),
+        FormatError::WebPage(message) => Failure::new("shot_not_found", message, OTHERS),
+        FormatError::Unrecognised(message)
+        | FormatError::UnsupportedLayout(message)
+        | FormatError::Malformed(message) => Failure::new("parse_error", message, "Other shots may still be readable."),
+    }
+}

@@ -1,0 +1,183 @@
+//! A GaggiMate: shots over HTTP, everything else over its WebSocket.
+
+mod request;
+mod safe_profile;
+mod socket;
+mod status;
+
+use std::time::{Duration, Instant};
+
+use futures_util::future::BoxFuture;
+use serde_json::Value;
+
+use super::Outcome;
+use super::config::Link;
+use super::device::{Device, Note, Pending, Rules, SafeProfile, Status, StoredProfile};
+use super::http::{Http, probe_step};
+use super::pacing::{SharedRead, retrying};
+use crate::contract::machines::{Machine, MachineError, ProbeStep};
+use request::Request;
+use socket::Socket;
+
+/// Status comes every half second.
+const STATUS_PATIENCE: Duration = Duration::from_millis(1200);
+
+pub struct Gaggimate {
+    link: Link,
+    http: Http,
+    socket: Socket,
+    index: SharedRead<Option<Vec<u8>>>,
+    profiles: SharedRead<Vec<StoredProfile>>,
+}
+
+impl Gaggimate {
+    pub fn new(link: Link) -> anyhow::Result<Self> {
+        let (http, socket) = (Http::new(&link)?, Socket::new(&link));
+        Ok(Self { link, http, socket, index: SharedRead::new(), profiles: SharedRead::new() })
+    }
+
+    /// The firmware answers a request that it does not know with an empty reply, which is no success.
+    async fn ask_for(&self, key: &str, request: &Request<'_>) -> Outcome<Value> {
+        self.socket.ask(request).await?.remove(key).ok_or_else(|| senseless(key))
+    }
+
+    async fn fetch_index(&self) -> Outcome<Option<Vec<u8>>> {
+        let index = self.http.get("/api/history/index.bin").await?;
+        if !index.as_deref().is_some_and(is_web_page) {
+            return Ok(index);
+        }
+        // A router or a printer answers with a page too, and must not pass for an empty history.
+        let status = self.http.get("/api/status").await?.and_then(|body| serde_json::from_slice::<Value>(&body).ok());
+        status.and_then(|status| status.get("mode").map(|_| None)).ok_or_else(|| {
+            MachineError::Device(format!("{} answers with a web page: it is not a GaggiMate.", self.link.address()))
+        })
+    }
+
+    async fn notes_under(&self, id: &str) -> Outcome<Note> {
+        let request = Request::GetNotes { id };
+        match retrying(|| self.ask_for("notes", &request)).await? {
+            Value::Object(note) => Ok(note),
+            Value::Null => Ok(Note::new()),
+            _ => Err(senseless("notes")),
+        }
+    }
+}
+
+fn senseless(key: &str) -> MachineError {
+    MachineError::Device(format!("The machine's reply has no usable '{key}'. Its firmware may be too old."))
+}
+
+/// The firmware answers for a missing file with its gzipped web page and status 200.
+fn is_web_page(body: &[u8]) -> bool {
+    body.starts_with(b"\x1f\x8b") || body.trim_ascii_start().starts_with(b"<")
+}
+
+impl Device for Gaggimate {
+    fn describe(&self) -> Machine {
+        Machine {
+            kind: "gaggimate".into(),
+            address: self.link.address().into(),
+            secure: self.link.is_secure(),
+            simulated: self.link.simulated || self.http.met_simulator() || self.socket.met_simulator(),
+        }
+    }
+
+    fn probe(&self) -> BoxFuture<'_, Vec<ProbeStep>> {
+        Box::pin(async {
+            let mut steps = self.http.probe_port().await;
+            let http: Pending<()> = Box::pin(async { self.shot_index().await.map(drop) });
+            let websocket: Pending<()> = Box::pin(async { self.profiles().await.map(drop) });
+            for (name, step) in [("http", http), ("websocket", websocket)] {
+                if steps.iter().all(|step| step.error.is_none()) {
+                    let began = Instant::now();
+                    steps.push(probe_step(name, began, step.await.err().map(|error| error.message().into())));
+                }
+            }
+            steps
+        })
+    }
+
+    fn status(&self) -> Pending<'_, Status> {
+        Box::pin(retrying(|| self.socket.status(status::Merged::status)))
+    }
+
+    fn refresh_status(&self) -> Pending<'_, ()> {
+        Box::pin(retrying(|| self.socket.next_status(STATUS_PATIENCE)))
+    }
+
+    fn shot_index(&self) -> Pending<'_, Option<Vec<u8>>> {
+        Box::pin(self.index.get(self.fetch_index()))
+    }
+
+    fn shot_file(&self, shot: u32) -> Pending<'_, Vec<u8>> {
+        Box::pin(async move {
+            let file = self.http.get(&format!("/api/history/{shot:06}.slog")).await?;
+            file.filter(|file| !is_web_page(file))
+                .ok_or_else(|| MachineError::ShotNotFound(format!("The machine has no shot {shot}.")))
+        })
+    }
+
+    fn shot_start(&self, file: &[u8]) -> Option<u32> {
+        Some(u32::from_le_bytes(*file.strip_prefix(b"SHOT")?.get(20..)?.first_chunk()?))
+    }
+
+    fn read_profile(&self, document: Value) -> StoredProfile {
+        let text = |key: &str| document[key].as_str().unwrap_or_default().to_owned();
+        StoredProfile { id: text("id"), label: text("label"), selected: document["selected"] == true, document }
+    }
+
+    fn make_safe(&self, document: &Value, stored: Option<&Value>, rules: &Rules) -> Outcome<SafeProfile> {
+        safe_profile::rebuild(document, stored, rules).map_err(MachineError::Invalid)
+    }
+
+    fn profiles(&self) -> Pending<'_, Vec<StoredProfile>> {
+        Box::pin(self.profiles.get(async {
+            let Value::Array(documents) = retrying(|| self.ask_for("profiles", &Request::ListProfiles)).await? else {
+                return Err(senseless("profiles"));
+            };
+            Ok(documents.into_iter().map(|document| self.read_profile(document)).collect())
+        }))
+    }
+
+    fn save_profile<'a>(&'a self, id: &'a str, profile: &'a SafeProfile, is_new: bool) -> Pending<'a, StoredProfile> {
+        Box::pin(async move {
+            let mut document = profile.document.clone();
+            document["id"] = id.into();
+            let mut saved =
+                self.read_profile(self.ask_for("profile", &Request::SaveProfile { profile: &document }).await?);
+            if saved.id.is_empty() {
+                return Err(senseless("profile"));
+            }
+            // Only favourites show on the machine's display. Its list may be full, which is no failure.
+            if is_new && saved.document["favorite"] != true {
+                let favourite = Request::FavouriteProfile { id: &saved.id };
+                if let Ok(Ok(_)) = tokio::time::timeout(STATUS_PATIENCE, self.socket.ask(&favourite)).await {
+                    saved.document["favorite"] = true.into();
+                }
+            }
+            Ok(saved)
+        })
+    }
+
+    fn select_profile<'a>(&'a self, id: &'a str) -> Pending<'a, ()> {
+        Box::pin(async move { self.socket.ask(&Request::SelectProfile { id }).await.map(drop) })
+    }
+
+    fn delete_profile<'a>(&'a self, id: &'a str) -> Pending<'a, ()> {
+        Box::pin(async move { self.socket.ask(&Request::DeleteProfile { id }).await.map(drop) })
+    }
+
+    /// The web page keeps notes under the plain number; some tools have left them under the padded one.
+    fn notes(&self, shot: u32) -> Pending<'_, Note> {
+        Box::pin(async move {
+            let note = self.notes_under(&shot.to_string()).await?;
+            if note.is_empty() { self.notes_under(&format!("{shot:06}")).await } else { Ok(note) }
+        })
+    }
+
+    fn save_notes<'a>(&'a self, shot: u32, note: &'a Note) -> Pending<'a, ()> {
+        Box::pin(
+            async move { self.socket.ask(&Request::SaveNotes { id: &shot.to_string(), notes: note }).await.map(drop) },
+        )
+    }
+}

@@ -1,0 +1,183 @@
+//! The one WebSocket that all calls share. The firmware allows three, the person's browser included.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Duration;
+
+use futures_util::{SinkExt, StreamExt};
+use serde_json::{Map, Value};
+use tokio::net::TcpStream;
+use tokio::sync::{Mutex, mpsc, oneshot, watch};
+use tokio::time::{Instant, sleep_until, timeout};
+use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
+use tokio_tungstenite::tungstenite::{Error, Message};
+use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
+
+use super::request::{Frame, Request};
+use super::status::Merged;
+use crate::contract::machines::MachineError;
+use crate::machine::Outcome;
+use crate::machine::config::Link;
+use crate::machine::http::link_error;
+use crate::machine::pacing::Gate;
+use crate::simulators::gaggimate::SIMULATED_HEADER;
+
+/// The firmware's receive buffer holds 64 KiB.
+const REQUEST_LIMIT: usize = 60 << 10;
+const REPLY_LIMIT: usize = 4 << 20;
+
+type Reply = Map<String, Value>;
+type Stream = WebSocketStream<MaybeTlsStream<TcpStream>>;
+
+enum Command {
+    Ask { rid: String, frame: String, reply: oneshot::Sender<Reply> },
+    StayOpen,
+}
+
+/// A handle on the task that owns the stream. The task ends with the stream, or when it has been idle.
+#[derive(Clone)]
+struct Connection {
+    commands: mpsc::UnboundedSender<Command>,
+    status: watch::Receiver<Merged>,
+}
+
+pub struct Socket {
+    link: Link,
+    gate: Gate,
+    connection: Mutex<Option<Connection>>,
+    requests: AtomicU64,
+    simulated: AtomicBool,
+}
+
+impl Socket {
+    pub fn new(link: &Link) -> Self {
+        let (connection, requests, simulated) = Default::default();
+        Self { link: link.clone(), gate: Gate::new(link), connection, requests, simulated }
+    }
+
+    pub fn met_simulator(&self) -> bool {
+        self.simulated.load(Ordering::Relaxed)
+    }
+
+    pub async fn ask(&self, request: &Request<'_>) -> Outcome<Reply> {
+        let rid = format!("dt-{}", self.requests.fetch_add(1, Ordering::Relaxed));
+        let frame = serde_json::to_string(&Frame { request, rid: &rid }).expect("requests have string keys");
+        if frame.len() > REQUEST_LIMIT {
+            return Err(MachineError::Invalid(format!("The machine takes at most {} KiB.", REQUEST_LIMIT >> 10)));
+        }
+        let exchange = async {
+            let (reply, replied) = oneshot::channel();
+            // If the task has just ended, `reply` is dropped and the wait below fails.
+            let _ = self.connect().await?.commands.send(Command::Ask { rid, frame, reply });
+            replied.await.map_err(|_| self.closed())
+        };
+        let reply = self.within_time(exchange).await?;
+        match reply.get("error").and_then(Value::as_str).filter(|error| !error.is_empty()) {
+            Some(error) => Err(MachineError::Device(format!("The machine answered: {error:.200}."))),
+            None => Ok(reply),
+        }
+    }
+
+    /// The state, once this connection has been told it.
+    pub async fn status<T>(&self, read: impl FnOnce(&Merged) -> T) -> Outcome<T> {
+        self.within_time(async {
+            let mut status = self.connect().await?.status;
+            let merged = status.wait_for(|merged| merged.live_frames > 0).await.map_err(|_| self.closed())?;
+            Ok(read(&merged))
+        })
+        .await
+    }
+
+    /// Waits for the next live frame, for no longer than `patience`.
+    pub async fn next_status(&self, patience: Duration) -> Outcome<()> {
+        let mut status = self.within_time(self.connect()).await?.status;
+        let seen = status.borrow().live_frames;
+        match timeout(patience, status.wait_for(|merged| merged.live_frames > seen)).await {
+            Ok(Err(_)) => Err(self.closed()),
+            _ => Ok(()),
+        }
+    }
+
+    /// A machine that lost power leaves a socket that looks open, so silence ends the connection.
+    async fn within_time<T>(&self, work: impl Future<Output = Outcome<T>>) -> Outcome<T> {
+        let outcome = self.gate.pass(work).await;
+        if let (Err(MachineError::Timeout(_)), Ok(mut connection)) = (&outcome, self.connection.try_lock()) {
+            *connection = None;
+        }
+        outcome
+    }
+
+    async fn connect(&self) -> Outcome<Connection> {
+        let mut slot = self.connection.lock().await;
+        if let Some(open) = slot.as_ref().filter(|open| open.commands.send(Command::StayOpen).is_ok()) {
+            return Ok(open.clone());
+        }
+        let url = format!("{}://{}/ws", if self.link.is_secure() { "wss" } else { "ws" }, self.link.address());
+        let limits = WebSocketConfig::default().max_message_size(Some(REPLY_LIMIT)).max_frame_size(Some(REPLY_LIMIT));
+        let connected = tokio_tungstenite::connect_async_with_config(url, Some(limits), true).await;
+        let (stream, response) = connected.map_err(|error| {
+            let never_connected = matches!(&error, Error::Io(io) if io.kind() != std::io::ErrorKind::ConnectionReset);
+            link_error(&self.link, &error, never_connected)
+        })?;
+        self.simulated.store(response.headers().contains_key(SIMULATED_HEADER), Ordering::Relaxed);
+        let (commands, inbox) = mpsc::unbounded_channel();
+        let (publish, status) = watch::channel(Merged::default());
+        tokio::spawn(attend(stream, inbox, publish, self.link.clone()));
+        Ok(slot.insert(Connection { commands, status }).clone())
+    }
+
+    fn closed(&self) -> MachineError {
+        MachineError::Interrupted(format!("The machine at {} closed the WebSocket.", self.link.address()))
+    }
+}
+
+/// Reads even while no reply is awaited, because the firmware closes a client whose queue fills.
+async fn attend(
+    mut stream: Stream,
+    mut inbox: mpsc::UnboundedReceiver<Command>,
+    status: watch::Sender<Merged>,
+    link: Link,
+) {
+    let mut awaited: HashMap<String, oneshot::Sender<Reply>> = HashMap::new();
+    let mut idle_at = Instant::now() + link.idle;
+    loop {
+        tokio::select! {
+            command = inbox.recv() => {
+                let Some(command) = command else { break };
+                idle_at = Instant::now() + link.idle;
+                if let Command::Ask { rid, frame, reply } = command {
+                    awaited.insert(rid, reply);
+                    if !matches!(timeout(link.timeout, stream.send(Message::text(frame))).await, Ok(Ok(()))) {
+                        break;
+                    }
+                }
+            }
+            message = stream.next() => match message {
+                Some(Ok(Message::Text(text))) => route(&text, &mut awaited, &status),
+                Some(Ok(Message::Close(_)) | Err(_)) | None => break,
+                Some(Ok(_)) => {}
+            },
+            () = sleep_until(idle_at) => {
+                awaited.retain(|_, reply| !reply.is_closed());
+                if awaited.is_empty() {
+                    break;
+                }
+                idle_at += link.idle;
+            }
+        }
+    }
+    // In this order, so that a caller who learns of the end finds the connection closed.
+    drop(inbox);
+    drop((awaited, status));
+    let _ = timeout(Duration::from_secs(1), stream.close(None)).await;
+}
+
+fn route(text: &str, awaited: &mut HashMap<String, oneshot::Sender<Reply>>, status: &watch::Sender<Merged>) {
+    let Ok(frame) = serde_json::from_str::<Reply>(text) else { return };
+    let field = |key: &str| frame.get(key).and_then(Value::as_str);
+    if field("tp") == Some("evt:status") {
+        status.send_modify(|merged| merged.add(frame));
+    } else if let Some(reply) = field("rid").and_then(|rid| awaited.remove(rid)) {
+        let _ = reply.send(frame);
+    }
+}

@@ -1,0 +1,91 @@
+//! The machine's state, put together from its `evt:status` frames.
+
+use serde_json::{Map, Value};
+
+use crate::contract::figures::{self, Figure};
+use crate::machine::device::Status;
+
+/// Bounds what a broken machine can make us remember.
+const MOST_KEYS: usize = 256;
+const MODES: [&str; 5] = ["standby", "brew", "steam", "water", "grind"];
+const READINGS: [(&str, &str); 7] = [
+    ("ct", "temperature_c"),
+    ("tt", "target_temperature_c"),
+    ("pr", "pressure_bar"),
+    ("puid", "profile_id"),
+    ("p", "profile_name"),
+    ("bc", "scale_connected"),
+    ("cp", "pressure_sensor"),
+];
+
+#[derive(Default)]
+pub struct Merged {
+    values: Map<String, Value>,
+    /// How many frames have told whether a shot is running.
+    pub live_frames: u64,
+}
+
+impl Merged {
+    /// Newer firmware sends readings and settings in separate frames, where an absent key keeps its value.
+    /// Older firmware sends both at once, and leaves `process` out when there is none.
+    pub fn add(&mut self, frame: Map<String, Value>) {
+        let has_readings = frame.contains_key("ct");
+        self.live_frames += u64::from(has_readings || frame.contains_key("process"));
+        if has_readings && frame.contains_key("m") {
+            self.values.remove("process");
+        }
+        for (key, value) in frame {
+            if self.values.len() < MOST_KEYS || key == "process" || self.values.contains_key(&key) {
+                self.values.insert(key, value);
+            }
+        }
+    }
+
+    pub fn status(&self) -> Status {
+        let get = |key: &str| self.values.get(key).unwrap_or(&Value::Null);
+        let active = &get("process")["a"];
+        let shot_running = active == true || active.as_f64().is_some_and(|active| active != 0.0);
+        let mode = get("m").as_u64().and_then(|mode| MODES.get(mode as usize)).map(|mode| Value::from(*mode));
+        let named = READINGS.iter().map(|(key, name)| (*name, get(key).clone()));
+        let readings = [("shot_running", shot_running.into()), ("mode", mode.unwrap_or_default())]
+            .into_iter()
+            .chain(named)
+            .filter_map(|(name, value)| {
+                let value = match value {
+                    Value::Bool(flag) => figures::Value::Flag(flag),
+                    Value::String(text) => figures::Value::Text(text),
+                    other => figures::Value::Number(other.as_f64()?),
+                };
+                Some(Figure { name: name.into(), value })
+            });
+        Status { shot_running, selected_profile: get("puid").as_str().map(Into::into), readings: readings.collect() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn after(frames: Value) -> Status {
+        let mut merged = Merged::default();
+        for frame in serde_json::from_value::<Vec<_>>(frames).unwrap() {
+            merged.add(frame);
+        }
+        merged.status()
+    }
+
+    #[test]
+    fn a_partial_frame_changes_only_what_it_names() {
+        let status = after(json!([{"m": 1, "puid": "a"}, {"ct": 93, "process": {"a": 1}}, {"m": 1}, {"ct": 92}]));
+        assert!(status.shot_running);
+        assert_eq!(status.selected_profile.as_deref(), Some("a"));
+        assert!(!after(json!([{"ct": 93, "process": {"a": 1}}, {"ct": 93, "process": null}])).shot_running);
+    }
+
+    #[test]
+    fn a_whole_frame_without_a_process_ends_the_shot() {
+        assert!(!after(json!([{"ct": 93, "m": 1, "process": {"a": 1}}, {"ct": 93, "m": 1}])).shot_running);
+    }
+}

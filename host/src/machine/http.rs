@@ -1,0 +1,104 @@
+//! GET requests to a machine, on kept-alive connections.
+
+use std::error::Error;
+use std::io::ErrorKind;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use reqwest::{Client, StatusCode, redirect};
+use tokio::net::TcpStream;
+
+use super::Outcome;
+use super::config::Link;
+use super::pacing::{Gate, retrying};
+use crate::contract::machines::{MachineError, ProbeStep};
+use crate::simulators::gaggimate::SIMULATED_HEADER;
+
+const REPLY_LIMIT: usize = 16 << 20;
+
+pub struct Http {
+    link: Link,
+    client: Client,
+    gate: Gate,
+    simulated: AtomicBool,
+}
+
+impl Http {
+    pub fn new(link: &Link) -> anyhow::Result<Self> {
+        // An error means that it is installed already.
+        #[expect(deprecated, reason = "ring lacks post-quantum key exchange, and is the one provider that is built in")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let builder =
+            Client::builder().no_proxy().no_gzip().redirect(redirect::Policy::none()).pool_idle_timeout(link.idle);
+        // Loading the system's certificates takes milliseconds.
+        let client = if link.is_secure() { builder } else { builder.tls_certs_only([]) }.build()?;
+        Ok(Self { link: link.clone(), client, gate: Gate::new(link), simulated: AtomicBool::new(false) })
+    }
+
+    pub fn met_simulator(&self) -> bool {
+        self.simulated.load(Ordering::Relaxed)
+    }
+
+    /// `None` for a 404.
+    pub async fn get(&self, path: &str) -> Outcome<Option<Vec<u8>>> {
+        retrying(|| self.gate.pass(self.get_once(path))).await
+    }
+
+    async fn get_once(&self, path: &str) -> Outcome<Option<Vec<u8>>> {
+        let failed = |error: reqwest::Error| link_error(&self.link, &error, error.is_connect());
+        let mut url = self.link.origin.clone();
+        url.set_path(path);
+        let mut response = self.client.get(url).send().await.map_err(failed)?;
+        self.simulated.store(response.headers().contains_key(SIMULATED_HEADER), Ordering::Relaxed);
+        let too_large =
+            || MachineError::Device(format!("The machine's {path} is over the limit of {} MiB.", REPLY_LIMIT >> 20));
+        let announced = response.content_length().unwrap_or(0);
+        if announced > REPLY_LIMIT as u64 {
+            return Err(too_large());
+        }
+        let mut body = Vec::with_capacity(announced as usize);
+        while let Some(chunk) = response.chunk().await.map_err(failed)? {
+            if body.len() + chunk.len() > REPLY_LIMIT {
+                return Err(too_large());
+            }
+            body.extend_from_slice(&chunk);
+        }
+        match response.status() {
+            StatusCode::OK => Ok(Some(body)),
+            StatusCode::NOT_FOUND => Ok(None),
+            StatusCode::SERVICE_UNAVAILABLE => {
+                Err(MachineError::Interrupted("The machine is busy (HTTP 503), perhaps with an update.".into()))
+            }
+            status => Err(MachineError::Device(format!("The machine answered {path} with HTTP {status}."))),
+        }
+    }
+
+    /// The steps `host` and `port`, from one connection: a refusal proves that something is there.
+    pub async fn probe_port(&self) -> Vec<ProbeStep> {
+        let (began, origin) = (Instant::now(), &self.link.origin);
+        let target = format!("{}:{}", origin.host_str().unwrap_or(""), origin.port_or_known_default().unwrap_or(80));
+        let connected = tokio::time::timeout(self.link.timeout, TcpStream::connect(target)).await;
+        match connected.unwrap_or_else(|elapsed| Err(elapsed.into())) {
+            Err(error) if error.kind() != ErrorKind::ConnectionRefused => {
+                vec![probe_step("host", began, Some(error.to_string()))]
+            }
+            connected => vec![
+                probe_step("host", began, None),
+                probe_step("port", began, connected.err().map(|error| error.to_string())),
+            ],
+        }
+    }
+}
+
+pub fn probe_step(name: &str, began: Instant, error: Option<String>) -> ProbeStep {
+    ProbeStep { name: name.into(), milliseconds: began.elapsed().as_secs_f64() * 1e3, error }
+}
+
+pub fn link_error(link: &Link, error: &(dyn Error + 'static), while_connecting: bool) -> MachineError {
+    let (address, cause) = (link.address(), anyhow::Chain::new(error).last().unwrap_or(error));
+    if while_connecting {
+        MachineError::Unreachable(format!("Cannot reach the machine at {address}: {cause}."))
+    } else {
+        MachineError::Interrupted(format!("The connection to the machine at {address} broke: {cause}."))
+    }
+}

@@ -1,0 +1,189 @@
+//! Shot notes: kept on disk first, then merged into the machine's, now or when it next answers.
+//! The async functions block on the disk, so they run [`detached`].
+
+mod notebook;
+mod record;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+
+pub use notebook::Notebook;
+
+use super::device::Note;
+use super::{Author, Outcome, config, detached, device, shots, storage, take_turn};
+use crate::contract::machines::{KeptNote, MachineError, NotesEdit, NotesOutcome};
+use crate::host::Host;
+use record::Record;
+
+const FIRST_RETRY: Duration = Duration::from_secs(1);
+const SLOWEST_RETRY: Duration = Duration::from_secs(30);
+/// How long another call is held up for the sake of waiting notes.
+const DELIVERY_PATIENCE: Duration = Duration::from_secs(3);
+
+/// The notes on this computer, and a sentence for each store of them that cannot be read.
+pub fn kept(host: &Host, shot: Option<u32>) -> (Vec<KeptNote>, Vec<String>) {
+    let (notebook, mut notes, mut problems) = (&host.machine.notes, Vec::new(), Vec::new());
+    match notebook.inherited(&host.settings) {
+        Ok(inherited) => {
+            let wanted = inherited.range(shot.unwrap_or(0)..=shot.unwrap_or(u32::MAX));
+            notes.extend(wanted.map(|(shot, (fields, written))| KeptNote {
+                timestamp: written.clone(),
+                ..Record::new(*shot, fields.clone()).shown()
+            }));
+        }
+        Err(error) => problems.push(format!("{error:#}")),
+    }
+    match shot.map_or_else(|| notebook.all(), |shot| notebook.on(shot)) {
+        Ok(records) => notes.extend(records.iter().map(Record::shown)),
+        Err(error) => problems.push(format!("{error:#}")),
+    }
+    (notes, problems)
+}
+
+/// The machine's note, after anything that was waiting has been merged into it.
+pub async fn read(host: &Host, shot: u32) -> Outcome<Option<String>> {
+    let note = match shots::start(host, shot).await {
+        Ok(start) => catch_up(host, shot, start).await?,
+        // Notes outlive a shot that the machine has deleted.
+        Err(missing @ MachineError::ShotNotFound(_)) => {
+            Some(device(host)?.notes(shot).await?).filter(|note| !note.is_empty()).ok_or(missing)?
+        }
+        Err(error) => return Err(error),
+    };
+    Ok((!note.is_empty()).then(|| Value::from(note).to_string()))
+}
+
+pub async fn update(host: &Host, author: &Author, shot: u32, edit: &NotesEdit, send: bool) -> Outcome<NotesOutcome> {
+    let outcome = write(host, shot, edit, send).await;
+    let verdict = match &outcome {
+        Ok(NotesOutcome { undelivered: Some(reason), .. }) => format!("queue: {reason}"),
+        Ok(_) => "allow".into(),
+        Err(error) => error.verdict(),
+    };
+    author.audit(host, "save notes", &format!("shot {shot}"), &verdict);
+    outcome
+}
+
+async fn write(host: &Host, shot: u32, edit: &NotesEdit, send: bool) -> Outcome<NotesOutcome> {
+    let fields = record::checked(edit, config::notes_mark(&host.settings)).map_err(MachineError::Invalid)?;
+    let start = if send { shots::start(host, shot).await } else { Ok(None) };
+    if let Err(missing @ MachineError::ShotNotFound(_)) = start {
+        return Err(missing);
+    }
+    let _turn = take_turn(host, "notes").await?;
+    let mut record = record_of(host, shot, start.clone().ok().flatten())?;
+    let on_machine = match start {
+        Ok(_) if send => Some(observe(host, &mut record).await),
+        Ok(_) => None,
+        Err(error) => Some(Err(error)),
+    };
+    record.edit(fields, send);
+    host.machine.notes.save(&mut record).map_err(storage)?;
+    let failure = match on_machine {
+        Some(Ok(note)) => deliver(host, &mut record, &note).await.err(),
+        Some(Err(error)) => Some(error),
+        None => None,
+    };
+    if failure.is_some() {
+        host.machine.notes.queued.notify_one();
+    }
+    Ok(NotesOutcome { kept: record.shown(), undelivered: failure.map(|error| error.message().into()) })
+}
+
+fn record_of(host: &Host, shot: u32, start: Option<u32>) -> Outcome<Record> {
+    let records = host.machine.notes.on(shot).map_err(storage)?;
+    let is_first = records.is_empty();
+    let mut record = records.into_iter().rfind(|record| record.is_about(start)).unwrap_or_else(|| {
+        let inherited = host.machine.notes.inherited(&host.settings).ok().filter(|_| is_first);
+        Record::new(shot, inherited.and_then(|all| Some(all.get(&shot)?.0.clone())).unwrap_or_default())
+    });
+    record.shot_start = record.shot_start.or(start);
+    Ok(record)
+}
+
+async fn observe(host: &Host, record: &mut Record) -> Outcome<Note> {
+    let note = device(host)?.notes(record.shot).await?;
+    record.observe(&note);
+    Ok(note)
+}
+
+/// Returns the note as the machine now has it.
+async fn deliver(host: &Host, record: &mut Record, on_machine: &Note) -> Outcome<Note> {
+    let (device, notebook) = (device(host)?, &host.machine.notes);
+    let note = record.begin_sending(on_machine, config::notes_mark(&host.settings));
+    notebook.save(record).map_err(storage)?;
+    device.save_notes(record.shot, &note).await?;
+    let read_back = device.notes(record.shot).await?;
+    if !record.confirm(&note, read_back.clone()) {
+        return Err(MachineError::Device("The machine did not store the note. Its storage may be full.".into()));
+    }
+    notebook.save(record).map_err(storage)?;
+    Ok(read_back)
+}
+
+/// Reads a shot's note, remembers it for later merges, and sends what was waiting.
+async fn catch_up(host: &Host, shot: u32, start: Option<u32>) -> Outcome<Note> {
+    let _turn = take_turn(host, "notes").await?;
+    let mut record = record_of(host, shot, start)?;
+    let note = observe(host, &mut record).await?;
+    if !record.is_waiting() {
+        return host.machine.notes.save(&mut record).map(|()| note).map_err(storage);
+    }
+    let delivered = deliver(host, &mut record, &note).await;
+    let verdict = delivered.as_ref().map_or_else(MachineError::verdict, |_| "allow".into());
+    let author = Author { component: "host".into(), tool: "waiting notes".into() };
+    author.audit(host, "save notes", &format!("shot {shot}"), &verdict);
+    delivered
+}
+
+async fn deliver_waiting(host: &Host) -> Outcome<()> {
+    let notebook = &host.machine.notes;
+    let _only_one = notebook.delivering.lock().await;
+    for waiting in notebook.waiting().map_err(storage)? {
+        let reason = match shots::start(host, waiting.shot).await {
+            Ok(start) if waiting.is_about(start) => match catch_up(host, waiting.shot, start).await {
+                // One note that the machine will not take must not hold up the others.
+                Ok(_) | Err(MachineError::Device(_) | MachineError::Invalid(_)) => continue,
+                Err(error) => return Err(error),
+            },
+            Ok(_) => "the machine has since given this number to another shot.",
+            Err(MachineError::ShotNotFound(_)) => "the machine has no such shot.",
+            Err(error) => return Err(error),
+        };
+        let _turn = take_turn(host, "notes").await?;
+        let current = notebook.waiting().map_err(storage)?.into_iter().find(|record| record.row == waiting.row);
+        if let Some(mut record) = current {
+            record.give_up(reason);
+            notebook.save(&mut record).map_err(storage)?;
+        }
+    }
+    Ok(())
+}
+
+fn any_waiting(host: &Host) -> bool {
+    host.machine.notes.waiting().is_ok_and(|waiting| !waiting.is_empty())
+}
+
+/// The machine has just answered. A one-shot command ends with its call, so the call waits a little.
+pub async fn deliver_now(host: &Arc<Host>) {
+    if any_waiting(host) {
+        let _ = tokio::time::timeout(DELIVERY_PATIENCE, detached(host, deliver_waiting)).await;
+    }
+}
+
+/// Tries again, ever more slowly, while notes wait. With none waiting it sleeps.
+pub async fn keep_delivering(host: Arc<Host>) {
+    loop {
+        let mut pause = FIRST_RETRY;
+        while detached(&host, async |host| any_waiting(host)).await.unwrap_or(false) {
+            tokio::time::sleep(pause).await;
+            if let Ok(Err(error)) = detached(&host, deliver_waiting).await {
+                tracing::debug!("notes are still waiting: {}", error.message());
+            }
+            pause = SLOWEST_RETRY.min(pause * 2);
+        }
+        host.machine.notes.queued.notified().await;
+    }
+}

@@ -1,0 +1,101 @@
+//! Where notes are kept on this computer: our database, and Gaggimate MCP's `ratings.json`, which is only read.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use anyhow::{Context, Result};
+use parking_lot::Mutex;
+use rusqlite::params;
+use serde_json::Value;
+use tokio::sync::Notify;
+
+use super::record::Record;
+use crate::journal::places::gaggimate_mcp_data;
+use crate::machine::device::Note;
+use crate::settings::Settings;
+use crate::store::{Database, Durability, files};
+
+const MIGRATIONS: &[&str] = &["CREATE TABLE notes (
+    id INTEGER PRIMARY KEY, shot INTEGER NOT NULL, waiting INTEGER NOT NULL, record TEXT NOT NULL);
+    CREATE INDEX by_shot ON notes (shot);
+    CREATE INDEX unsent ON notes (id) WHERE waiting"];
+
+/// Gaggimate MCP's rating and text for each shot, and when it wrote them.
+pub type Inherited = BTreeMap<u32, (Note, String)>;
+
+pub struct Notebook {
+    database: Database,
+    inherited: Mutex<Option<(SystemTime, Arc<Inherited>)>>,
+    /// Wakes the delivery of waiting notes.
+    pub queued: Notify,
+    pub delivering: tokio::sync::Mutex<()>,
+}
+
+impl Notebook {
+    pub fn new(data: &Path) -> Self {
+        let database = Database::new(data.join("notes.sqlite"), MIGRATIONS, Durability::PowerCut);
+        Self { database, inherited: Mutex::default(), queued: Notify::new(), delivering: Default::default() }
+    }
+
+    pub fn all(&self) -> Result<Vec<Record>> {
+        self.select("SELECT id, record FROM notes ORDER BY id", [])
+    }
+
+    pub fn on(&self, shot: u32) -> Result<Vec<Record>> {
+        self.select("SELECT id, record FROM notes WHERE shot = ? ORDER BY id", [shot])
+    }
+
+    pub fn waiting(&self) -> Result<Vec<Record>> {
+        self.select("SELECT id, record FROM notes WHERE waiting ORDER BY id", [])
+    }
+
+    fn select(&self, query: &str, parameters: impl rusqlite::Params) -> Result<Vec<Record>> {
+        if !self.database.exists() {
+            return Ok(Vec::new());
+        }
+        let database = self.database.lock()?;
+        let mut query = database.prepare_cached(query)?;
+        let rows = query.query_and_then(parameters, |row| {
+            let mut record: Record = serde_json::from_str(row.get_ref(1)?.as_str()?)?;
+            record.row = row.get(0)?;
+            Ok(record)
+        })?;
+        rows.collect()
+    }
+
+    pub fn save(&self, record: &mut Record) -> Result<()> {
+        let database = self.database.lock()?;
+        let row = params![record.row, record.shot, record.is_waiting(), serde_json::to_string(record)?];
+        database.prepare_cached("INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?)")?.execute(row)?;
+        record.row = Some(database.last_insert_rowid());
+        Ok(())
+    }
+
+    pub fn inherited(&self, settings: &Settings) -> Result<Arc<Inherited>> {
+        let file = gaggimate_mcp_data(settings).map(|data| data.join("ratings.json"));
+        let Some((modified, file)) = file.and_then(|file| Some((file.metadata().ok()?.modified().ok()?, file))) else {
+            return Ok(Arc::default());
+        };
+        let mut cached = self.inherited.lock();
+        if let Some((_, ratings)) = cached.as_ref().filter(|(read, _)| *read == modified) {
+            return Ok(ratings.clone());
+        }
+        let ratings = read_ratings(&file).with_context(|| {
+            format!("{} is damaged and was left as it is; its ratings are not shown", file.display())
+        })?;
+        Ok(cached.insert((modified, Arc::new(ratings))).1.clone())
+    }
+}
+
+fn read_ratings(file: &Path) -> Result<Inherited> {
+    let text = String::from_utf8(files::read_at_most(file, 64)?)?;
+    let entries: BTreeMap<String, Note> = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
+    let entries = entries.into_iter().filter_map(|(shot, mut entry)| {
+        let written = entry.get("timestamp").and_then(Value::as_str).unwrap_or_default().to_owned();
+        entry.retain(|key, value| ["rating", "notes"].contains(&key.as_str()) && !value.is_null());
+        Some((shot.trim().parse().ok()?, (entry, written)))
+    });
+    Ok(entries.collect())
+}

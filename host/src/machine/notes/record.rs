@@ -1,0 +1,203 @@
+//! One shot's notes as we keep them, and how they merge with the machine's, which replaces a note whole.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::contract::machines::{KeptNote, NotesEdit};
+use crate::machine::device::Note;
+
+const TEXT: &str = "notes";
+const LONGEST_TEXT: usize = 2000;
+const LONGEST_GRIND: usize = 100;
+const HEAVIEST_G: f64 = 5000.0;
+/// How far the machine's clock may run ahead of ours.
+const CLOCK_SLACK_S: i64 = 600;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Record {
+    #[serde(skip)]
+    pub row: Option<i64>,
+    pub shot: u32,
+    pub shot_start: Option<u32>,
+    written: Timestamp,
+    /// All that the assistant has noted.
+    fields: Note,
+    /// The part of it that the machine does not have yet.
+    unsent: Note,
+    /// The machine's note when we last read it.
+    seen: Option<Note>,
+    /// What was sent without being confirmed, and so may be on the machine.
+    unconfirmed: Vec<Note>,
+    /// The assistant's text on the machine. Any other text there is a person's.
+    own_text: Option<String>,
+    withheld: Vec<String>,
+}
+
+/// An edit by the machine's keys, in the forms that its web page writes. The error is a sentence.
+pub fn checked(edit: &NotesEdit, mark: &str) -> Result<Note, String> {
+    let mut fields = Note::new();
+    let mut set = |key: &str, value: Value, is_valid: bool, rule: String| {
+        fields.insert(key.into(), value);
+        if is_valid { Ok(()) } else { Err(rule) }
+    };
+    if let Some(rating) = edit.rating {
+        set("rating", rating.into(), (0..=5).contains(&rating), format!("rating must be 0 to 5, not {rating}."))?;
+    }
+    if let Some(text) = edit.text.as_deref() {
+        let text = text.replace(mark, "").replace(mark.trim(), "").replace('\0', "");
+        let text = if text.trim().is_empty() { String::new() } else { format!("{mark}{}", text.trim()) };
+        let fits = text.chars().count() <= LONGEST_TEXT;
+        set(TEXT, text.into(), fits, format!("notes must be at most {LONGEST_TEXT} characters with their prefix."))?;
+    }
+    if let Some(balance) = edit.balance.as_deref() {
+        let known = ["bitter", "balanced", "sour"].contains(&balance);
+        set("balanceTaste", balance.into(), known, "balance_taste must be bitter, balanced or sour.".into())?;
+    }
+    if let Some(grind) = edit.grind.as_deref().map(str::trim) {
+        let rule = format!("grind_setting must be at most {LONGEST_GRIND} characters.");
+        set("grindSetting", grind.into(), grind.chars().count() <= LONGEST_GRIND, rule)?;
+    }
+    for (key, name, grams) in [("doseIn", "dose_in", edit.dose_in_g), ("doseOut", "dose_out", edit.dose_out_g)] {
+        if let Some(grams) = grams {
+            let rule = format!("{name} must be above 0 and at most {HEAVIEST_G} g, not {grams:?}.");
+            // Only a string makes the firmware correct the weight in its list of shots.
+            set(key, ((grams * 100.0).round() / 100.0).to_string().into(), (0.01..=HEAVIEST_G).contains(&grams), rule)?;
+        }
+    }
+    if fields.is_empty() {
+        Err("There is nothing to note: give a rating, text or another field.".into())
+    } else {
+        Ok(fields)
+    }
+}
+
+impl Record {
+    /// `inherited` is what Gaggimate MCP noted on the shot.
+    pub fn new(shot: u32, inherited: Note) -> Self {
+        let own_text = inherited.get(TEXT).and_then(Value::as_str).map(Into::into);
+        Self { shot, fields: inherited, own_text, ..Self::default() }
+    }
+
+    /// A reset machine gives old numbers to new shots, which inherit nothing. No note is older than its shot.
+    pub fn is_about(&self, shot_start: Option<u32>) -> bool {
+        match (self.shot_start, shot_start) {
+            (Some(ours), Some(theirs)) => ours == theirs,
+            (None, Some(theirs)) => i64::from(theirs) <= self.written.as_second() + CLOCK_SLACK_S,
+            (_, None) => true,
+        }
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        !self.unsent.is_empty()
+    }
+
+    pub fn edit(&mut self, fields: Note, send: bool) {
+        self.written = Timestamp::now();
+        if send {
+            self.unsent.extend(fields.clone());
+        }
+        self.fields.extend(fields);
+    }
+
+    pub fn give_up(&mut self, reason: &str) {
+        self.withheld.push(format!("{} was not sent: {reason}", Value::from(std::mem::take(&mut self.unsent))));
+    }
+
+    /// Takes in the machine's note. Where a person may have changed a field after ours was queued, theirs stands.
+    pub fn observe(&mut self, on_machine: &Note) {
+        for (key, ours) in self.unsent.clone() {
+            let theirs = plain(on_machine, &key);
+            if key != TEXT && theirs != plain(&self.unsent, &key) && self.may_be_newer(&key, on_machine) {
+                self.withheld.push(format!("{key} {ours} was not sent: it was set to '{theirs:.60}' on the machine."));
+                self.unsent.shift_remove(&key);
+                self.fields.shift_remove(&key);
+            }
+        }
+        self.seen = Some(on_machine.clone());
+    }
+
+    fn may_be_newer(&self, key: &str, on_machine: &Note) -> bool {
+        let theirs = plain(on_machine, key);
+        let before = self.seen.as_ref().map(|seen| plain(seen, key));
+        // The web page fills in `balanced` whenever anything is saved.
+        let is_default = theirs.is_empty() || (key == "balanceTaste" && theirs == "balanced");
+        if self.unconfirmed.iter().any(|sent| sent.contains_key(key) && plain(sent, key) == theirs) {
+            return false;
+        }
+        match before {
+            Some(before) => theirs != before && !(is_default && before.is_empty()),
+            None => !is_default && saved_at(on_machine).is_none_or(|saved| saved >= self.written.as_second()),
+        }
+    }
+
+    /// The whole note to save. From here on, it may be on the machine.
+    pub fn begin_sending(&mut self, on_machine: &Note, mark: &str) -> Note {
+        let mut note = on_machine.clone();
+        note.insert("id".into(), self.shot.to_string().into());
+        note.extend(self.unsent.clone());
+        if self.unsent.contains_key(TEXT) {
+            note.insert(TEXT.into(), self.merged_text(&plain(on_machine, TEXT), mark).into());
+        }
+        let grams = |key| plain(&note, key).replace(',', ".").parse::<f64>().ok().filter(|grams| *grams > 0.0);
+        if let (Some(ground), Some(cup)) = (grams("doseIn"), grams("doseOut"))
+            && ["doseIn", "doseOut"].iter().any(|key| self.unsent.contains_key(*key))
+        {
+            note.insert("ratio".into(), format!("{:.2}", cup / ground).into());
+        }
+        if self.unconfirmed.last() != Some(&self.unsent) {
+            self.unconfirmed.push(self.unsent.clone());
+        }
+        note
+    }
+
+    /// The firmware says `Ok` even when its write failed, so only a read-back confirms.
+    pub fn confirm(&mut self, sent: &Note, read_back: Note) -> bool {
+        let arrived = self.unsent.keys().all(|key| plain(sent, key) == plain(&read_back, key));
+        if arrived {
+            if let Some(Value::String(text)) = std::mem::take(&mut self.unsent).remove(TEXT) {
+                self.own_text = Some(text);
+            }
+            self.unconfirmed.clear();
+            self.seen = Some(read_back);
+        }
+        arrived
+    }
+
+    /// Our earlier text goes only where it still stands word for word on lines of its own: a person may have added to it.
+    fn merged_text(&self, on_machine: &str, mark: &str) -> String {
+        let ours = plain(&self.unsent, TEXT);
+        let earlier = self.unconfirmed.iter().map(|sent| plain(sent, TEXT)).chain(self.own_text.clone());
+        let mut theirs = format!("\n{on_machine}\n");
+        for text in earlier.chain([ours.clone()]).filter(|text| text.starts_with(mark.trim())) {
+            theirs = theirs.replacen(&format!("\n{text}\n"), "\n", 1);
+        }
+        [theirs.trim_matches('\n'), &ours].join("\n").trim_matches('\n').to_owned()
+    }
+
+    pub fn shown(&self) -> KeptNote {
+        KeptNote {
+            shot: self.shot,
+            shot_start: self.shot_start,
+            fields: Value::from(self.fields.clone()).to_string(),
+            timestamp: format!("{:.0}", self.written),
+            waiting: self.is_waiting(),
+            withheld: self.withheld.clone(),
+        }
+    }
+}
+
+/// A field as text, since `18` and `"18"` are one dose. Empty for whatever means "not set".
+fn plain(note: &Note, key: &str) -> String {
+    match note.get(key) {
+        Some(Value::String(text)) => text.clone(),
+        Some(value) if !value.is_null() && value.as_f64() != Some(0.0) => value.to_string(),
+        _ => String::new(),
+    }
+}
+
+/// Some writers date a note, in seconds or in milliseconds.
+fn saved_at(note: &Note) -> Option<i64> {
+    let at = note.get("timestamp")?.as_i64().filter(|at| *at > 1_000_000_000)?;
+    Some(if at > 100_000_000_000 { at / 1000 } else { at })
+}
