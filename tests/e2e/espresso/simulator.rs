@@ -1,0 +1,41 @@
+//! The simulator has the firmware's quirks. Without them the other tests would prove little.
+
+use serde_json::json;
+
+use super::rig::{Rig, assert_has};
+use crate::support::eventually;
+
+#[test]
+fn a_missing_file_is_the_gzipped_page_with_status_200() {
+    let rig = Rig::new();
+    for path in ["/api/history/000099.slog", "/api/history/4.slog", "/api/history/4.json"] {
+        let (head, body) = rig.http("GET", path, "");
+        assert_has(head, " 200 ");
+        assert_eq!(body[..2], [0x1f, 0x8b]);
+    }
+}
+
+#[test]
+fn nothing_is_clamped_and_notes_are_replaced_under_the_id_as_sent() {
+    let rig = Rig::new();
+    let saved = rig.person("profiles:save", json!({"profile": {"temperature": "180", "phases": [{"pump": 100.0}]}}));
+    assert_eq!(saved["profile"]["temperature"], 180);
+    assert_eq!(saved["profile"]["phases"][0]["pump"]["flow"], 0);
+    rig.write_note("4", json!({"notes": "Sweet"}));
+    rig.write_note("4", json!({"rating": 3}));
+    assert_eq!((rig.note("4"), rig.note("000004")), (json!({"rating": 3}), json!(null)));
+}
+
+#[test]
+fn a_fourth_socket_pushes_out_the_oldest() {
+    let rig = Rig::new().with("GAGGIMATE_IDLE_TIMEOUT", "1000");
+    let mut servers: Vec<_> = (0..4).map(|_| rig.serve()).collect();
+    for server in &mut servers {
+        server.call("manage_profile", json!({"action": "list"}));
+    }
+    assert_eq!(rig.wire()["sockets_open"], 3);
+    eventually("the oldest has had to connect again", || {
+        servers[0].call("manage_profile", json!({"action": "list"}));
+        (rig.wire()["sockets_opened"] == 5).then_some(())
+    });
+}
