@@ -1,0 +1,82 @@
+//! What the person is aiming for: as they said, or as their own shots show.
+
+use demitasse_sdk::Named;
+use demitasse_sdk::contract::figures::{Figure, Value};
+
+use crate::reply::counted;
+use crate::shot::{Shot, key};
+use crate::{AdviceError, Basis, Evidence, templates};
+
+pub struct Goal {
+    pub time_s: f64,
+    pub tolerance_s: f64,
+    /// A time that the person named comes before taste. One that was worked out does not.
+    pub time_is_stated: bool,
+    pub why: Evidence,
+    pub yield_g: Option<f64>,
+    pub grinder_step: Option<f64>,
+    pub higher_is_finer: Option<bool>,
+}
+
+impl Goal {
+    pub fn new(figures: &[Figure], shots: &[Shot], last: &Shot) -> Result<Self, AdviceError> {
+        let stated_s = bounded(figures, "target_time_s", 5.0, 300.0)?;
+        let (time_s, basis, why) = match stated_s {
+            Some(seconds) => (seconds, Basis::Reported, "as asked".into()),
+            None => usual_time(shots, last),
+        };
+        let usual_tolerance_s = if stated_s.is_some() { 2.0 } else { (time_s / 10.0).round().max(2.0) };
+        let tolerance_s = bounded(figures, "tolerance_s", 0.5, time_s / 2.0)?.unwrap_or(usual_tolerance_s);
+        let by_ratio = bounded(figures, "ratio", 0.5, 20.0)?.zip(last.dose_g).map(|(ratio, dose)| ratio * dose);
+        Ok(Self {
+            time_s,
+            tolerance_s,
+            time_is_stated: stated_s.is_some(),
+            why: Evidence::new(basis, format!("The target is {time_s:.0} ± {tolerance_s} s, {why}.")),
+            yield_g: bounded(figures, "yield_g", 5.0, 1000.0)?.or(by_ratio),
+            grinder_step: bounded(figures, "grinder_step", 0.001, 1000.0)?,
+            higher_is_finer: match &*key(figures, "finer_is") {
+                "" => None,
+                word @ ("higher" | "lower") => Some(word == "higher"),
+                word => return Err(AdviceError::BadInput(format!("finer_is is {word:?}. Give lower or higher."))),
+            },
+        })
+    }
+
+    pub fn is_met_by(&self, seconds: f64) -> bool {
+        (seconds - self.time_s).abs() <= self.tolerance_s
+    }
+}
+
+/// A figure that need not be there, but must make sense if it is.
+pub fn bounded(figures: &[Figure], name: &str, least: f64, most: f64) -> Result<Option<f64>, AdviceError> {
+    match figures.value(name) {
+        None | Some(Value::Absent(_)) => Ok(None),
+        Some(Value::Number(number)) if (least..=most).contains(number) => Ok(Some(*number)),
+        Some(_) => Err(AdviceError::BadInput(format!("{name} must be a number from {least} to {most}, or left out."))),
+    }
+}
+
+fn usual_time(shots: &[Shot], last: &Shot) -> (f64, Basis, String) {
+    const CLASSIC_PREINFUSION_S: f64 = 5.0;
+    let liked =
+        shots.iter().rev().filter(|shot| shot.liked() && shot.profile == last.profile && shot.doubt(None).is_none());
+    let of_coffee: Vec<_> = liked.clone().filter(|shot| shot.coffee == last.coffee).collect();
+    for (shots, what) in [(of_coffee, "of this coffee"), (liked.collect(), "on this profile")] {
+        let mut times: Vec<_> = shots.iter().filter_map(|shot| shot.time_s).take(9).collect();
+        times.sort_by(f64::total_cmp);
+        if let Some(median) = times.get(times.len() / 2) {
+            return (
+                median.round(),
+                Basis::Inferred,
+                format!("from {} {what}", counted(times.len(), "well-rated shot")),
+            );
+        }
+    }
+    if let Some(template) = templates::named_in(&last.profile) {
+        return (template.time_s, Basis::Inferred, format!("as usual for {}", template.label));
+    }
+    let longer = (last.positive("preinfusion_s").unwrap_or_default() - CLASSIC_PREINFUSION_S).clamp(0.0, 120.0).round();
+    let why = if longer > 0.0 { "a rule of thumb that allows for the pre-infusion" } else { "a rule of thumb" };
+    (templates::CLASSIC.time_s + longer, Basis::Inferred, why.into())
+}
