@@ -153,3 +153,37 @@ pub fn with_bag(text: &str, bag: &Bag) -> String {
         None => document.with_block_in(section, &new_table, None),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bean_profile_reads_the_same_however_it_was_typed() {
+        for profile in [
+            "# Hill — Gatura\n## Bean Profile\n| Field | Value |\n|-|-|\n| **Notes** | fig | lime |\n| **Roast date** | 8 Dec |",
+            "\u{feff}## BEAN PROFILE\r\nroaster|Hill\r\nCOFFEE NAME | Gatura\r\n\r\nnotes|fig \\| lime\r\nRoast Date|8 Dec\r\n",
+            "- **Roaster:** Hill\n- **Coffee name**: Gatura\n* Notes: fig | lime\nRoasted on: 8 Dec",
+        ] {
+            let coffee = Coffee::parse("a.md", &format!("{profile}\n## Brewing Journal\nProcess: stirred more"));
+            assert_eq!(coffee.full_name(), "Hill Gatura", "{profile}");
+            assert_eq!((coffee.field("notes"), coffee.field("Process")), (Some("fig | lime"), None), "{profile}");
+            assert_eq!(coffee.bags, [Bag { roast_date: Some("8 Dec".into()), ..Bag::default() }], "{profile}");
+        }
+    }
+
+    #[test]
+    fn later_bags_follow_the_first() {
+        let bag = |date: &str| Bag { roast_date: Some(date.into()), note: Some("a | b".into()), ..Bag::default() };
+        for start in [NewCoffee::default().text(), String::new(), "## Later bags\nNone yet.".into()] {
+            let text = with_bag(&with_entry(&with_bag(&start, &bag("1 May")), "today", "", ""), &bag("2 June"));
+            assert_eq!(Coffee::parse("a.md", &text).bags, [Bag::default(), bag("1 May"), bag("2 June")], "{text}");
+        }
+    }
+
+    #[test]
+    fn the_first_entry_takes_the_placeholders_line() {
+        let text = "## Brewing Journal\n\n*No entries yet. Pull a shot.*\n---\n## Next\n";
+        assert_eq!(with_entry(text, "d", "", "Sweet."), "## Brewing Journal\n\n### d\nSweet.\n\n---\n## Next\n");
+    }
+}

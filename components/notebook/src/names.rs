@@ -34,7 +34,7 @@ fn is_spelling(letter: char) -> bool {
 pub fn slug(name: &str) -> String {
     let name: String = name.to_lowercase().nfc().collect();
     let words = name.split(is_separator).map(|word| word.replace(|letter| !is_spelling(letter), ""));
-    shorten(&words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-"))
+    shorten(words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-"))
 }
 
 /// The slug that Gaggimate MCP makes, which has no combining marks.
@@ -57,8 +57,13 @@ pub fn exact_slug(name: &str) -> String {
     format!("{}{codes}", start.trim_end_matches('-'))
 }
 
-fn shorten(slug: &str) -> String {
-    slug[..slug.floor_char_boundary(LONGEST_SLUG)].trim_end_matches('-').to_owned()
+/// A slug that is cut ends in a hash of the whole, so that it still stands for one name.
+fn shorten(slug: String) -> String {
+    if slug.len() <= LONGEST_SLUG {
+        return slug;
+    }
+    let hash = slug.bytes().fold(0_u32, |hash, byte| hash.wrapping_mul(257).wrapping_add(byte.into()));
+    format!("{}-{hash:08x}", slug[..slug.floor_char_boundary(LONGEST_SLUG - 9)].trim_end_matches('-'))
 }
 
 /// `stem.md`, or `stem-2.md` and so on: a name that no file system confuses with one of `taken`.
@@ -90,6 +95,7 @@ mod tests {
         assert_eq!(exact_slug("☕"), "coffee-2615");
         assert_eq!(exact_slug("A+"), "a-2b");
         assert_eq!(exact_slug("NUL"), "coffee-nul");
+        assert_ne!(exact_slug(&"珈".repeat(60)), exact_slug(&"珈".repeat(61)));
         assert!(exact_slug(&"珈☕".repeat(500)).len() < 250);
     }
 

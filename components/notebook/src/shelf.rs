@@ -118,10 +118,11 @@ pub fn pick<'a>(coffees: &'a [Coffee], name: &str, care: Care) -> Result<Option<
     let name = stem(name.trim());
     let (folded, exact) = (fold(name), fold(&exact_slug(name)));
     let slugs = [fold(&slug(name)), fold(&slug_without_marks(name))];
+    let marks = String::from_iter(symbols(name));
     // A slug drops symbols, and `☕` must not match everything, nor `A+` the coffee `A`.
     let by_slug = |coffee: &Coffee, slug_matches: &dyn Fn(&str, &str) -> bool, spelling: usize| {
         !slugs[spelling].is_empty()
-            && symbols(name).all(|symbol| coffee.full_name().contains(symbol) || coffee.file.contains(symbol))
+            && [&coffee.full_name(), &coffee.file].iter().any(|own| String::from_iter(symbols(own)).contains(&marks))
             && slug_matches(&fold(&slug(coffee.id())), &slugs[spelling])
     };
     let is_whole = |file: &str, slug: &str| file == slug;

@@ -124,9 +124,8 @@ impl Folder {
     pub fn put(&self, name: &str, content: Option<&[u8]>) -> io::Result<()> {
         let folder = self.create()?;
         let permissions = if_present(folder.symlink_metadata(name))?.map(|old| old.permissions());
-        if permissions.as_ref().is_some_and(|permissions| permissions.readonly()) {
-            return Err(io::Error::new(ErrorKind::PermissionDenied, "the file is marked read-only"));
-        }
+        // A rename would go over a file that its owner has made read-only.
+        if_present(folder.open_with(name, never_waiting().write(true)))?;
         let Some(bytes) = content else { return folder.remove_file(name) };
         files::replace_in(&folder, name, bytes)?;
         if let Some(permissions) = permissions {

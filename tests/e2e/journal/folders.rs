@@ -57,12 +57,14 @@ fn a_clone_as_the_working_folder_keeps_its_files_except_in_a_demo() {
     put(clone.path().join("coffees/old.md"), "Old.");
     put(clone.path().join("knowledge/BASKETS.md"), "My baskets.");
     put(clone.path().join("knowledge/mine/Water notes.md"), "Zebra water.");
+    put(clone.path().join("knowledge/diagnostics/SHOT_DIAGNOSTICS_REFERENCE.md"), "Another program's figures.");
     let server = &mut serve_in(&home, clone.path());
     create(server, "Hill", "New");
     assert_eq!(files_in(&clone.path().join("coffees")), [".demitasse.lock", "hill-new.md", "old.md"].map(Path::new));
     assert_eq!(resource(server, "gaggimate://knowledge/BASKETS"), "My baskets.");
     assert_eq!(resource(server, "gaggimate://knowledge/mine/Water%20notes"), "Zebra water.");
     assert!(resource(server, "gaggimate://knowledge/PRESSURE_GUIDE").starts_with("# "));
+    assert!(resource(server, "gaggimate://knowledge/diagnostics/SHOT_DIAGNOSTICS_REFERENCE").starts_with("# "));
     let found = server.call("read_knowledge", json!({"action": "search", "query": "zebra"}));
     assert_eq!(found["results"][0]["filename"], "mine/Water notes");
 

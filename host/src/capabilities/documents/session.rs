@@ -58,7 +58,9 @@ impl Session {
 
     pub(super) fn read(&mut self, host: &Host, area: Area, name: &str) -> Result<String> {
         let built_in = || knowledge::guides().find(|(own, _)| area == Area::Knowledge && *own == name);
-        text(self.current(host, area, name)?.or_else(|| built_in().map(|(_, text)| text.into())))
+        let is_ours = area == Area::Knowledge && knowledge::IRREPLACEABLE.contains(&name);
+        let stored = if is_ours { None } else { self.current(host, area, name)? };
+        text(stored.or_else(|| built_in().map(|(_, text)| text.into())))
     }
 
     pub(super) fn show(&mut self, host: &Host, area: Area, name: &str) -> Result<String> {
