@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use demitasse_sdk::Named;
+use demitasse_sdk::contract::shots::FormatError::{InProgress, NoSamples};
 use demitasse_sdk::contract::shots::{IndexEntry, Report, Shot};
 use demitasse_sdk::tool::{Arguments, Failure, Outcome};
 use serde_json::{Value, json};
@@ -49,7 +50,6 @@ pub fn latest() -> Result<Analysed> {
             Err(MachineError::ShotNotFound(_)) => None,
             file => Some(shot_formats::decode(&file?)),
         };
-        use demitasse_sdk::contract::shots::FormatError::{InProgress, NoSamples};
         let reason = match decoded {
             None => "its file is gone".to_owned(),
             Some(Err(InProgress(_))) => "still running, or its file is empty".to_owned(),

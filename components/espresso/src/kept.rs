@@ -17,12 +17,12 @@ impl Kept {
         Self { notes, warnings }
     }
 
-    /// A number that we know to have belonged to another shot has no older notes to offer either.
+    /// The newest note on that number, of those that fit the shot's start if that is known.
     pub fn on(&self, shot: u32, raw_start_s: Option<f64>) -> Option<&KeptNote> {
-        let mut same_number = self.notes.iter().rev().filter(|note| note.shot == shot);
-        let is_this_shot = |note: &&KeptNote| note.shot_start.map(f64::from) == raw_start_s;
-        let newest = same_number.clone().next().filter(|note| note.shot_start.is_none() || raw_start_s.is_none());
-        newest.or_else(|| same_number.find(is_this_shot).filter(|note| note.shot_start.is_some()))
+        self.notes.iter().rfind(|note| {
+            let (earliest, latest) = note.shot_start;
+            note.shot == shot && raw_start_s.is_none_or(|start| (earliest..=latest).contains(&(start as u32)))
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! `manage_shot_notes`.
 
-use demitasse_sdk::tool::{Arguments, Outcome};
+use demitasse_sdk::tool::{Arguments, Failure, Outcome};
 use serde_json::json;
 
 use crate::bindings::machines::{MachineError, NotesEdit, NotesOutcome};
@@ -13,16 +13,25 @@ pub fn manage_shot_notes(arguments: &Arguments) -> Outcome {
     let action = arguments.choice("action", &["update", "get"])?;
     let shot = match history::shot_number(arguments)? {
         Some(shot) => shot,
-        None => history::latest()?.id,
+        None => history::latest().map_err(without_latest)?.id,
     };
     if action == Some("get") { get(shot) } else { update(shot, arguments) }
+}
+
+/// Only the machine knows which shot is the latest, and a guess could rate the wrong one.
+fn without_latest(mut failure: Failure) -> Failure {
+    if let Failure::Problem(problem) = &mut failure {
+        problem.suggestion +=
+            " Nothing was saved: with the shot's number, a note is kept even while the machine is off.";
+    }
+    failure
 }
 
 fn get(shot: u32) -> Outcome {
     let on_machine = machine_read::notes(shot);
     let kept = Kept::read(Some(shot));
     let local = kept.on(shot, None);
-    let mut reply = match (on_machine, local.filter(|local| local.fields != "{}")) {
+    let mut reply = match (on_machine, local) {
         (Ok(note), _) => json!({"shot_id": shot.to_string(), "notes": note.as_deref().map(parsed), "source": "device"}),
         (
             Err(MachineError::Unreachable(why) | MachineError::Timeout(why) | MachineError::Interrupted(why))

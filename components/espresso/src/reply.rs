@@ -49,7 +49,7 @@ impl From<MachineError> for Failure {
                 "Check that the machine is on and that GAGGIMATE_HOST names it. diagnose_connection says more.",
             ),
             MachineError::Timeout(message) => ("timeout", message, REPEAT),
-            MachineError::Interrupted(message) => ("websocket_error", message, REPEAT),
+            MachineError::Interrupted(message) => ("device_unreachable", message, REPEAT),
             MachineError::Device(message) => ("api_error", message, "Try again shortly, or run diagnose_connection."),
             MachineError::ShotNotFound(message) => ("shot_not_found", message, "list_recent_shots shows the numbers."),
             MachineError::ProfileNotFound(message) => {

@@ -119,6 +119,14 @@ fn nothing_is_written_while_a_shot_runs() {
 }
 
 #[test]
+fn nothing_is_written_to_a_machine_that_does_not_say_whether_a_shot_runs() {
+    let rig = Rig::new().with("GAGGIMATE_REQUEST_TIMEOUT", "1");
+    rig.control("trouble", json!({"kinds": ["stall"], "on": "evt:status"}));
+    assert_has(rig.serve().fails(TOOL, new_profile("Mine")), "[timeout]");
+    assert!(rig.sent("profiles:save").is_empty());
+}
+
+#[test]
 fn deleting_needs_confirmation_and_spares_the_selected_profile() {
     let rig = Rig::new();
     let mut server = rig.serve();

@@ -61,6 +61,7 @@ fn what_is_invalid_is_written_nowhere() {
     }
     assert_has(server.fails(TOOL, json!({"shot_id": 99, "rating": 3})), "[shot_not_found]");
     assert!(rig.sent("history:notes:save").is_empty());
+    assert!(server.call(TOOL, json!({"shot_id": 4, "action": "get"}))["notes"].is_null());
     assert!(server.call("analyze_shot", json!({"shot_id": 4}))["rating"].is_null());
 }
 
@@ -144,6 +145,12 @@ fn a_new_shot_with_an_old_number_inherits_nothing() {
     assert!(server.call("analyze_shot", json!({"shot_id": 1}))["rating"].is_null());
     server.call(TOOL, json!({"shot_id": "latest", "dose_in": 18}));
     assert_eq!(rig.note("1"), json!({"id": "1", "doseIn": "18"}));
+}
+
+#[test]
+fn latest_is_not_guessed_while_the_machine_is_off() {
+    let rig = Rig::new();
+    assert_has(rig.serve_while_off().fails(TOOL, json!({"shot_id": "latest", "rating": 4})), "shot's number");
 }
 
 #[test]

@@ -96,11 +96,10 @@ fn real_profiles_are_copied_with_only_the_change_asked_for() {
     for file in walkdir::WalkDir::new(folder).into_iter().flatten().filter(|file| file.file_type().is_file()) {
         let text = std::fs::read_to_string(file.path()).unwrap();
         let Ok(mut profile @ Value::Object(_)) = serde_json::from_str(&text) else { continue };
-        (profile["id"], profile["label"]) = ("theirs".into(), "Theirs".into());
+        (profile["id"], profile["label"]) = ("theirs".into(), file.file_name().to_str().into());
         rig.person("profiles:save", json!({"profile": profile}));
         let reply = server.call(TOOL, json!({"action": "update", "profile_id": "theirs", "description": "Copied"}));
-        let clamps = reply["clamped"].as_array().map_or(0, Vec::len);
-        assert_eq!(reply["changes"].as_array().unwrap().len(), 2 + clamps, "label and description: {reply}");
+        assert_eq!(reply["changes"].as_array().unwrap().len(), 2, "label and description: {reply}");
     }
 }
 

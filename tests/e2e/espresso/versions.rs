@@ -42,6 +42,17 @@ fn a_delete_is_undone_after_a_restart_with_the_persons_last_edit() {
 }
 
 #[test]
+fn undo_by_the_name_of_a_persons_profile_works_on_its_copy() {
+    let rig = Rig::new();
+    let (mut server, name) = (rig.serve(), rig.profile(&json!("lever"))["label"].take());
+    for temperature in [88, 89] {
+        server.call(TOOL, json!({"action": "update", "profile_name": name, "temperature": temperature}));
+    }
+    let undone = server.call(TOOL, json!({"action": "undo", "profile_name": name}));
+    assert_eq!(rig.profile(&undone["profile"]["id"])["temperature"], 88);
+}
+
+#[test]
 fn nothing_is_replaced_unless_its_version_could_be_saved() {
     let rig = Rig::new();
     let mut server = rig.serve();

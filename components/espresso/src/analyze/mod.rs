@@ -122,3 +122,28 @@ fn diagnostics(report: &Report, in_summary: bool) -> Node<'_> {
     };
     report.groups.iter().filter(is_shown).fold(start, |all, group| all.with(&group.name, group)).or_null()
 }
+
+#[cfg(test)]
+mod tests {
+    use demitasse_sdk::contract::figures::Figure;
+    use demitasse_sdk::contract::shots::Shot;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_detector_may_leave_out_every_group_and_add_its_own() {
+        let shot = Shot { time_s: vec![0.0], channels: vec![], phases: vec![], details: vec![], warnings: vec![] };
+        let own = Group { name: "crema".into(), figures: vec![Figure::new("mm", 4.0)], annotations: vec![] };
+        let report = Report { groups: vec![own], phases: vec![vec![]; 2], findings: vec![], channels: vec![] };
+        assert_eq!(
+            json!(facts(&report)),
+            FACTS.map(|name| (name, json!(null))).into_iter().collect::<serde_json::Value>()
+        );
+        let analysed = Analysed { id: 7, shot, report, skipped: vec![] };
+        for detail in ["summary", "per_phase", "per_phase_detailed", "detailed"] {
+            let shown = json!(layout(&analysed, detail));
+            assert_eq!((&shown["diagnostics"], &shown["summary"]), (&json!({"crema": {"mm": 4}}), &json!(null)));
+        }
+    }
+}

@@ -66,6 +66,9 @@ fn fill_defaults(phase: &mut Value) {
     if phase.get("phase").is_some_and(|kind| kind == "decline") {
         phase["phase"] = "brew".into();
     }
+    if let Some(power) = phase["pump"].as_f64().filter(|power| power.fract() == 0.0) {
+        phase["pump"] = (power as i64).into();
+    }
     if let Some(pump) = phase["pump"].as_object_mut() {
         // The quantity that is not the target is a limit, and leaving it out means none.
         let limit = if pump.get("target").is_some_and(|target| target == "flow") { "pressure" } else { "flow" };

@@ -27,7 +27,7 @@ pub fn create(arguments: &Arguments, wanted: Wanted, preview: bool) -> Result<Va
             return Err(Failure::invalid_input(message, "Call again with them."));
         }
     };
-    let document = validated(&edit.applied_to(start))?;
+    let document = validated(edit.applied_to(start))?;
     Ok(reply(send(ProfileSave { id: None, document, based_on: None, undo: false }, preview)?, preview))
 }
 
@@ -40,7 +40,7 @@ pub fn update(arguments: &Arguments, wanted: &Wanted, preview: bool) -> Result<V
     let named = wanted.on_machine_by_any_name()?;
     let (mut base, mut attempts) = (named.clone(), 1);
     let outcome = loop {
-        let document = validated(&edit.applied_to(parsed(&base.document)))?;
+        let document = validated(edit.applied_to(parsed(&base.document)))?;
         match send(ProfileSave { id: Some(base.id), document, based_on: Some(base.document), undo: false }, preview) {
             Err(MachineError::Changed(newer)) if attempts < MOST_ATTEMPTS => (base, attempts) = (newer, attempts + 1),
             outcome => break outcome?,
@@ -99,7 +99,11 @@ pub fn differences(before: &str, after: &str) -> Vec<String> {
 }
 
 /// Numbers past a limit are let through, because the host clamps them and says so.
-fn validated(profile: &Value) -> Result<String> {
+fn validated(mut profile: Value) -> Result<String> {
+    // The host chooses the id, so an odd one on the machine is no fault of this edit.
+    if let Some(fields) = profile.as_object_mut() {
+        fields.shift_remove("id");
+    }
     let document = profile.to_string();
     let errors = match check(&document, Vec::new()) {
         Ok(checked) => checked.errors.iter().filter(|error| error.name != "out_of_range").map(sentence).collect(),

@@ -50,8 +50,13 @@ pub fn undo(arguments: &Arguments, wanted: &Wanted, preview: bool) -> Result<Val
     Ok(reply)
 }
 
+/// A person's own profile has no history, so its name means the assistant's copy if there is one.
 fn id_of(wanted: &Wanted, on_machine: &[Profile]) -> Result<String> {
-    wanted.among(on_machine)?.map_or_else(|| wanted.in_history(), |profile| Ok(profile.id.clone()))
+    match wanted.among(on_machine)? {
+        Some(ours) if ours.by_assistant => Ok(ours.id.clone()),
+        Some(theirs) => wanted.in_history().or(Ok(theirs.id.clone())),
+        None => wanted.in_history(),
+    }
 }
 
 fn numbered(versions: &[ProfileVersion], number: i64) -> Result<&ProfileVersion> {

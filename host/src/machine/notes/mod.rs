@@ -4,6 +4,7 @@
 mod notebook;
 mod record;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -24,22 +25,20 @@ const DELIVERY_PATIENCE: Duration = Duration::from_secs(3);
 
 /// The notes on this computer, and a sentence for each store of them that cannot be read.
 pub fn kept(host: &Host, shot: Option<u32>) -> (Vec<KeptNote>, Vec<String>) {
-    let (notebook, mut notes, mut problems) = (&host.machine.notes, Vec::new(), Vec::new());
-    match notebook.inherited(&host.settings) {
-        Ok(inherited) => {
-            let wanted = inherited.range(shot.unwrap_or(0)..=shot.unwrap_or(u32::MAX));
-            notes.extend(wanted.map(|(shot, (fields, written))| KeptNote {
-                timestamp: written.clone(),
-                ..Record::new(*shot, fields.clone()).shown()
-            }));
-        }
-        Err(error) => problems.push(format!("{error:#}")),
-    }
-    match shot.map_or_else(|| notebook.all(), |shot| notebook.on(shot)) {
-        Ok(records) => notes.extend(records.iter().map(Record::shown)),
-        Err(error) => problems.push(format!("{error:#}")),
-    }
-    (notes, problems)
+    let notebook = &host.machine.notes;
+    let records = shot.map_or_else(|| notebook.all(), |shot| notebook.on(shot));
+    let inherited = notebook.inherited(&host.settings);
+    let problems = records.as_ref().err().into_iter().chain(inherited.as_ref().err());
+    let problems = problems.map(|error| format!("{error:#}")).collect();
+    let ours: Vec<_> = records.iter().flatten().filter(|record| record.is_edited()).map(Record::shown).collect();
+    // A record of ours began as a copy of the inherited one.
+    let superseded: HashSet<_> = ours.iter().map(|note| note.shot).collect();
+    let wanted = inherited.iter().flat_map(|all| all.range(shot.unwrap_or(0)..=shot.unwrap_or(u32::MAX)));
+    let theirs = wanted.filter(|(shot, _)| !superseded.contains(shot)).map(|(shot, (fields, written))| KeptNote {
+        timestamp: written.clone(),
+        ..Record::new(*shot, fields.clone()).shown()
+    });
+    (theirs.chain(ours).collect(), problems)
 }
 
 /// The machine's note, after anything that was waiting has been merged into it.

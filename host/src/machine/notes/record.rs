@@ -20,7 +20,7 @@ pub struct Record {
     pub row: Option<i64>,
     pub shot: u32,
     pub shot_start: Option<u32>,
-    written: Timestamp,
+    written: Option<Timestamp>,
     /// All that the assistant has noted.
     fields: Note,
     /// The part of it that the machine does not have yet.
@@ -81,11 +81,18 @@ impl Record {
 
     /// A reset machine gives old numbers to new shots, which inherit nothing. No note is older than its shot.
     pub fn is_about(&self, shot_start: Option<u32>) -> bool {
-        match (self.shot_start, shot_start) {
-            (Some(ours), Some(theirs)) => ours == theirs,
-            (None, Some(theirs)) => i64::from(theirs) <= self.written.as_second() + CLOCK_SLACK_S,
-            (_, None) => true,
-        }
+        let (earliest, latest) = self.possible_starts();
+        shot_start.is_none_or(|start| (earliest..=latest).contains(&start))
+    }
+
+    fn possible_starts(&self) -> (u32, u32) {
+        let latest = self.written.and_then(|written| u32::try_from(written.as_second() + CLOCK_SLACK_S).ok());
+        self.shot_start.map_or((0, latest.unwrap_or(u32::MAX)), |start| (start, start))
+    }
+
+    /// Otherwise it only remembers what the machine had.
+    pub fn is_edited(&self) -> bool {
+        self.written.is_some()
     }
 
     pub fn is_waiting(&self) -> bool {
@@ -93,7 +100,7 @@ impl Record {
     }
 
     pub fn edit(&mut self, fields: Note, send: bool) {
-        self.written = Timestamp::now();
+        self.written = Some(Timestamp::now());
         if send {
             self.unsent.extend(fields.clone());
         }
@@ -101,6 +108,10 @@ impl Record {
     }
 
     pub fn give_up(&mut self, reason: &str) {
+        // It never had a shot, and must not attach itself to the next one with this number.
+        if self.shot_start.is_none() {
+            self.fields.clear();
+        }
         self.withheld.push(format!("{} was not sent: {reason}", Value::from(std::mem::take(&mut self.unsent))));
     }
 
@@ -127,7 +138,10 @@ impl Record {
         }
         match before {
             Some(before) => theirs != before && !(is_default && before.is_empty()),
-            None => !is_default && saved_at(on_machine).is_none_or(|saved| saved >= self.written.as_second()),
+            None => {
+                !is_default
+                    && saved_at(on_machine).is_none_or(|saved| Some(saved) >= self.written.map(Timestamp::as_second))
+            }
         }
     }
 
@@ -178,9 +192,9 @@ impl Record {
     pub fn shown(&self) -> KeptNote {
         KeptNote {
             shot: self.shot,
-            shot_start: self.shot_start,
+            shot_start: self.possible_starts(),
             fields: Value::from(self.fields.clone()).to_string(),
-            timestamp: format!("{:.0}", self.written),
+            timestamp: self.written.map(|written| format!("{written:.0}")).unwrap_or_default(),
             waiting: self.is_waiting(),
             withheld: self.withheld.clone(),
         }

@@ -34,6 +34,10 @@ pub struct Trouble {
 }
 
 impl Trouble {
+    pub fn silences_status(&self) -> bool {
+        self.on == "evt:status"
+    }
+
     pub fn strike(&mut self, request: &str) -> Option<Kind> {
         if !request.contains(&self.on) {
             return None;
