@@ -9,6 +9,7 @@ use crate::{Coffee, NewCoffee, markdown};
 
 const FOLDER: &str = "The coffees folder";
 const MOST_NAMED: usize = 30;
+const LONGEST_NAME: usize = 1000;
 
 /// How sure a match must be.
 #[derive(Clone, Copy, PartialEq)]
@@ -83,6 +84,7 @@ impl Shelf {
     /// The file of the coffee that has exactly this roaster and name, if there is one.
     pub fn same_as(&self, new: &NewCoffee) -> Result<Option<String>, Failure> {
         let full_name = markdown::one_line(&format!("{} {}", new.roaster, new.name));
+        check_length(&full_name)?;
         let (folded, slug) = (fold(&full_name), fold(&slug(&full_name)));
         let is_same = |coffee: &Coffee| match coffee.field("Coffee name") {
             Some(_) => fold(&coffee.full_name()) == folded,
@@ -115,6 +117,7 @@ impl Shelf {
 
 /// The one coffee that `name` means. The surest kind of match that any coffee has decides.
 pub fn pick<'a>(coffees: &'a [Coffee], name: &str, care: Care) -> Result<Option<&'a Coffee>, Failure> {
+    check_length(name)?;
     let name = stem(name.trim());
     let (folded, exact) = (fold(name), fold(&exact_slug(name)));
     let slugs = [fold(&slug(name)), fold(&slug_without_marks(name))];
@@ -151,6 +154,11 @@ pub fn pick<'a>(coffees: &'a [Coffee], name: &str, care: Care) -> Result<Option<
         }
     }
     Ok(None)
+}
+
+fn check_length(name: &str) -> Result<(), Failure> {
+    let too_long = || Failure::invalid_input(format!("The name is over {LONGEST_NAME} bytes."), "Use a shorter one.");
+    (name.len() <= LONGEST_NAME).then_some(()).ok_or_else(too_long)
 }
 
 fn listed<'a>(files: impl ExactSizeIterator<Item = &'a String>) -> String {

@@ -79,6 +79,7 @@ fn two_names_never_share_a_file_in_any_script() {
     ];
     let files: BTreeSet<_> = names.iter().map(|name| create(server, "Hill", name).to_lowercase()).collect();
     assert_eq!(files.len(), names.len());
+    assert!(refused(server, "create", &long.repeat(2), json!({"roaster": "Hill"})).contains("over 1000 bytes"));
     for name in names {
         coffee(server, "log_entry", name, json!({"entry_body": format!("<{name}>")}));
     }
