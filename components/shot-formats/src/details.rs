@@ -36,8 +36,9 @@ impl Details {
     }
 
     pub fn start(&mut self, clock_s: f64) -> &mut Self {
-        if SET_CLOCK_UNIX_S.contains(&clock_s) {
-            self.number("started_at_unix_s", clock_s);
+        // Scripts that rewrite a file often turn its seconds into milliseconds.
+        if let Some(unix_s) = [clock_s, clock_s / 1000.0].into_iter().find(|s| SET_CLOCK_UNIX_S.contains(s)) {
+            self.number("started_at_unix_s", unix_s.floor());
         }
         self.number("raw_start_s", clock_s)
     }

@@ -55,6 +55,13 @@ fn a_series_with_many_gaps_is_left_out_with_a_warning() {
 }
 
 #[test]
+fn a_start_in_milliseconds_is_the_same_moment() {
+    let mut file = export();
+    file["timestamp"] = 1_780_000_000_250_u64.into();
+    assert_eq!(decode_json(&file).details.number("started_at_unix_s"), Some(1_780_000_000.0));
+}
+
+#[test]
 fn too_many_samples_are_refused() {
     assert!(refusal(format!(r#"{{"samples": [{}{{}}]}}"#, "{},".repeat(100_000)).as_bytes()).contains("100000"));
 }
