@@ -6,6 +6,7 @@ use anyhow::Result;
 use tokio::runtime::Handle;
 
 use crate::components::Components;
+use crate::inference::Inference;
 use crate::journal::Journal;
 use crate::machine::Machine;
 use crate::roasting::Roasting;
@@ -22,6 +23,7 @@ pub struct Host {
     pub machine: Machine,
     pub journal: Journal,
     pub roasting: Roasting,
+    pub inference: Inference,
 }
 
 impl Host {
@@ -33,6 +35,7 @@ impl Host {
             machine: Machine::new(&settings)?,
             journal: Journal::new(&settings)?,
             roasting: Roasting::new(&settings)?,
+            inference: Inference::default(),
             settings,
             runtime,
         });

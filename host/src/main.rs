@@ -3,11 +3,14 @@
 
 #![deny(unsafe_code)]
 
+mod ambient;
+mod audio;
 mod capabilities;
 mod cli;
 mod components;
 mod contract;
 mod host;
+mod inference;
 mod journal;
 mod machine;
 mod mcp;

@@ -4,6 +4,7 @@ mod analyze;
 mod components;
 mod espresso;
 mod journal;
+mod listening;
 mod profile_check;
 mod roast;
 mod roast_logs;

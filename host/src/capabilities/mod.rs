@@ -1,6 +1,7 @@
 //! What a component can ask of the host. Each capability is one WIT interface, and its grant has the same name.
 
 pub mod documents;
+mod inference;
 mod machine;
 mod roaster;
 
@@ -30,7 +31,9 @@ macro_rules! linking {
 use linking;
 
 pub fn all() -> impl Iterator<Item = &'static Capability> {
-    [machine::CAPABILITIES, documents::CAPABILITIES, roaster::CAPABILITIES].into_iter().flatten()
+    [machine::CAPABILITIES, documents::CAPABILITIES, roaster::CAPABILITIES, inference::CAPABILITIES]
+        .into_iter()
+        .flatten()
 }
 
 pub fn find(interface: &str) -> Option<&'static Capability> {

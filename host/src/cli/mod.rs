@@ -8,7 +8,9 @@ mod demo;
 mod doctor;
 mod hottop_validate;
 mod journal;
+mod mic_check;
 mod profile;
+mod record_check;
 mod roast;
 mod serve;
 mod simulate;
@@ -59,6 +61,8 @@ enum Command {
     #[command(flatten)]
     Journal(journal::Command),
     Roast(roast::Args),
+    MicCheck(mic_check::Args),
+    RecordCheck(record_check::Args),
     HottopValidate(hottop_validate::Args),
     Component(component::Args),
     Audit(audit::Args),
@@ -90,6 +94,8 @@ pub fn run() -> Result<ExitCode> {
         Command::Profile(args) => profile::run(host, args),
         Command::Journal(command) => journal::run(host, command),
         Command::Roast(args) => roast::run(host, args),
+        Command::MicCheck(args) => mic_check::run(host, args),
+        Command::RecordCheck(args) => record_check::run(host, args),
         Command::HottopValidate(args) => hottop_validate::run(host, args),
         Command::Component(args) => component::run(host, args),
         Command::Audit(args) => audit::run(host, args),

@@ -1,5 +1,6 @@
 mod analyze;
 mod convert;
+mod listen;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use anyhow::Result;
 
 use crate::host::Host;
 
-/// Work with roast logs
+/// Work with roast logs and audio
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -19,11 +20,13 @@ pub struct Args {
 enum Command {
     Analyze(analyze::Args),
     Convert(convert::Args),
+    Listen(listen::Args),
 }
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     match args.command {
         Command::Analyze(args) => analyze::run(host, args),
         Command::Convert(args) => convert::run(host, args),
+        Command::Listen(args) => listen::run(host, args),
     }
 }

@@ -1,0 +1,81 @@
+//! The power above 4 kHz and below 1 kHz, millisecond by millisecond.
+
+use std::f32::consts::{FRAC_1_SQRT_2, TAU};
+
+use crate::SAMPLE_RATE;
+
+const SAMPLES_PER_MS: u32 = 16;
+/// About the rounding noise of 16-bit audio, so that digital silence makes nothing infinitely loud.
+const LEAST_POWER: f32 = 1e-10;
+
+#[derive(Clone, Copy, Default)]
+pub struct Power {
+    pub high: f32,
+    pub low: f32,
+}
+
+pub struct Bands {
+    high: Butterworth,
+    low: Butterworth,
+    samples: u32,
+}
+
+impl Bands {
+    pub fn new() -> Self {
+        Self { high: Butterworth::new(4000.0, -1.0), low: Butterworth::new(1000.0, 1.0), samples: 0 }
+    }
+
+    /// Gives the power of each millisecond that `samples` completes.
+    pub fn hear(&mut self, samples: &[f32]) -> Vec<Power> {
+        let mut powers = Vec::with_capacity(samples.len() / SAMPLES_PER_MS as usize + 1);
+        for &sample in samples {
+            self.high.push(sample);
+            self.low.push(sample);
+            self.samples += 1;
+            if self.samples == SAMPLES_PER_MS {
+                self.samples = 0;
+                powers.push(Power { high: self.high.take_power(), low: self.low.take_power() });
+            }
+        }
+        powers
+    }
+}
+
+/// A second-order filter that sums the energy of its output.
+struct Butterworth {
+    forward: [f32; 2],
+    back: [f32; 2],
+    state: [f32; 2],
+    energy: f32,
+}
+
+impl Butterworth {
+    /// `side` is 1 to pass what is below the corner, and -1 for what is above.
+    fn new(corner_hz: f32, side: f32) -> Self {
+        let (sin, cos) = (TAU * corner_hz / SAMPLE_RATE as f32).sin_cos();
+        let damping = sin * FRAC_1_SQRT_2;
+        let gain = (1.0 - side * cos) / 2.0 / (1.0 + damping);
+        Self {
+            forward: [gain, 2.0 * side * gain],
+            back: [-2.0 * cos / (1.0 + damping), (1.0 - damping) / (1.0 + damping)],
+            state: [0.0; 2],
+            energy: 0.0,
+        }
+    }
+
+    #[inline]
+    fn push(&mut self, sample: f32) {
+        let output = self.forward[0] * sample + self.state[0];
+        self.state[0] = self.forward[1] * sample + self.state[1] - self.back[0] * output;
+        self.state[1] = self.forward[0] * sample - self.back[1] * output;
+        self.energy += output * output;
+    }
+
+    fn take_power(&mut self) -> f32 {
+        // In silence the state would decay into denormal numbers, which are very slow.
+        if self.energy < 1e-24 {
+            self.state = [0.0; 2];
+        }
+        std::mem::take(&mut self.energy) / SAMPLES_PER_MS as f32 + LEAST_POWER
+    }
+}

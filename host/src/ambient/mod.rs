@@ -1,0 +1,115 @@
+//! The room's temperature, humidity and pressure, polled beside a roast that never waits for them.
+
+mod yoctopuce;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use parking_lot::Mutex;
+use serde::Serialize;
+use tokio::task::AbortHandle;
+use url::Url;
+
+use crate::audio::listener::Clock;
+use crate::audio::rounded;
+use crate::host::Host;
+use crate::roasting::config::RoastConfig;
+
+const VIRTUAL_HUB: &str = "http://127.0.0.1:4444";
+
+#[derive(Clone)]
+pub struct AmbientSettings {
+    mode: &'static str,
+    hub: Url,
+    device: Option<String>,
+    interval: Duration,
+}
+
+impl AmbientSettings {
+    pub fn read(config: &RoastConfig) -> Result<Self> {
+        let hub = config.get::<String>("ambient.hub_url")?.unwrap_or_else(|| VIRTUAL_HUB.into());
+        let hub = if hub.contains("://") { hub } else { format!("http://{hub}") };
+        let is_sensible = |seconds| (0.1..=86_400.0).contains(&seconds);
+        let interval = config.number("ambient.poll_interval_seconds", "between 0.1 and 86400", is_sensible)?;
+        Ok(Self {
+            mode: config.choice("ambient.mode", &["disabled", "yoctopuce"])?,
+            hub: hub.parse().map_err(|error| config.invalid("ambient.hub_url", error))?,
+            device: config.get("ambient.device")?,
+            interval: Duration::from_secs_f64(interval.unwrap_or(30.0)),
+        })
+    }
+}
+
+#[derive(Clone, Default, Serialize)]
+struct Reading {
+    temperature_c: Option<f64>,
+    humidity_percent: Option<f64>,
+    pressure_hpa: Option<f64>,
+}
+
+/// RoastPilot's `ambient_status`.
+#[derive(Clone, Default, Serialize)]
+pub struct Status {
+    mode: &'static str,
+    status: &'static str,
+    reason: Option<String>,
+    ambient_running: bool,
+    #[serde(flatten)]
+    reading: Reading,
+    last_reading_monotonic_seconds: Option<f64>,
+}
+
+/// Polls until it is stopped or dropped.
+pub struct Ambient {
+    status: Arc<Mutex<Status>>,
+    polling: Option<AbortHandle>,
+}
+
+impl Ambient {
+    pub fn start(host: &Host, settings: &AmbientSettings, clock: Clock) -> Self {
+        let status = Arc::new(Mutex::new(Status { mode: "disabled", status: "disabled", ..Status::default() }));
+        let polling = (settings.mode != "disabled" && !host.settings.demo).then(|| {
+            *status.lock() = Status {
+                mode: settings.mode,
+                status: "unavailable",
+                reason: Some("the first reading has not arrived yet".into()),
+                ambient_running: true,
+                ..Status::default()
+            };
+            host.runtime.spawn(poll(settings.clone(), status.clone(), clock)).abort_handle()
+        });
+        Self { status, polling }
+    }
+
+    pub fn status(&self) -> Status {
+        self.status.lock().clone()
+    }
+
+    /// The last reading stays.
+    pub fn stop(&self) {
+        self.polling.iter().for_each(AbortHandle::abort);
+        self.status.lock().ambient_running = false;
+    }
+}
+
+impl Drop for Ambient {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+async fn poll(settings: AmbientSettings, status: Arc<Mutex<Status>>, clock: Clock) {
+    loop {
+        let reading = yoctopuce::read(&settings.hub, settings.device.as_deref()).await;
+        {
+            let (now_s, mut status) = (rounded(clock()), status.lock());
+            status.status = if reading.is_ok() { "ok" } else { "unavailable" };
+            status.reason = reading.as_ref().err().map(|error| format!("{error:#}"));
+            status.last_reading_monotonic_seconds =
+                reading.is_ok().then_some(now_s).or(status.last_reading_monotonic_seconds);
+            status.reading = reading.unwrap_or_default();
+        }
+        tokio::time::sleep(settings.interval).await;
+    }
+}
