@@ -28,6 +28,9 @@ pub struct Host {
 
 impl Host {
     pub fn new(settings: Settings, runtime: Handle) -> Result<Arc<Self>> {
+        // Every HTTP client needs a provider. An error means that one is installed already.
+        #[expect(deprecated, reason = "it lacks post-quantum key exchange, which no server of ours asks for")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let host = Arc::new(Self {
             sandbox: Sandbox::new(&settings)?,
             components: Components::new(),

@@ -17,8 +17,6 @@ const ONE: f64 = 65_536.0;
 
 /// `device` is a module's serial number or logical name. Without one, the first sensor of each kind is read.
 pub async fn read(hub: &Url, device: Option<&str>) -> Result<Reading> {
-    // It fails only if a provider is installed already.
-    let _ = rustls::crypto::ring::default_provider().install_default();
     let client = Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).timeout(PATIENCE);
     let hub = Hub { client: client.tls_certs_only([]).build()?, address: hub };
     let services = hub.get(&["api.json"]).await?["services"].take();

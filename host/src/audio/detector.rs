@@ -1,7 +1,5 @@
 //! One instance of the `crack-detector` component, kept for a whole stream.
 
-use std::sync::Arc;
-
 use anyhow::{Result, anyhow};
 use serde_json::{Map, Value, json};
 
@@ -9,7 +7,6 @@ use super::settings::{Detection, Method};
 use super::{DETECTOR_RATE, rounded};
 use crate::contract::crack_detector::{DetectorError, Evidence, EvidenceKind};
 use crate::contract::figures::{self, Figure};
-use crate::host::Host;
 use crate::pure::figures::{Checked, check_figures, to_object};
 use crate::sandbox::{Call, Export, Function, Running};
 
@@ -44,7 +41,7 @@ pub struct Detector {
 
 impl Detector {
     /// For a model this fetches and loads it, which can take minutes.
-    pub fn start(host: &Arc<Host>, method: Method, detection: &Detection) -> Result<Self> {
+    pub fn start(call: &Call, method: Method, detection: &Detection) -> Result<Self> {
         let mut provenance = Map::from_iter([("source".into(), json!("first_crack_detector"))]);
         provenance.insert("detector".into(), json!(method));
         let (name, numbers) = match method {
@@ -53,7 +50,7 @@ impl Detector {
                 vec![("pop_threshold_db", detection.pop_threshold_db), ("min_bean_temp_c", detection.min_bean_temp_c)],
             ),
             Method::Model => {
-                let scaling = host.inference.load(host, &detection.model)?;
+                let scaling = call.host.inference.load(&call.host, &detection.model)?;
                 provenance.extend(detection.model.provenance());
                 let numbers = vec![
                     ("window_seconds", detection.window_seconds),
@@ -70,7 +67,7 @@ impl Detector {
         let settings = numbers.into_iter().map(|(name, number)| (name, figures::Value::Number(number)));
         let settings = settings.chain([("detector", figures::Value::Text(name.into()))]);
         let settings = settings.map(|(name, value)| Figure { name: name.into(), value }).collect();
-        let mut running = Call::new(host, "listen").start_provider(INTERFACE)?;
+        let mut running = call.start_provider(INTERFACE)?;
         running.call(&START, (settings,))?.map_err(in_words)?;
         Ok(Self { running, provenance })
     }

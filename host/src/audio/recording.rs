@@ -116,7 +116,7 @@ pub fn write_sidecar(path: &Path, id: &str, started_s: f64, milestones: Value, s
 }
 
 /// The file that a labelling tool opens.
-pub fn write_annotation_session(path: &Path, origin: &str, roast_num: u64, streams: &[Stream]) -> Result<()> {
+pub fn write_annotation_session(path: &Path, origin: &str, roast_num: u32, streams: &[Stream]) -> Result<()> {
     let mic = |(stream, number): (&Stream, u32)| json!({"mic_num": number, "label": stream.device, "file": stream.wav_filename});
     let session = json!({
         "schema_version": SCHEMA_VERSION,

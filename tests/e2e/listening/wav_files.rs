@@ -47,12 +47,12 @@ fn listen_to(bytes: &[u8]) -> Ran {
     home.run(&["roast", "listen", "in.wav", "--json"])
 }
 
-/// The third pop is at 17.1 s, and takes 0.1 s to judge.
+/// The third pop is at 17.1 s, and takes 0.3 s to judge.
 #[track_caller]
 fn assert_hears_it(what: &str, bytes: &[u8]) {
     let report = listen_to(bytes).ok().json();
     let is_right =
-        |(onset_s, confirmed_s): (f64, f64)| (onset_s - 12.0).abs() < 0.01 && (confirmed_s - 17.2).abs() < 0.01;
+        |(onset_s, confirmed_s): (f64, f64)| (onset_s - 12.0).abs() < 0.01 && (confirmed_s - 17.4).abs() < 0.01;
     assert!(first_crack(&report).is_some_and(is_right), "{what}: {report}");
 }
 
@@ -133,5 +133,5 @@ fn no_first_crack_is_a_result_and_says_why_it_may_be_wrong() {
     let text = home.run(&["roast", "listen", "sound.wav"]).ok().stdout;
     assert!(text.starts_with("No first crack in 0:02.0 of audio.\nThe file is silent.\nBelow 16 kHz"), "{text}");
     listen(&home, &cracking(), RATE);
-    assert_eq!(home.run(&["roast", "listen", "sound.wav"]).stdout, "First crack at 0:12.0, confirmed at 0:17.2.\n");
+    assert_eq!(home.run(&["roast", "listen", "sound.wav"]).stdout, "First crack at 0:12.0, confirmed at 0:17.4.\n");
 }

@@ -1,4 +1,4 @@
-//! The power above 4 kHz and below 1 kHz, millisecond by millisecond.
+//! The power in three bands, millisecond by millisecond.
 
 use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 
@@ -10,19 +10,26 @@ const LEAST_POWER: f32 = 1e-10;
 
 #[derive(Clone, Copy, Default)]
 pub struct Power {
+    /// Above 4 kHz, where a crack stands out from the machine.
     pub high: f32,
+    /// From 300 Hz to 3 kHz, where vowels are.
+    pub voice: f32,
+    /// Below 300 Hz, where a thud is.
     pub low: f32,
 }
 
 pub struct Bands {
     high: Butterworth,
+    below_high: Butterworth,
+    voice: Butterworth,
     low: Butterworth,
     samples: u32,
 }
 
 impl Bands {
     pub fn new() -> Self {
-        Self { high: Butterworth::new(4000.0, -1.0), low: Butterworth::new(1000.0, 1.0), samples: 0 }
+        let (above, below) = (|hz| Butterworth::new(hz, -1.0), |hz| Butterworth::new(hz, 1.0));
+        Self { high: above(4000.0), below_high: below(3000.0), voice: above(300.0), low: below(300.0), samples: 0 }
     }
 
     /// Gives the power of each millisecond that `samples` completes.
@@ -30,11 +37,14 @@ impl Bands {
         let mut powers = Vec::with_capacity(samples.len() / SAMPLES_PER_MS as usize + 1);
         for &sample in samples {
             self.high.push(sample);
+            self.voice.push(self.below_high.push(sample));
             self.low.push(sample);
             self.samples += 1;
             if self.samples == SAMPLES_PER_MS {
                 self.samples = 0;
-                powers.push(Power { high: self.high.take_power(), low: self.low.take_power() });
+                let [high, _, voice, low] =
+                    [&mut self.high, &mut self.below_high, &mut self.voice, &mut self.low].map(Butterworth::take_power);
+                powers.push(Power { high, voice, low });
             }
         }
         powers
@@ -64,11 +74,12 @@ impl Butterworth {
     }
 
     #[inline]
-    fn push(&mut self, sample: f32) {
+    fn push(&mut self, sample: f32) -> f32 {
         let output = self.forward[0] * sample + self.state[0];
         self.state[0] = self.forward[1] * sample + self.state[1] - self.back[0] * output;
         self.state[1] = self.forward[0] * sample - self.back[1] * output;
         self.energy += output * output;
+        output
     }
 
     fn take_power(&mut self) -> f32 {

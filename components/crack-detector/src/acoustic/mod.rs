@@ -3,12 +3,13 @@
 mod bands;
 mod onset;
 mod pops;
+mod rhythm;
 
 use demitasse_sdk::contract::figures::Figure;
 
 use crate::{Evidence, Result, seconds, setting};
 use onset::Onset;
-use pops::Pops;
+use pops::{Click, Pops};
 
 /// The probe reads hot for a while after the charge, when hard green beans rattle loudest.
 const RISE_PAST_TURNING_POINT_C: f32 = 5.0;
@@ -44,8 +45,8 @@ impl Detector {
         self.unbroken.end = first_sample + samples.len() as u64;
         let armed = bean_temp_c.is_none_or(|now| self.is_plausible(now));
         let began_s = seconds(self.unbroken.start);
-        let pops = self.pops.hear(samples).into_iter();
-        pops.filter_map(|at_s| self.onset.pop(began_s + at_s, armed)).collect()
+        let clicks = self.pops.hear(samples).into_iter();
+        clicks.filter_map(|click| self.onset.click(Click { at_s: began_s + click.at_s, ..click }, armed)).collect()
     }
 
     fn is_plausible(&mut self, bean_temp_c: f32) -> bool {
@@ -87,7 +88,7 @@ mod tests {
             let pieces = samples.chunks(size).zip((48_000..).step_by(size));
             let heard: Vec<_> = pieces.flat_map(|(piece, first)| detector.hear(first, piece, None)).collect();
             assert_eq!(heard.len(), 1);
-            assert!((heard[0].onset_s - 5.0).abs() < 0.003 && (heard[0].known_s - 8.35).abs() < 0.003, "{heard:?}");
+            assert!((heard[0].onset_s - 5.0).abs() < 0.003 && (heard[0].known_s - 8.55).abs() < 0.003, "{heard:?}");
         }
     }
 }

@@ -1,72 +1,74 @@
 //! From single pops to first crack: several, at no fixed rhythm, and far more often than before.
 
-use std::collections::VecDeque;
+use std::ops::Range;
 
 use demitasse_sdk::contract::figures::Figure;
 
-use super::pops::DELAY_S;
+use super::pops::{Click, DELAY_S};
+use super::rhythm::Rhythm;
 use crate::{Evidence, EvidenceKind};
 
 const LEAST_POPS: usize = 3;
 const RECENT_S: f64 = 10.0;
 /// Anything shorter may be one accident, such as a dropped spoon.
 const LEAST_SPAN_S: f64 = 2.0;
-/// The time before the recent pops that shows how often this roaster clicks anyway.
-const EARLIER_S: f64 = 60.0;
+/// How long ago the pops were that show how often this roaster clicks anyway. The last half minute is
+/// left out, or a first crack that builds slowly would be measured against itself.
+const EARLIER_S: Range<f64> = 30.0..120.0;
+const REPEAT_AFTER_S: f64 = 60.0;
 const LEAST_RISE: f64 = 4.0;
-/// A drum's tick may have other pops between its beats.
-const BEAT_SEARCH_POPS: usize = 3;
 
-struct Pop {
-    at_s: f64,
+struct Heard {
+    click: Click,
     armed: bool,
     on_a_beat: bool,
 }
 
 #[derive(Default)]
 pub struct Onset {
-    pops: VecDeque<Pop>,
+    heard: Vec<Heard>,
+    rhythm: Rhythm,
     reported_s: Option<f64>,
 }
 
 impl Onset {
-    /// A pop heard while unarmed only teaches what is usual.
-    pub fn pop(&mut self, at_s: f64, armed: bool) -> Option<Evidence> {
-        self.pops.retain(|pop| at_s - pop.at_s <= RECENT_S + EARLIER_S);
-        let on_a_beat = self.mark_beat(at_s);
-        self.pops.push_back(Pop { at_s, armed, on_a_beat });
-        if !armed || on_a_beat || self.reported_s.is_some_and(|reported_s| at_s - reported_s < EARLIER_S) {
+    /// A click heard while unarmed only teaches what is usual.
+    pub fn click(&mut self, click: Click, armed: bool) -> Option<Evidence> {
+        let at_s = click.at_s;
+        self.heard.retain(|heard| at_s - heard.click.at_s < EARLIER_S.end);
+        let on_a_beat = self.rhythm.keeps(at_s) || self.begins_a_beat(at_s);
+        self.heard.push(Heard { click, armed, on_a_beat });
+        let is_old_news = self.reported_s.is_some_and(|reported_s| at_s - reported_s < REPEAT_AFTER_S);
+        if !armed || !click.is_pop || on_a_beat || is_old_news {
             return None;
         }
 
-        let irregular = self.pops.iter().filter(|pop| !pop.on_a_beat);
-        let (mut recent, earlier): (Vec<_>, Vec<_>) = irregular.partition(|pop| at_s - pop.at_s <= RECENT_S);
-        recent.retain(|pop| pop.armed);
-        let expected = earlier.len() as f64 * RECENT_S / (at_s - RECENT_S).clamp(RECENT_S, EARLIER_S);
-        let onset_s = recent.first()?.at_s;
-        let rising = recent.len() >= LEAST_POPS && recent.len() as f64 >= LEAST_RISE * expected;
+        let irregular = self.heard.iter().filter(|heard| !heard.on_a_beat);
+        let (recent, earlier): (Vec<_>, Vec<_>) = irregular.partition(|heard| at_s - heard.click.at_s <= RECENT_S);
+        let pops: Vec<_> = recent.iter().filter(|heard| heard.armed && heard.click.is_pop).collect();
+        let earlier_pops =
+            earlier.iter().filter(|it| it.click.is_pop && EARLIER_S.contains(&(at_s - it.click.at_s))).count() as f64;
+        let expected = earlier_pops * RECENT_S / (at_s.min(EARLIER_S.end) - EARLIER_S.start).max(EARLIER_S.start);
+        // Somebody who is talking or shutting a door also makes some clicks that pass for pops.
+        let least = LEAST_POPS + usize::from(recent.iter().any(|heard| !heard.click.is_pop));
+        let onset_s = pops.first()?.click.at_s;
+        let rising = pops.len() >= least && pops.len() as f64 >= LEAST_RISE * expected;
         (rising && at_s - onset_s >= LEAST_SPAN_S).then(|| {
             self.reported_s = Some(at_s);
             let figures = vec![
-                Figure::new("pop_count", recent.len() as f64),
-                Figure::new("earlier_pop_count", earlier.len() as f64),
+                Figure::new("pop_count", pops.len() as f64),
+                Figure::new("earlier_pop_count", earlier_pops),
                 Figure::new("confirmation_window_seconds", RECENT_S),
             ];
             Evidence { kind: EvidenceKind::FirstCrack, onset_s, known_s: at_s + DELAY_S, figures }
         })
     }
 
-    /// Marks any two earlier pops that are evenly spaced with this one, as a turning drum's would be.
-    fn mark_beat(&mut self, at_s: f64) -> bool {
-        let mut found = false;
-        for middle in (0..self.pops.len()).rev().take(BEAT_SEARCH_POPS) {
-            let period_s = at_s - self.pops[middle].at_s;
-            let is_beat = |pop: &Pop| (at_s - 2.0 * period_s - pop.at_s).abs() <= 0.005 + 0.015 * period_s;
-            if let Some(first) = self.pops.iter().position(is_beat).filter(|_| period_s <= RECENT_S / 2.0) {
-                (self.pops[first].on_a_beat, self.pops[middle].on_a_beat, found) = (true, true, true);
-            }
-        }
-        found
+    fn begins_a_beat(&mut self, at_s: f64) -> bool {
+        let earlier_s: Vec<_> = self.heard.iter().map(|heard| heard.click.at_s).collect();
+        let pair = self.rhythm.begins(at_s, &earlier_s);
+        pair.into_iter().flatten().for_each(|place| self.heard[place].on_a_beat = true);
+        pair.is_some()
     }
 }
 
@@ -76,13 +78,21 @@ mod tests {
 
     fn onsets(pops: impl IntoIterator<Item = f64>) -> Vec<f64> {
         let mut onset = Onset::default();
-        pops.into_iter().filter_map(|at_s| onset.pop(at_s, true)).map(|evidence| evidence.onset_s).collect()
+        pops.into_iter()
+            .filter_map(|at_s| onset.click(Click { at_s, is_pop: true }, true))
+            .map(|evidence| evidence.onset_s)
+            .collect()
     }
 
     #[test]
     fn three_pops_in_ten_seconds_are_dated_to_the_first_and_reported_once() {
         assert_eq!(onsets([40.0, 100.0, 104.0, 109.5, 110.2, 111.3]), [100.0]);
         assert!(onsets([100.0, 104.0, 110.5]).is_empty());
+    }
+
+    #[test]
+    fn a_slow_build_is_not_measured_against_itself() {
+        assert_eq!(onsets([200.0, 206.5, 211.0, 218.0, 223.0, 229.0, 231.0]), [223.0]);
     }
 
     #[test]

@@ -2,7 +2,7 @@
 //!
 //! A crack is a single fracture: it starts at once, is over within milliseconds and is rich in high
 //! frequencies. A rattle is a crowd of impacts, struck metal rings on, and a consonant or a door
-//! comes with a long low sound. Every test is a ratio, so the microphone's gain does not matter.
+//! comes with a longer, lower sound. Every test is a ratio, so the microphone's gain does not matter.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -13,27 +13,41 @@ use super::bands::{Bands, Power};
 const JUST_BEFORE: Range<isize> = -24..-4;
 const JUST_AFTER: Range<isize> = 10..40;
 const NEARBY: Range<isize> = -25..25;
-/// As long as a syllable.
-const AROUND: Range<isize> = -150..100;
+/// A syllable either way.
+const AROUND: Range<isize> = -300..300;
+/// A sound lasts if it fills this many slices of [`AROUND`], which a crack's own body does not.
+const LASTING_SLICES: usize = 3;
+const SLICE_MS: isize = 20;
 /// How long after a pop it can be judged.
 pub const DELAY_S: f64 = AROUND.end as f64 / 1000.0;
 
-const KEPT_MS: usize = 256;
+const KEPT_MS: usize = 1024;
 const BLOCK_MS: usize = 100;
 const BACKGROUND_BLOCKS: Range<usize> = 5..30;
 /// Over the loudest impact in a typical tenth of a second, in power: twice its amplitude.
 const OVER_RATTLE: f32 = 4.0;
-/// A low sound counts once it doubles the power that the machine itself has there.
-const OVER_HUM: f32 = 2.0;
+/// A lasting sound counts once it doubles the power that the machine has in its band...
+const OVER_MACHINE: f32 = 2.0;
+/// ...and is too strong beside the pop to be its echo.
+const OVER_ECHO: f32 = 1.0 / 8.0;
+/// A crack close to the microphone has a low thump of its own, so a thud must be this much stronger again.
+const THUD_ALLOWANCE: f32 = 8.0;
 /// Bounces and echoes belong to the pop that caused them.
 const LEAST_GAP_MS: usize = 200;
 
 /// A tenth of a second, or what is usual for one.
 #[derive(Clone, Copy)]
 struct Block {
-    high: f32,
-    low: f32,
+    mean: Power,
     peak: f32,
+}
+
+/// A sound as sudden and short as a crack.
+#[derive(Clone, Copy)]
+pub struct Click {
+    pub at_s: f64,
+    /// No voice or thud came with it.
+    pub is_pop: bool,
 }
 
 pub struct Pops {
@@ -59,9 +73,9 @@ impl Pops {
         }
     }
 
-    /// The times of the pops that can now be judged, in seconds from the first sample ever heard.
-    pub fn hear(&mut self, samples: &[f32]) -> Vec<f64> {
-        let mut pops = Vec::new();
+    /// The clicks that can now be judged, timed from the first sample ever heard.
+    pub fn hear(&mut self, samples: &[f32]) -> Vec<Click> {
+        let mut clicks = Vec::new();
         for power in self.bands.hear(samples) {
             self.recent[self.heard_ms % KEPT_MS] = power;
             self.heard_ms += 1;
@@ -69,44 +83,52 @@ impl Pops {
                 self.end_block();
             }
             let at_ms = self.heard_ms.saturating_sub(AROUND.end as usize);
-            if at_ms >= self.quiet_until_ms && self.background.is_some_and(|usual| self.is_pop(at_ms, usual)) {
+            if let Some(usual) =
+                self.background.filter(|usual| at_ms >= self.quiet_until_ms && self.is_click(at_ms, *usual))
+            {
                 self.quiet_until_ms = at_ms + LEAST_GAP_MS;
-                pops.push(at_ms as f64 / 1000.0);
+                let has_company = self.has_lasting(at_ms, usual, |power| power.voice)
+                    || self.has_lasting(at_ms, usual, |power| power.low / THUD_ALLOWANCE);
+                clicks.push(Click { at_s: at_ms as f64 / 1000.0, is_pop: !has_company });
             }
         }
-        pops
+        clicks
     }
 
-    fn is_pop(&self, at_ms: usize, usual: Block) -> bool {
+    fn is_click(&self, at_ms: usize, usual: Block) -> bool {
         let peak = self.peak(at_ms, 0);
         let stands_over = |power: f32| peak >= self.threshold * power;
-        let outweighed_by_low_sound = || {
-            let low = self.mean(at_ms, AROUND).low;
-            low > OVER_HUM * usual.low && low - usual.low > peak
-        };
-        stands_over(usual.high)
+        stands_over(usual.mean.high)
             && peak >= OVER_RATTLE * usual.peak
             && NEARBY.into_iter().all(|offset| self.peak(at_ms, offset) <= peak)
             && stands_over(self.mean(at_ms, JUST_BEFORE).high)
             && stands_over(self.mean(at_ms, JUST_AFTER).high)
-            && !outweighed_by_low_sound()
+    }
+
+    fn has_lasting(&self, at_ms: usize, usual: Block, band: fn(Power) -> f32) -> bool {
+        let slices = AROUND.step_by(SLICE_MS as usize).map(|from| band(self.mean(at_ms, from..from + SLICE_MS)));
+        let loud = (OVER_MACHINE * band(usual.mean)).max(band(usual.mean) + OVER_ECHO * self.peak(at_ms, 0));
+        slices.filter(|power| *power > loud).count() >= LASTING_SLICES
     }
 
     fn end_block(&mut self) {
         let block = -(BLOCK_MS as isize)..0;
-        let Power { high, low } = self.mean(self.heard_ms, block.clone());
+        let mean = self.mean(self.heard_ms, block.clone());
         let peak = block.map(|offset| self.peak(self.heard_ms, offset)).fold(0.0, f32::max);
         if self.blocks.len() == BACKGROUND_BLOCKS.end {
             self.blocks.pop_front();
         }
-        self.blocks.push_back(Block { high, low, peak });
+        self.blocks.push_back(Block { mean, peak });
         let median = |of: fn(&Block) -> f32| {
             let mut values: Vec<_> = self.blocks.iter().map(of).collect();
             *values.select_nth_unstable_by(self.blocks.len() / 2, f32::total_cmp).1
         };
         self.background = (self.blocks.len() >= BACKGROUND_BLOCKS.start).then(|| Block {
-            high: median(|block| block.high),
-            low: median(|block| block.low),
+            mean: Power {
+                high: median(|it| it.mean.high),
+                voice: median(|it| it.mean.voice),
+                low: median(|it| it.mean.low),
+            },
             peak: median(|block| block.peak),
         });
     }
@@ -121,10 +143,9 @@ impl Pops {
     }
 
     fn mean(&self, at_ms: usize, offsets: Range<isize>) -> Power {
-        let count = offsets.len() as f32;
-        let (high, low) = offsets
-            .map(|offset| self.power(at_ms, offset))
-            .fold((0.0, 0.0), |(high, low), power| (high + power.high, low + power.low));
-        Power { high: high / count, low: low / count }
+        let mean = |band: fn(Power) -> f32| {
+            offsets.clone().map(|offset| band(self.power(at_ms, offset))).sum::<f32>() / offsets.len() as f32
+        };
+        Power { high: mean(|power| power.high), voice: mean(|power| power.voice), low: mean(|power| power.low) }
     }
 }

@@ -12,7 +12,7 @@ use super::{Heard, Kind, Shared};
 use crate::audio::detector::{Detector, Finding, seconds};
 use crate::audio::rounded;
 use crate::audio::settings::{Method, Source};
-use crate::host::Host;
+use crate::sandbox::Call;
 
 const QUEUED_WINDOW_LIMIT: f64 = 8.0;
 const POLL: Duration = Duration::from_millis(2);
@@ -40,12 +40,12 @@ pub struct Queues {
 }
 
 impl Queues {
-    pub fn start(host: &Arc<Host>, shared: &Arc<Shared>, methods: impl Iterator<Item = Method>) -> Self {
+    pub fn start(call: &Call, shared: &Arc<Shared>, methods: impl Iterator<Item = Method>) -> Self {
         let start = |method| {
             let ((pieces, receiver), waiting_samples) = (channel(), Arc::<AtomicU64>::default());
-            let (host, waiting) = (host.clone(), waiting_samples.clone());
+            let (call, waiting) = (call.clone(), waiting_samples.clone());
             shared.spawn("crack detector", move |shared| {
-                if let Err(error) = detect(&host, shared, method, &receiver, &waiting) {
+                if let Err(error) = detect(&call, shared, method, &receiver, &waiting) {
                     tracing::warn!("Not listening for first crack: {error:#}");
                     if method == shared.settings.chosen {
                         let health = &mut shared.notes.lock().health;
@@ -87,21 +87,15 @@ impl Queues {
     }
 }
 
-fn detect(
-    host: &Arc<Host>,
-    shared: &Shared,
-    method: Method,
-    pieces: &Receiver<Piece>,
-    waiting: &AtomicU64,
-) -> Result<()> {
-    let mut detector = Detector::start(host, method, &shared.settings.detection)?;
+fn detect(call: &Call, shared: &Shared, method: Method, pieces: &Receiver<Piece>, waiting: &AtomicU64) -> Result<()> {
+    let mut detector = Detector::start(call, method, &shared.settings.detection)?;
     let is_chosen = method == shared.settings.chosen;
     shared.notes.lock().health.detector_started |= is_chosen;
     for Piece { first_sample, samples, end_s, bean_temp_c } in pieces.iter().take_while(|_| !shared.is_stopping()) {
         let length = samples.len() as u64;
         let findings = detector.hear(first_sample, samples, bean_temp_c.map(|it| it as f32))?;
         waiting.fetch_sub(length, Relaxed);
-        let (inference, mut notes) = (host.inference.timing().last, shared.notes.lock());
+        let (inference, mut notes) = (call.host.inference.timing().last, shared.notes.lock());
         if method == Method::Model {
             notes.health.windows.queued_s -= seconds(length);
         }

@@ -14,7 +14,7 @@ use parking_lot::{Condvar, Mutex};
 use serde_json::{Map, Value};
 
 use super::settings::{ListeningSettings, Method, Source};
-use crate::host::Host;
+use crate::sandbox::Call;
 use detect::Queues;
 pub use record::Recorded;
 use record::Recorder;
@@ -28,7 +28,7 @@ pub struct Roast {
     pub id: String,
     pub log_dir: PathBuf,
     /// The origin and roast number from `set_recording_metadata`.
-    pub label: Option<(String, u64)>,
+    pub label: Option<(String, u32)>,
     pub clock: Clock,
 }
 
@@ -79,10 +79,10 @@ struct Shared {
 pub struct Listener(Arc<Shared>);
 
 impl Listener {
-    pub fn start(host: &Arc<Host>, settings: &ListeningSettings, roast: Roast) -> Self {
+    pub fn start(call: &Call, settings: &ListeningSettings, roast: Roast) -> Self {
         let mut settings = settings.clone();
         let is_live = matches!(settings.source, Source::Microphone(_));
-        if host.settings.demo && is_live && settings.mode == "audio" {
+        if call.host.settings.demo && is_live && settings.mode == "audio" {
             settings.mode = "disabled";
         }
         let listens = settings.mode == "audio";
@@ -97,7 +97,7 @@ impl Listener {
         if listens {
             // The acoustic detector costs next to nothing, so it stands by a model as a second opinion.
             let with_model = (shared.settings.chosen == Method::Model).then_some(Method::Model);
-            let queues = Queues::start(host, &shared, [Method::Acoustic].into_iter().chain(with_model));
+            let queues = Queues::start(call, &shared, [Method::Acoustic].into_iter().chain(with_model));
             capture::start(&shared, queues);
         }
         Self(shared)

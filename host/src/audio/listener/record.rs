@@ -14,7 +14,7 @@ use crate::audio::{Overflow, rounded};
 pub struct Recorder {
     id: String,
     origin: String,
-    roast_num: u64,
+    roast_num: u32,
     folder: PathBuf,
     streams: Mutex<Vec<Stream>>,
     /// When the first audio began, on the session's clock. Held while the sidecars are written.

@@ -14,6 +14,7 @@ use crate::audio::{DETECTOR_RATE, rounded};
 use crate::cli::terminal;
 use crate::host::Host;
 use crate::roasting::config::RoastConfig;
+use crate::sandbox::Call;
 
 /// Find first crack in a recording
 #[derive(clap::Args)]
@@ -42,7 +43,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     let config = RoastConfig::load(&host.settings)?;
     let detection = Detection::read(&config)?;
     let method = if args.model { Method::Model } else { Method::Acoustic };
-    let hearing = hear(&mut wav, &mut Detector::start(host, method, &detection)?)?;
+    let hearing = hear(&mut wav, &mut Detector::start(&Call::new(host, "roast listen"), method, &detection)?)?;
     ensure!(hearing.samples > 0, "{} holds no audio. Record or export it again", args.wav.display());
 
     let doubts = [
