@@ -47,11 +47,15 @@ impl LogMel {
         }
     }
 
-    /// Time, then mel, cut or padded to [`SHAPE`].
-    pub fn of(&mut self, samples: &[f32]) -> &[f32] {
+    /// Time, then mel, cut or padded to [`SHAPE`]. `moved_by` says that this is the last window, so many
+    /// samples further on. The frames that the two share are then kept.
+    pub fn of(&mut self, samples: &[f32], moved_by: Option<usize>) -> &[f32] {
         let count = samples.len().checked_sub(FRAME_LENGTH).map_or(0, |rest| rest / FRAME_STEP + 1).min(FRAMES);
         let (least, mean, scale) = (f32x4::splat(f32::EPSILON), f32x4::splat(self.mean), f32x4::splat(self.scale));
-        for first in (0..count).step_by(LANES) {
+        let in_step = moved_by.filter(|samples| samples.is_multiple_of(FRAME_STEP));
+        let dropped = in_step.map_or(count, |samples| count.min(samples / FRAME_STEP));
+        self.features.copy_within(dropped * MELS..count * MELS, 0);
+        for first in ((count - dropped) / LANES * LANES..count).step_by(LANES) {
             // Lanes past the last frame repeat it, and are overwritten with padding below.
             self.load(std::array::from_fn(|lane| {
                 samples[(first + lane).min(count - 1) * FRAME_STEP..].first_chunk().expect("it is a whole frame")
@@ -108,7 +112,7 @@ mod tests {
     use super::*;
 
     fn features(samples: &[f32]) -> Vec<f32> {
-        LogMel::new(-4.267_739_3, 4.568_997_4).of(samples).to_vec()
+        LogMel::new(-4.267_739_3, 4.568_997_4).of(samples, None).to_vec()
     }
 
     #[test]
@@ -126,6 +130,16 @@ mod tests {
             }
         }
         assert_eq!(reference.lines().count(), 8);
+    }
+
+    #[test]
+    fn frames_kept_from_the_last_window_are_those_that_would_be_computed() {
+        let samples: Vec<_> = (0..40_000).map(|n| (n as f32).powi(2).sin()).collect();
+        for hop in [160, 4_800, 4_801, 16_000] {
+            let mut moving = LogMel::new(-4.267_739_3, 4.568_997_4);
+            moving.of(&samples[..16_000], None);
+            assert!(moving.of(&samples[hop..][..16_000], Some(hop)) == features(&samples[hop..][..16_000]), "{hop}");
+        }
     }
 
     #[test]

@@ -27,6 +27,8 @@ pub struct Detector {
     /// Audio from the start of the next window.
     pending: Vec<f32>,
     pending_from: u64,
+    /// Whether the next window follows the last by one hop.
+    unbroken: bool,
     scored: u32,
     positives: VecDeque<Window>,
 }
@@ -47,6 +49,7 @@ impl Detector {
             features: LogMel::new(setting(settings, "mean")? as f32, setting(settings, "std")? as f32),
             pending: Vec::new(),
             pending_from: 0,
+            unbroken: false,
             scored: 0,
             positives: VecDeque::new(),
         })
@@ -60,12 +63,13 @@ impl Detector {
     ) -> Result<Vec<Evidence>> {
         if first_sample != self.pending_from + self.pending.len() as u64 {
             self.pending.clear();
-            self.pending_from = first_sample;
+            (self.pending_from, self.unbroken) = (first_sample, false);
         }
         self.pending.extend_from_slice(samples);
         let mut evidence = Vec::new();
         while self.pending.len() >= self.window {
-            let logits = model(&log_mel::SHAPE, self.features.of(&self.pending[..self.window]))?;
+            let moved_by = std::mem::replace(&mut self.unbroken, true).then_some(self.hop);
+            let logits = model(&log_mel::SHAPE, self.features.of(&self.pending[..self.window], moved_by))?;
             let window =
                 Window { number: self.scored, first_sample: self.pending_from, confidence: confidence(&logits)? };
             self.judge(window, &mut evidence);
