@@ -1,0 +1,50 @@
+//! Joins the page's ES modules into one classic script, because a page opened from disk can load no module.
+//!
+//! It knows the two forms that the sources use: `import { a, b } from "./x.js";` and `export` before a declaration.
+
+use include_dir::{Dir, include_dir};
+use url::Url;
+
+static SOURCES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/web");
+
+pub fn source(path: &str) -> &'static str {
+    let file = SOURCES.get_file(path.trim_start_matches('/'));
+    file.and_then(|file| file.contents_utf8()).unwrap_or_else(|| panic!("host/web has no {path}"))
+}
+
+pub fn script(entry: &str) -> String {
+    let mut modules = Vec::new();
+    collect(&Url::parse("web:/").and_then(|root| root.join(entry)).expect("a path"), &mut modules);
+    let definitions: String = modules.iter().map(|(path, code)| format!("modules[{path:?}] = {code};\n")).collect();
+    format!("\"use strict\";\n{{\nconst modules = {{}};\n{definitions}}}\n")
+}
+
+/// Adds a module after those that it imports.
+fn collect(address: &Url, modules: &mut Vec<(String, String)>) {
+    if modules.iter().any(|(path, _)| path == address.path()) {
+        return;
+    }
+    let (mut code, mut rest) = (String::new(), format!("\n{}", source(address.path())));
+    while let Some((before, statement)) = rest.split_once("\nimport ") {
+        let (names, after) = statement.split_once(" from \"").expect("a named import");
+        let (relative, after) = after.split_once("\";").expect("a named import");
+        let imported = address.join(relative).expect("a relative path");
+        collect(&imported, modules);
+        code += &format!("{before}\nconst {names} = modules[{:?}];", imported.path());
+        rest = after.to_owned();
+    }
+    modules.push((address.path().to_owned(), as_expression(&(code + &rest))));
+}
+
+/// A module without imports, as an expression whose value holds its exports. Indentation is left out.
+pub fn as_expression(module: &str) -> String {
+    let (mut code, mut names) = (String::new(), Vec::new());
+    for line in module.lines().map(str::trim_start) {
+        let declaration = line.strip_prefix("export ");
+        names.extend(
+            declaration.and_then(|declaration| declaration.trim_start_matches("async ").split([' ', '(']).nth(1)),
+        );
+        code.extend([declaration.unwrap_or(line), "\n"]);
+    }
+    format!("(() => {{\n{code}return {{ {} }};\n}})()", names.join(", "))
+}

@@ -1,0 +1,62 @@
+//! The page as one file: styles, script and components inline, under a policy that allows those alone.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use base64::prelude::*;
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use super::{bundle, parts};
+use crate::components::Component;
+use crate::host::Host;
+use crate::simulators::puck::{self, Fault, Setup};
+
+struct Edition {
+    entry: &'static str,
+    styles: &'static [&'static str],
+    may_connect_to: &'static str,
+}
+
+const STATIC: Edition = Edition { entry: "static.js", styles: &["base", "analyzer"], may_connect_to: "'none'" };
+
+/// The analyzer, for any static host or none.
+pub fn standalone(host: &Host) -> Result<String> {
+    render(host, &STATIC, &parts::needed(host, &host.components.current())?, None)
+}
+
+fn render(host: &Host, edition: &Edition, components: &[Arc<Component>], notice: Option<String>) -> Result<String> {
+    let deadline = components.iter().map(|component| host.sandbox.time_limit(component)).max().unwrap_or_default();
+    let payload = json!({
+        "parts": parts::describe(host, components)?,
+        "worker": parts::pack(bundle::script("engine/worker.js").as_bytes())?,
+        "sample": parts::pack(&sample()?)?,
+        "deadlineMs": deadline.as_millis(),
+        "notice": notice,
+    });
+    let script = bundle::script(edition.entry);
+    let sheets = edition.styles.iter().map(|name| bundle::source(&format!("style/{name}.css")));
+    // A browser hashes the text after it has dropped carriage returns, which a Windows checkout adds.
+    let style = sheets.collect::<String>().replace('\r', "");
+    let hash = |text: &str| BASE64_STANDARD.encode(Sha256::digest(text));
+    let policy = format!(
+        "default-src 'none'; script-src 'sha256-{}' 'wasm-unsafe-eval'; style-src 'sha256-{}'; worker-src blob:; \
+         img-src data:; connect-src {}; base-uri 'none'; form-action 'none'",
+        hash(&script),
+        hash(&style),
+        edition.may_connect_to,
+    );
+    // The payload goes in last: it holds a stranger's words.
+    Ok(bundle::source("page.html")
+        .replacen("{{policy}}", &policy, 1)
+        .replacen("{{style}}", &style, 1)
+        .replacen("{{script}}", &script, 1)
+        .replacen("{{payload}}", &payload.to_string().replace('<', "\\u003c"), 1))
+}
+
+/// A simulated shot with something to find.
+fn sample() -> Result<Vec<u8>> {
+    let profile = puck::profiles().into_iter().find(|profile| profile["id"] == "lever").context("no lever profile")?;
+    let setup = Setup { fault: Some(Fault::Channel { at_s: 19.0 }), ..Setup::new(7) };
+    Ok(puck::pull(&profile, &setup)?.slog(8, 0))
+}

@@ -1,0 +1,60 @@
+// The worker: bytes in, an analysed log out. `GLUE` holds each component's generated bindings.
+
+import { Components, Refusal } from "./link.js";
+import { plainLog, plainReport } from "./plain.js";
+
+const READERS = {
+  shot: { formats: "shot-formats", analyst: "shot-diagnostics", method: "diagnose" },
+  roast: { formats: "roast-formats", analyst: "roast-metrics", method: "analyze" },
+};
+
+/** @type {Components} */
+let components;
+
+/** @param {Kind} kind @param {import("./plain.js").WitLog} decoded @returns {Log} */
+function analyzed(kind, decoded, log = plainLog(decoded)) {
+  const { analyst, method } = READERS[kind];
+  const report = components.call(analyst, method, decoded, (report) => plainReport(report, log.time.length));
+  const { name, version } = components.provider(analyst) ?? {};
+  return {
+    kind,
+    ...log,
+    ...report,
+    channels: { ...report.channels, ...log.channels },
+    producedBy: `${name} ${version}`,
+  };
+}
+
+/** The content decides. The name says only which reader goes first, and so whose complaint is shown. */
+function read(/** @type {string} */ name, /** @type {Uint8Array} */ bytes) {
+  /** @type {Kind[]} */
+  const kinds = /\.(alog|jsonl|csv|tsv)$/i.test(name) ? ["roast", "shot"] : ["shot", "roast"];
+  const refusals = [];
+  for (const kind of kinds) {
+    try {
+      const { decoded, log } = components.call(READERS[kind].formats, "decode", bytes, (decoded) => ({
+        decoded,
+        log: plainLog(decoded),
+      }));
+      return analyzed(kind, decoded, log);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      refusals.push(error);
+    }
+  }
+  throw refusals.find((refusal) => !refusal.isUnrecognised) ?? refusals[0];
+}
+
+self.onmessage = ({ data }) => {
+  if (data.parts) {
+    const parts = data.parts.map((/** @type {CompiledPart} */ part, index = 0) => ({ ...part, ...GLUE[index] }));
+    components = new Components(parts);
+    return postMessage({});
+  }
+  try {
+    const log = data.roast ? analyzed("roast", data.roast) : read(data.name, new Uint8Array(data.bytes));
+    postMessage({ outcome: { log } });
+  } catch (/** @type {any} */ error) {
+    postMessage({ outcome: { error: error.message } });
+  }
+};

@@ -1,0 +1,127 @@
+/** A figure of the contract; `null` where the log cannot tell. */
+type Value = number | string | boolean | null;
+type Figures = Record<string, Value | undefined>;
+type Kind = "shot" | "roast";
+type Column = Float32Array | Float64Array | number[];
+
+interface Finding {
+  name: string;
+  severity: "info" | "warning";
+  at?: number;
+  message: string;
+  evidence: Figures;
+}
+
+/** A shot or a roast, with what the components made of it. */
+interface Log {
+  kind: Kind;
+  time: Column;
+  channels: Record<string, Column | undefined>;
+  details: Figures;
+  groups: Record<string, Figures | undefined>;
+  annotations: Record<string, Figures | undefined>;
+  /** Why a figure is `null`, by `group.name`. */
+  reasons: Record<string, string | undefined>;
+  phases: Figures[];
+  findings: Finding[];
+  warnings: string[];
+  /** The component that analysed it. */
+  producedBy: string;
+}
+
+/** A log under the name that the page shows. */
+interface Entry {
+  name: string;
+  log: Log;
+}
+
+/** A file, or a shot of the library, that has not been read yet. */
+interface Source {
+  name: string;
+  read(): Promise<ArrayBuffer>;
+  /** What is known of it beyond its bytes. */
+  details?: Figures;
+}
+
+/** A component as the host packed it. `glue` and `cores` are gzip in base64. */
+interface Part {
+  name: string;
+  version: string;
+  installed: boolean;
+  imports: string[];
+  exports: string[];
+  glue: string;
+  cores: Record<string, string>;
+}
+
+interface CompiledPart extends Omit<Part, "glue" | "cores"> {
+  cores: Record<string, WebAssembly.Module>;
+}
+
+/** What the host writes into the page. */
+interface Payload {
+  /** Installed components come first. */
+  parts: Part[];
+  worker: string;
+  sample: string;
+  deadlineMs: number;
+  notice: string | null;
+}
+
+type Outcome = { log: Log } | { error: string };
+type Span = [from: number, to: number];
+
+/** Something measured over time, and how it is drawn. */
+interface Quantity {
+  channel: string;
+  label: string;
+  unit: string;
+  /** A custom property of the style sheet. */
+  color: string;
+  target?: string;
+  right?: boolean;
+  filled?: boolean;
+  thin?: boolean;
+  /** Zero means that there is no value. */
+  sparse?: boolean;
+  /** Rare spikes run off the panel instead of flattening the rest. */
+  spiky?: boolean;
+  /** Before the charge and after the drop it says nothing of the beans. */
+  whileRoasting?: boolean;
+  /** Off until it is asked for. */
+  optional?: boolean;
+  digits?: number;
+}
+
+interface Series {
+  quantity: Quantity;
+  time: Column;
+  /** Subtracted from `time`. */
+  origin: number;
+  values: Column;
+  isTarget: boolean;
+  /** Which of the overlaid logs it belongs to. */
+  layer: number;
+}
+
+interface Panel {
+  share: number;
+  /** The left axis need not begin at zero. */
+  floating?: boolean;
+  series: Series[];
+}
+
+interface Plot {
+  panels: Panel[];
+  layers: number;
+  bands: { span: Span; label: string }[];
+  marks: { at: number; label: string }[];
+  pins: { at: number; label: string; channel: string }[];
+  extent: Span;
+  /** What is in view before any zoom. */
+  home: Span;
+  inMinutes: boolean;
+}
+
+/** In the worker: the generated bindings of each part, in order. */
+declare const GLUE: object[];
