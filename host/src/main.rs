@@ -21,6 +21,7 @@ mod settings;
 mod simulators;
 mod store;
 mod tools;
+mod web;
 
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;

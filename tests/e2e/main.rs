@@ -11,3 +11,4 @@ mod roast_logs;
 mod server;
 #[path = "../support/mod.rs"]
 mod support;
+mod web;

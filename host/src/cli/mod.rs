@@ -15,6 +15,7 @@ mod roast;
 mod serve;
 mod simulate;
 pub mod terminal;
+mod web;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -66,6 +67,7 @@ enum Command {
     HottopValidate(hottop_validate::Args),
     Component(component::Args),
     Audit(audit::Args),
+    Web(web::Args),
     Simulate(simulate::Args),
     /// Print a shell's completion script
     Completions {
@@ -99,6 +101,7 @@ pub fn run() -> Result<ExitCode> {
         Command::HottopValidate(args) => hottop_validate::run(host, args),
         Command::Component(args) => component::run(host, args),
         Command::Audit(args) => audit::run(host, args),
+        Command::Web(args) => web::run(host, args),
         Command::Simulate(args) => simulate::run(host, args),
         Command::Completions { shell } => print_completions(shell),
         Command::Compile => unreachable!("it needs no host, and was run above"),

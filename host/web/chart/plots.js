@@ -161,9 +161,8 @@ export function plotOf(logs, atFirstDrip = false) {
       logs.flatMap((log, layer) => {
         const own = { quantity, origin: origins[layer], layer };
         // Dashes tell overlaid logs apart, so a target is drawn only beside a log that is alone.
-        const target = logs.length === 1 && log.channels[quantity.target ?? ""];
-        const targets =
-          target && target.some(Boolean) ? [{ ...own, time: log.time, values: target, isTarget: true }] : [];
+        const target = logs.length === 1 ? log.channels[quantity.target ?? ""] : undefined;
+        const targets = target?.some(Boolean) ? [{ ...own, time: log.time, values: target, isTarget: true }] : [];
         const measured = samplesOf(log, quantity);
         return measured.values.length > 0 ? [{ ...own, ...measured, isTarget: false }, ...targets] : [];
       }),
