@@ -26,7 +26,7 @@ impl Axis {
                 (low.midpoint(high) - half, low.midpoint(high) + half)
             }
         };
-        let steps = (0..7).flat_map(|power| [1.0, 2.0, 2.5, 5.0].map(|digit| digit * 10f32.powi(power)));
+        let steps = (0..7).flat_map(|power| [1.0, 2.0, 2.5, 4.0, 5.0].map(|digit| digit * 10f32.powi(power)));
         let mut axes = steps.filter(|step| step.fract() == 0.0).map(|step| {
             let first = (low / step).floor() * step;
             Self { low: first, step, divisions: (((high - first) / step).ceil() as usize).max(1) }

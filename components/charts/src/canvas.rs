@@ -67,6 +67,15 @@ impl Canvas {
         }
     }
 
+    /// Fades what is drawn so far, so that text over it can be read.
+    pub fn veil(&mut self, (left, top): Point, (right, bottom): Point) {
+        if let Some(rectangle) = Rect::from_ltrb(left.round(), top.round(), right.round(), bottom.round()) {
+            let mut paint = Paint::default();
+            paint.set_color_rgba8(255, 255, 255, 170);
+            self.pixmap.fill_rect(rectangle, &paint, Transform::identity(), None);
+        }
+    }
+
     pub fn disc(&mut self, (x, y): Point, radius: f32, colour: Colour) {
         if let Some(circle) = PathBuilder::from_circle(x, y, radius) {
             self.pixmap.fill_path(&circle, &paint(colour), FillRule::Winding, Transform::identity(), None);

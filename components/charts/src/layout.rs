@@ -11,7 +11,7 @@ const MARGIN: f32 = 22.0;
 const LEFT: f32 = 62.0;
 const RIGHT: f32 = WIDTH - 62.0;
 const PANELS_HEIGHT: f32 = 400.0;
-const PANEL_GAP: f32 = 34.0;
+const PANEL_GAP: f32 = 40.0;
 const ROW: f32 = 22.0;
 const SWATCH: f32 = 30.0;
 
@@ -115,7 +115,7 @@ impl Page<'_> {
         for x in self.time_ticks().into_iter().map(|tick_s| self.x(tick_s)).collect::<Vec<_>>() {
             self.canvas.rectangle((x, bottom), (x + 1.0, bottom + 5.0), RULE);
         }
-        let left = Axis::covering(&panel.left, ((bottom - top) / 28.0) as usize);
+        let left = Axis::covering(&panel.left, ((bottom - top) / 34.0) as usize);
         let y = |share: f32| bottom - (bottom - top) * share;
         let tick_y = |index: usize| y(index as f32 / left.divisions as f32);
         for index in 0..=left.divisions {
@@ -168,6 +168,9 @@ impl Page<'_> {
         const LINE: f32 = 15.0;
         self.canvas.disc((x, y), 6.0, WHITE);
         self.canvas.disc((x, y), 4.2, dot.colour);
+        if dot.caption.is_empty() {
+            return;
+        }
         let height = LINE * dot.caption.len() as f32;
         let half = dot.caption.iter().map(|line| self.canvas.width(line, MUTED)).fold(0.0, f32::max) / 2.0 + 3.0;
         let centre = x.clamp(LEFT + half, RIGHT - half);
@@ -181,6 +184,7 @@ impl Page<'_> {
         };
         let Some(at) = tries.into_iter().find(is_free) else { return };
         taken.push(((centre, at), half));
+        self.canvas.veil((centre - half, at), (centre + half, at + height + 1.0));
         for (row, (line, style)) in
             (1..3u8).zip(dot.caption.iter().zip([Style { colour: INK, boldness: 0.8, ..MUTED }, MUTED]))
         {

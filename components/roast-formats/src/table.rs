@@ -88,7 +88,9 @@ impl Row<'_> {
 
     /// No roast has a value in the thousands, so a comma can only be a decimal one.
     pub fn number(&self, column: Option<usize>) -> Result<Option<f64>, LogError> {
-        self.parsed(column, "a number", |text| text.replace(',', ".").replace('−', "-").parse().ok())
+        self.parsed(column, "a number", |text| {
+            text.trim_end_matches(['%', ' ']).replace(',', ".").replace('−', "-").parse().ok()
+        })
     }
 
     pub fn parsed<T>(

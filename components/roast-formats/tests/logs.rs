@@ -156,9 +156,17 @@ fn a_csv_saved_again_by_a_spreadsheet_reads_the_same() {
 }
 
 #[test]
+fn a_jsonl_reads_the_same_whatever_its_line_ends_and_letter_case() {
+    let clean = text(&roast(), LogFormat::Jsonl);
+    let edited = clean.replace('\n', "\r").replace("telemetry", " Telemetry").replace("beans_added", "BEANS_ADDED");
+    assert_eq!(decode(edited.as_bytes()).unwrap(), decode(clean.as_bytes()).unwrap());
+}
+
+#[test]
 fn what_cannot_be_read_with_certainty_is_refused_with_the_cause() {
     assert!(refusal("Time1\tBT\n00:00\t180\n").contains("Unit:C or Unit:F"));
     assert!(refusal("Unit:C\r\nTime1\tBT\r\n00:00\t180\r\n00:01\thot\r\n").starts_with("Line 4 has \"hot\""));
+    assert!(refusal("Unit:C\tCHARGE:00:15\nTime1\tBT\n").contains("no bean temperatures"));
     assert!(refusal("{'mode': 'C', 'timex': [0, 1").contains("cut short"));
     assert!(refusal("{'mode': 'C', 'timex': [0], 'temp2': [-1]}").contains("no bean temperatures"));
     assert!(refusal("{'mode': 'C', 'timex': [1e300], 'temp2': [20]}").contains("over a week"));

@@ -61,11 +61,12 @@ pub fn late_roast(curve: &Curve, rates: &[f64], best: &Milestones, end_s: Option
             .then(|| change("ror_crash", from, to, "crashed", "which can taste baked"))
     });
     let mut low = late.first().copied().unwrap_or_default();
-    let flick = late.iter().find_map(|&to| {
-        low = if rates[to] <= rates[low] { to } else { low };
-        (rates[to] - rates[low] >= FLICK_GAIN)
-            .then(|| change("ror_flick", low, to, "flicked up", "which can taste roasty"))
+    let risen = late.iter().position(|&sample| {
+        low = if rates[sample] <= rates[low] { sample } else { low };
+        rates[sample] - rates[low] >= FLICK_GAIN
     });
+    let peak = risen.and_then(|risen| late[risen..].iter().max_by(|&&a, &&b| rates[a].total_cmp(&rates[b])));
+    let flick = peak.map(|&peak| change("ror_flick", low, peak, "flicked up", "which can taste roasty"));
     let stall = late.iter().find(|&&sample| rates[sample] < STALL_RATE).map(|&sample| {
         let message = format!("At {} the beans stopped rising, at {:.0} °C.", when(sample), curve.bean_c[sample]);
         warning("stall", curve.time_s[sample], message, &[("ror_c_per_min", rates[sample])])

@@ -43,7 +43,8 @@ pub fn read(table: &Table) -> Result<Roast, LogError> {
         Ok(())
     })?;
     for (kind, name, _) in marks() {
-        if !builder.events.iter().any(|event| event.kind == kind) {
+        // Marks with no rows under them are an export that failed, which `finish` then refuses.
+        if !builder.samples.is_empty() && !builder.events.iter().any(|event| event.kind == kind) {
             builder.events.extend(field(name).and_then(seconds).map(|time_s| RoastEvent::new(kind, time_s)));
         }
     }

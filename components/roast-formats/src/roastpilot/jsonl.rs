@@ -21,7 +21,7 @@ const MAX_LINE_BYTES: usize = 1 << 20;
 const MAX_DETAILS: usize = 200;
 
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
+    (1..).zip(text.lines().flat_map(|line| line.split('\r')).map(str::trim)).filter(|(_, line)| !line.is_empty())
 }
 
 fn parse_row(line: &str) -> Option<Value> {
@@ -66,7 +66,7 @@ fn read_row(row: &Value, builder: &mut Builder) {
     let time_s = row[TIME].as_f64().unwrap_or_default();
     builder.started_at(row["recorded_at_utc"].as_str().and_then(parse_utc).map(|unix_s| unix_s - time_s));
     builder.detail("simulated", row["simulated"].as_bool());
-    match row["type"].as_str().unwrap_or_default() {
+    match row["type"].as_str().unwrap_or_default().trim().to_lowercase().as_str() {
         "telemetry" => builder.samples.push(Sample {
             time_s,
             bean: row[BEAN].as_f64(),
@@ -86,7 +86,7 @@ fn read_row(row: &Value, builder: &mut Builder) {
 }
 
 fn read_event(event: &Value) -> Option<RoastEvent> {
-    let (kind, time_s) = (event["kind"].as_str()?.into(), event[TIME].as_f64()?);
+    let (kind, time_s) = (event["kind"].as_str()?.trim().to_lowercase(), event[TIME].as_f64()?);
     Some(RoastEvent { kind, time_s, payload: figures(&event["payload"]) })
 }
 
