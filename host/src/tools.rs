@@ -6,15 +6,21 @@ use std::time::Duration;
 use rmcp::model::{JsonObject, Tool};
 use serde_json::{Value, json};
 
-use crate::components::Component;
+use crate::components::{Catalog, Component};
 use crate::contract::tools::{Failure, Image, Problem, Reply};
 use crate::host::Host;
+use crate::roasting::{self, Caller, Request, native};
 use crate::sandbox::{Call, Export, Fault};
+use crate::settings::Area;
 
 const ARGUMENTS_LIMIT: usize = 2 << 20;
 const REPLY_LIMIT: usize = 8 << 20;
 /// On top of a component's deadline, before a call that is stuck inside the host is given up.
 const GRACE: Duration = Duration::from_secs(1);
+const OWNER_PATIENCE: Duration = Duration::from_secs(60);
+const OWNER_PATIENCE_TO_STOP: Duration = Duration::from_secs(5);
+/// If one of these fails in its component, the client has lost control of the roast.
+const HEAT_AND_FAN: [&str; 2] = ["set_heat", "set_fan"];
 
 pub static CALL: Export<(String, String), Result<Reply, Failure>> = Export::new("tools", "call", |outcome, _| {
     let size = match outcome {
@@ -67,34 +73,122 @@ impl From<Fault> for Answer {
 
 /// Tools that the host answers itself, and that no component may claim.
 pub fn is_native(tool: &str) -> bool {
-    tool == "emergency_stop"
+    native::NAMES.contains(&tool)
 }
 
 pub fn list(host: &Host) -> Vec<Tool> {
-    let catalog = host.components.current();
-    let offered = catalog.components.iter().filter(|component| is_offered(host, component));
-    offered.flat_map(|component| component.description.tools.clone()).collect()
+    let (current, roasts) = (host.components.current(), roast_catalog(host));
+    let components = (current.components.iter().filter(|component| !is_for_roasting(component)))
+        .chain(roasts.components.iter().filter(|component| is_for_roasting(component)));
+    let offered = components.filter(|component| is_offered(host, component.description.area()));
+    let native = is_offered(host, Some(Area::Roast)).then(native::tools).unwrap_or_default();
+    offered.flat_map(|component| component.description.tools.clone()).chain(native).collect()
 }
 
-fn is_offered(host: &Host, component: &Component) -> bool {
-    host.settings.only.zip(component.description.area()).is_none_or(|(only, area)| only == area)
+fn is_offered(host: &Host, area: Option<Area>) -> bool {
+    host.settings.only.zip(area).is_none_or(|(only, area)| only == area)
+}
+
+fn is_for_roasting(component: &Component) -> bool {
+    component.description.area() == Some(Area::Roast)
+}
+
+/// A roast under way keeps the components that it began with.
+fn roast_catalog(host: &Host) -> Arc<Catalog> {
+    host.roasting.pinned_catalog().unwrap_or_else(|| host.components.current())
+}
+
+/// Where a tool is answered.
+enum Route {
+    Native,
+    Component(Arc<Catalog>, Arc<Component>),
+}
+
+impl Route {
+    fn to(host: &Host, tool: &str) -> Option<Self> {
+        let within = |catalog: Arc<Catalog>, roasting: bool| {
+            let owner = catalog.tool_owner(tool).filter(|owner| is_for_roasting(owner) == roasting)?.clone();
+            Some(Self::Component(catalog, owner))
+        };
+        let route = (is_native(tool).then_some(Self::Native))
+            .or_else(|| within(roast_catalog(host), true))
+            .or_else(|| within(host.components.current(), false));
+        route.filter(|route| is_offered(host, route.area()))
+    }
+
+    fn area(&self) -> Option<Area> {
+        match self {
+            Self::Native => Some(Area::Roast),
+            Self::Component(_, component) => component.description.area(),
+        }
+    }
 }
 
 pub async fn call(host: &Arc<Host>, tool: &str, arguments: JsonObject) -> Answer {
-    let call = Call::new(host, tool);
-    let Some(component) = call.catalog.tool_owner(tool).filter(|owner| is_offered(host, owner)).cloned() else {
-        return Answer::plain_failure(format!("Unknown tool: {tool:.100}"));
+    let Some(route) = Route::to(host, tool) else { return unknown(tool) };
+    if route.area() == Some(Area::Roast) && !host.roasting.is_owner() {
+        let patience = if is_native(tool) { OWNER_PATIENCE_TO_STOP } else { OWNER_PATIENCE };
+        match roasting::owner::ask(host, tool, &arguments, patience).await {
+            Some(Ok(answer)) => return answer,
+            Some(Err(error)) if !is_native(tool) => {
+                let cause = format!("The process that holds the roaster did not answer ({error:#}). Call again.");
+                return Answer::plain_failure(format!("Error executing tool {tool}: {cause}"));
+            }
+            // If the owner has died, the port is free for a stop from here.
+            Some(Err(_)) | None => {}
+        }
+    }
+    run(host, route, tool, tool, arguments).await
+}
+
+/// The owner's half of a roast tool that another process was asked for.
+pub async fn call_for_another_process(host: &Arc<Host>, tool: &str, arguments: JsonObject) -> Answer {
+    match Route::to(host, tool).filter(|route| route.area() == Some(Area::Roast)) {
+        Some(route) => run(host, route, tool, &format!("{tool}{}", roasting::FROM_ANOTHER_PROCESS), arguments).await,
+        None => unknown(tool),
+    }
+}
+
+fn unknown(tool: &str) -> Answer {
+    Answer::plain_failure(format!("Unknown tool: {tool:.100}"))
+}
+
+/// `account` is the name under which the call is logged.
+async fn run(host: &Arc<Host>, route: Route, tool: &str, account: &str, arguments: JsonObject) -> Answer {
+    let Route::Component(catalog, component) = route else {
+        let (call, tool) = (Call::new(host, account), tool.to_owned());
+        return blocking(move || native::call(&call, &tool, &arguments)).await;
     };
     let arguments = Value::Object(arguments).to_string();
     if arguments.len() > ARGUMENTS_LIMIT {
         let message = format!("The arguments are over the limit of {} MiB.", ARGUMENTS_LIMIT >> 20);
         return Answer::problem("invalid_input", &message, "Send less in one call.");
     }
-    call_component(call, component, arguments).await.unwrap_or_else(Answer::from)
+    let call = Call::with_catalog(host, catalog, account);
+    match call_component(call.clone(), component, tool.to_owned(), arguments).await {
+        Ok(answer) => answer,
+        Err(fault) => {
+            if HEAT_AND_FAN.contains(&tool) {
+                let reason = format!("{fault} Heat is off, because {tool} cannot be relied on.");
+                roasting::post(&Caller::automatic(call), &Request::Hold(reason));
+            }
+            // It logs, and a full stderr must not hold up the threads that a stop arrives on.
+            blocking(|| Answer::from(fault)).await
+        }
+    }
+}
+
+async fn blocking(work: impl FnOnce() -> Answer + Send + 'static) -> Answer {
+    tokio::task::spawn_blocking(work).await.unwrap_or_else(|panic| Answer::plain_failure(panic.to_string()))
 }
 
 /// The sandbox stops a guest at its deadline. This also covers a thread that is stuck inside a capability.
-async fn call_component(call: Call, component: Arc<Component>, arguments: String) -> Result<Answer, Fault> {
+async fn call_component(
+    call: Call,
+    component: Arc<Component>,
+    tool: String,
+    arguments: String,
+) -> Result<Answer, Fault> {
     let name = component.name.clone();
     let limit = call.host.sandbox.time_limit(&component);
     let turn = component.turns.clone().acquire_owned().await;
@@ -103,8 +197,8 @@ async fn call_component(call: Call, component: Arc<Component>, arguments: String
         let _turn = turn;
         let mut running = call.start(&component)?;
         drop(started);
-        let outcome = running.call(&CALL, (call.tool.to_string(), arguments))?;
-        let answer = answer(&call.tool, outcome).map_err(|flaw| Fault::new(&component.name, flaw))?;
+        let outcome = running.call(&CALL, (tool.clone(), arguments))?;
+        let answer = answer(&tool, outcome).map_err(|flaw| Fault::new(&component.name, flaw))?;
         Ok(match if answer.failed { Ok(()) } else { running.commit() } {
             Ok(()) => answer,
             Err(error) => Answer::problem(

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 
 use super::terminal;
 use crate::host::Host;
+use crate::roasting::Stay;
 use crate::store::files;
 use crate::tools;
 
@@ -32,6 +33,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     };
     let arguments = serde_json::from_str(&args.arguments)
         .context("the arguments must be one JSON object, quoted for the shell, such as '{\"limit\": 3}'")?;
+    let _stay = Stay::one_shot(host);
     let answer = host.runtime.block_on(tools::call(host, &tool, arguments));
     match (answer.images.first(), args.image) {
         (Some(image), Some(file)) => files::replace(&file, &image.bytes)?,

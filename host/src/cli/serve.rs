@@ -6,8 +6,10 @@ use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
 use crate::host::Host;
+use crate::roasting::Stay;
+use crate::roasting::client::Watched;
 use crate::settings::Area;
-use crate::{components, machine, mcp};
+use crate::{components, machine, mcp, roasting};
 
 /// Run the MCP server on stdin and stdout
 #[derive(clap::Args)]
@@ -18,11 +20,16 @@ pub struct Args {
 }
 
 pub fn run(host: &Arc<Host>, _args: Args) -> Result<ExitCode> {
+    let _stay = Stay::resident(host);
+    if host.settings.only != Some(Area::Espresso) {
+        roasting::report_settings(&host.settings);
+    }
     components::watch(host);
     machine::start(host);
     let server = mcp::Server { host: host.clone() };
     host.runtime.block_on(async {
-        match server.serve(rmcp::transport::io::stdio_pipes()).await {
+        let (input, output) = rmcp::transport::io::stdio_pipes();
+        match server.serve((Watched::new(host, input), Watched::new(host, output))).await {
             Err(ServerInitializeError::ConnectionClosed(_)) => {}
             serving => drop(serving?.waiting().await?),
         }

@@ -23,6 +23,7 @@ const KEYS: &[(&str, &str)] = &[
     ("roaster.command_interval_seconds", ""),
     ("roaster.temperature_unit", "ROASTER_TEMP_UNIT"),
     ("roaster.simulation_speed", "ROASTER_SIMULATION_SPEED"),
+    ("roaster.simulation_charge_c", "ROASTER_SIMULATION_CHARGE_C"),
     ("safety.max_bean_temp_c", ""),
     ("safety.max_env_temp_c", ""),
     ("safety.unattended_minutes", ""),

@@ -1,13 +1,158 @@
+//! The roaster and its one timeline.
+//!
+//! A [`Request`] is checked against the order of a roast (`request`), ruled on by the safety `policy` and sent
+//! by the command loop (`control`). The `keeper` puts what the loop reports on the `timeline`. Workers take it
+//! from there to the disk and to components. `guardian` and `client` notice when the process must let go.
+
+mod charge;
+pub mod client;
 pub mod config;
+mod control;
+mod entry;
+pub mod follow;
+mod guardian;
+pub mod hottop;
+mod keeper;
+mod link;
+mod live_log;
+pub mod logs;
+pub mod native;
+pub mod options;
+#[cfg_attr(not(unix), path = "owner_alone.rs")]
+pub mod owner;
+pub mod policy;
+mod request;
+mod session;
+pub mod timeline;
+pub mod view;
+mod worker;
+
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
+use parking_lot::Mutex;
+use tokio::sync::watch;
 
+pub use guardian::Stay;
+pub use link::{post, submit};
+pub use request::{Mark, Request, When};
+
+use crate::components::Catalog;
+use crate::contract::roast_sessions::{Receipt, RoasterError};
+use crate::sandbox::Call;
 use crate::settings::Settings;
+use crate::store::Write;
+use link::Link;
+use options::Options;
+use policy::{Source, Verdict};
+use session::Session;
+use worker::Worker;
 
-pub struct Roasting;
+/// Follows the tool's name in a [`Call`] that another process asked for, and so shows in the audit log.
+pub const FROM_ANOTHER_PROCESS: &str = " (from another process)";
+
+pub type Outcome = Result<Receipt, RoasterError>;
+
+#[derive(Default)]
+pub struct Roasting {
+    started_unix_s: f64,
+    /// Whether this process stays with a roaster, and so may begin a session.
+    is_resident: AtomicBool,
+    link: Mutex<Option<Link>>,
+    /// Ordinary commands go one at a time. A stop or a drop does not queue.
+    turn: Mutex<()>,
+    latest: Mutex<Option<Arc<Session>>>,
+    label: Mutex<Option<(String, u32)>>,
+    changes: watch::Sender<()>,
+    guardian: OnceLock<tokio::runtime::Handle>,
+    // One worker for each thing that can block, so that none holds up another.
+    disk: Worker,
+    audit: Worker,
+    log_lines: Worker,
+    exports: Worker,
+    detection: Worker,
+}
 
 impl Roasting {
     pub fn new(_settings: &Settings) -> Result<Self> {
-        Ok(Self)
+        Ok(Self { started_unix_s: timeline::unix_now_s(), ..Self::default() })
+    }
+
+    /// Whether this process holds the roaster.
+    pub fn is_owner(&self) -> bool {
+        self.link.lock().as_ref().is_some_and(Link::is_alive)
+    }
+
+    /// The components of the roast under way, if there is one.
+    pub fn pinned_catalog(&self) -> Option<Arc<Catalog>> {
+        self.latest().filter(|session| !session.timeline.lock().closed).map(|session| session.catalog.clone())
+    }
+
+    pub fn label_next(&self, origin: &str, roast_num: u32) {
+        *self.label.lock() = Some((origin.to_owned(), roast_num));
+    }
+
+    fn latest(&self) -> Option<Arc<Session>> {
+        self.latest.lock().clone()
+    }
+
+    /// Those of the connection, or else the files' as they are now.
+    fn options(&self, settings: &Settings) -> Result<Arc<Options>, RoasterError> {
+        let connected = self.link.lock().as_ref().filter(|link| link.is_alive()).map(|link| link.options.clone());
+        connected.map_or_else(|| Options::load(settings).map(Arc::new).map_err(RoasterError::unavailable), Ok)
+    }
+}
+
+/// Names the settings that are wrong or mean nothing. It stops nothing: the other tools do not need them.
+pub fn report_settings(settings: &Settings) {
+    let problems = Options::load(settings).map_or_else(|error| vec![format!("{error:#}")], |all| all.config.warnings);
+    problems.iter().for_each(|problem| tracing::warn!("{problem}"));
+}
+
+/// Who asks, for the policy and for the logs.
+#[derive(Clone)]
+pub struct Caller {
+    call: Call,
+    component: String,
+    source: Source,
+}
+
+impl Caller {
+    pub fn new(call: &Call, component: &str) -> Self {
+        let source = if call.tool.ends_with(FROM_ANOTHER_PROCESS) { Source::OtherProcess } else { Source::Client };
+        Self { call: call.clone(), component: component.to_owned(), source }
+    }
+
+    /// The host or a detector, which is no sign of a person.
+    pub fn automatic(call: Call) -> Self {
+        Self { call, component: "host".into(), source: Source::Automatic }
+    }
+
+    fn audit(&self, action: String, session: Option<&Session>, (verdict, reason): (Verdict, &str)) {
+        let Self { call, component, .. } = self.clone();
+        let target = session.map_or_else(|| "roaster".to_owned(), |session| format!("roast {}", session.id));
+        let verdict =
+            if reason.is_empty() { verdict.name().to_owned() } else { format!("{}: {reason}", verdict.name()) };
+        self.call.host.roasting.audit.run(move || {
+            let (tool, action, target, verdict) = (&*call.tool, &*action, &*target, &*verdict);
+            call.host.audit.record(&Write { component: &component, tool, action, target, verdict });
+        });
+    }
+}
+
+impl RoasterError {
+    pub fn message(&self) -> &str {
+        let (Self::NoSession(message) | Self::Rejected(message) | Self::Unavailable(message) | Self::Storage(message)) =
+            self;
+        message
+    }
+
+    fn unavailable(error: anyhow::Error) -> Self {
+        Self::Unavailable(format!("{error:#}"))
+    }
+
+    fn storage(error: impl Into<anyhow::Error>) -> Self {
+        Self::Storage(format!("{:#}", error.into()))
     }
 }

@@ -1,3 +1,110 @@
-use super::Capability;
+//! Reading a roast, exporting it and commanding the roaster, each under a grant of its own.
 
-pub const CAPABILITIES: &[Capability] = &[];
+use std::time::Duration;
+
+use super::Capability;
+use crate::contract::figures::Figure;
+use crate::contract::roast_sessions::{Receipt, RoasterError, Session};
+use crate::contract::roast_timeline::{Extent, Waited};
+use crate::contract::roaster::{Command, Milestone};
+use crate::contract::{roast_export, roast_sessions, roast_timeline, roaster};
+use crate::roasting::{self, Caller, Mark, Request, When, timeline};
+use crate::sandbox::Guest;
+use crate::settings::Area;
+
+/// Leaves a waiting tool time to answer within its deadline.
+const LONGEST_WAIT: Duration = Duration::from_secs(25);
+const LONGEST_LABEL: usize = 200;
+
+pub const CAPABILITIES: &[Capability] = &[
+    Capability { interface: "roast-sessions", allows: None, area: None, link: super::linking!(roast_sessions) },
+    Capability {
+        interface: "roast-timeline",
+        allows: Some("read the roaster's temperatures and settings, and your roast logs"),
+        area: Some(Area::Roast),
+        link: super::linking!(roast_timeline),
+    },
+    Capability {
+        interface: "roast-export",
+        allows: Some("write a roast's CSV and summary beside its log"),
+        area: Some(Area::Roast),
+        link: super::linking!(roast_export),
+    },
+    Capability {
+        interface: "roaster",
+        allows: Some("command the roaster's heat, fan and cooling within the safety limits, and mark a roast"),
+        area: Some(Area::Roast),
+        link: super::linking!(roaster),
+    },
+];
+
+type Answered<T> = wasmtime::Result<Result<T, RoasterError>>;
+
+impl roast_sessions::Host for Guest {}
+
+impl roast_timeline::Host for Guest {
+    fn settings(&mut self) -> Answered<Vec<Figure>> {
+        Ok(roasting::view::settings(&self.call.host))
+    }
+
+    fn read(&mut self, session_id: Option<String>, extent: Extent) -> Answered<Session> {
+        Ok(roasting::view::read(&self.call, session_id.as_deref(), extent))
+    }
+
+    fn ids(&mut self) -> Answered<Vec<String>> {
+        Ok(roasting::logs::ids(&self.call.host))
+    }
+
+    fn wait(&mut self, cursor: Option<u32>, bean_c: Option<f64>, timeout_s: f64) -> Answered<Waited> {
+        let asked = Duration::try_from_secs_f64(timeout_s.min(LONGEST_WAIT.as_secs_f64())).unwrap_or_default();
+        let timeout = asked.min(self.time_left().mul_f32(0.9));
+        self.wait_for(roasting::follow::wait(&self.call.host, cursor, bean_c, timeout))
+    }
+}
+
+impl roast_export::Host for Guest {
+    fn write(&mut self, session_id: Option<String>) -> Answered<Vec<Figure>> {
+        self.in_time()?;
+        let written = roasting::logs::export(&self.call, session_id.as_deref());
+        let verdict = written.as_ref().map_or_else(|error| format!("reject: {}", error.message()), |_| "allow".into());
+        self.audit("export roast", session_id.as_deref().unwrap_or("latest"), &verdict);
+        Ok(written)
+    }
+}
+
+impl roaster::Host for Guest {
+    fn send(&mut self, command: Command) -> Answered<Receipt> {
+        // A guest whose caller has given up on it must not move the roaster.
+        self.in_time()?;
+        let mark = |milestone, when| {
+            let kind = match milestone {
+                Milestone::Charge => timeline::CHARGE,
+                Milestone::FirstCrack => timeline::FIRST_CRACK,
+                Milestone::Drop => timeline::DROP,
+            };
+            Request::Mark(Mark { kind, when, payload: Vec::new() })
+        };
+        let request = match command {
+            Command::Start(cold) => Request::Begin { cold },
+            Command::Heat(percent) => Request::Heat(percent),
+            Command::Fan(percent) => Request::Fan(percent),
+            Command::Mark((milestone, ago_s)) => mark(milestone, ago_s.map_or(When::Now, When::Ago)),
+            Command::Correct((milestone, at_s)) => mark(milestone, at_s.map_or(When::Never, When::At)),
+            Command::StartCooling(expected) => Request::StartCooling { expected },
+            Command::StopCooling(expected) => Request::StopCooling { expected },
+            Command::Finalise(id) => Request::Finalise { id },
+        };
+        Ok(roasting::submit(&Caller::new(&self.call, &self.component.name), request))
+    }
+
+    fn label_next(&mut self, origin: String, roast_num: u32) -> Answered<()> {
+        let origin = origin.trim();
+        if origin.is_empty() || origin.chars().count() > LONGEST_LABEL {
+            return Ok(Err(RoasterError::Rejected(format!(
+                "origin must be 1 to {LONGEST_LABEL} characters, not blank."
+            ))));
+        }
+        self.call.host.roasting.label_next(origin, roast_num);
+        Ok(Ok(()))
+    }
+}

@@ -1,13 +1,36 @@
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use crate::host::Host;
+use crate::simulators::hottop::{FASTEST, Simulator};
 
+/// A Hottop on a pseudo-terminal; prints the port. Enter pours the beans in
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Simulated seconds in a real one
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=FASTEST.into()))]
+    speed: u8,
+    /// Pour the beans in when the bean probe first reads this
+    #[arg(long, value_name = "CELSIUS")]
+    charge_at: Option<f64>,
+}
 
-pub fn run(_host: &Arc<Host>, _args: Args) -> Result<ExitCode> {
-    bail!("this command is not built yet")
+pub fn run(_host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+    serve(Simulator::new(args.speed, args.charge_at)).map(|()| ExitCode::SUCCESS)
+}
+
+#[cfg(unix)]
+fn serve(simulator: Simulator) -> Result<()> {
+    let terminal = crate::simulators::hottop::terminal::Terminal::open()?;
+    crate::cli::terminal::print(&terminal.address())?;
+    let (pour, pours) = std::sync::mpsc::channel();
+    std::thread::spawn(move || std::io::stdin().lines().map_while(Result::ok).try_for_each(|_| pour.send(())));
+    terminal.serve(simulator, &pours)
+}
+
+#[cfg(not(unix))]
+fn serve(_: Simulator) -> Result<()> {
+    anyhow::bail!("this system has no pseudo-terminals; `demitasse serve --demo` runs the same simulator")
 }

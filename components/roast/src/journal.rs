@@ -1,0 +1,95 @@
+//! A finished roast as a coffee in the journal, so that shots lead back to it.
+
+use demitasse_notebook::{Bag, NewCoffee, Shelf, with_bag, with_entry};
+use demitasse_sdk::Named;
+use demitasse_sdk::contract::figures::Figure;
+use demitasse_sdk::roasts::{DROP, minutes};
+use demitasse_sdk::tool::{Arguments, Failure, Outcome};
+use serde_json::json;
+
+use crate::history::Analysed;
+use crate::reply::reply;
+
+pub fn save(arguments: &Arguments) -> Outcome {
+    let name = arguments.required("name", Arguments::text)?;
+    let analysed = Analysed::read(arguments.text("session_id")?.as_deref())?;
+    let (session, roast) = (&analysed.session, &analysed.session.roast);
+    if roast.mark(DROP).is_none() && session.is_active() {
+        return Err(Failure::new("roast_unfinished", "This roast has not been dropped.", "Save it after drop_beans."));
+    }
+    let (green_g, roasted_g) = (arguments.number("green_g")?, arguments.number("roasted_g")?);
+    if name.trim().is_empty() || ![Some(f64::MIN_POSITIVE), roasted_g, green_g].into_iter().flatten().is_sorted() {
+        let rule = "name must not be blank, weights must be over 0, and roasted_g at most green_g.";
+        return Err(Failure::invalid_input(rule, "Correct that and call again."));
+    }
+
+    let (shelf, writer) = Shelf::open_to_write()?;
+    let date = roast.details.text("local_date").map_or_else(|| writer.today(), str::to_owned);
+    let size = roasted_g.map(|grams| format!("{grams} g"));
+    let figures = summary(analysed.figures(), green_g.zip(roasted_g));
+    let rows = [
+        ("Origin", arguments.text("origin")?.or(roast.details.text("beans").map(str::to_owned))),
+        ("Roast date", Some(date.clone())),
+        ("Bag size", size.clone()),
+        ("Roast session", Some(session.id().to_owned())),
+    ];
+    let new = NewCoffee {
+        roaster: if roast.is_simulated() { "Simulated roast" } else { "Home roast" }.into(),
+        fields: rows.into_iter().filter_map(|(row, value)| Some((row.to_owned(), value?))).collect(),
+        name,
+        ..NewCoffee::default()
+    };
+    let reference = format!("Roast session {}", session.id());
+    let (file, text) = match shelf.same_as(&new)? {
+        Some(file) => {
+            let text = shelf.text(&file)?;
+            if text.contains(session.id()) {
+                return reply(json!({"file": file, "session_id": session.id(), "already_saved": true}));
+            }
+            let bag = Bag { roast_date: Some(date.clone()), size, opened: None, note: Some(reference.clone()) };
+            (file, with_bag(&text, &bag))
+        }
+        None => (shelf.create(&writer, &new)?.file, new.text()),
+    };
+    let entry = format!("{figures}\n{reference}.\n{}", arguments.text("notes")?.unwrap_or_default());
+    let saved = Shelf::save(&writer, &file, &with_entry(&text, &date, "Roasted", &entry))?;
+    reply(json!({
+        "file": saved.file,
+        "path": saved.path,
+        "session_id": session.id(),
+        "roast_date": date,
+        "summary": figures,
+        "already_saved": false,
+    }))
+}
+
+fn summary(figures: &[Figure], weights_g: Option<(f64, f64)>) -> String {
+    let since_charge = |name| Some(minutes(figures.number(name)? - figures.number("charge_s")?));
+    let milestone = |label: &str, time, temperature| {
+        Some(format!("{label} {} at {:.0} °C", since_charge(time)?, figures.number(temperature)?))
+    };
+    let parts = [
+        figures.number("charge_c").map(|celsius| format!("charge {celsius:.0} °C")),
+        milestone("first crack", "first_crack_s", "first_crack_c"),
+        milestone("drop", "drop_s", "drop_c"),
+        figures.number("development_percent").map(|percent| format!("development {percent:.1}%")),
+        weights_g.map(|(green, roasted)| format!("weight loss {:.1}%", 100.0 * (1.0 - roasted / green))),
+    ];
+    let parts: Vec<_> = parts.into_iter().flatten().collect();
+    if parts.is_empty() { "No milestones were marked.".into() } else { format!("Roast: {}.", parts.join(", ")) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_summary_counts_from_the_charge_and_leaves_out_what_is_unknown() {
+        let figures = [("charge_s", 400.0), ("charge_c", 186.0), ("drop_s", 1040.0), ("drop_c", 196.4)]
+            .map(|(name, value)| Figure::new(name, value));
+        assert_eq!(
+            summary(&figures, Some((250.0, 215.0))),
+            "Roast: charge 186 °C, drop 10:40 at 196 °C, weight loss 14.0%."
+        );
+    }
+}

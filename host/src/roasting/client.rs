@@ -1,0 +1,81 @@
+//! Watches the client's two streams, so that the roaster is safe before the MCP server has wound down.
+
+use std::io;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::time::Sleep;
+
+use super::{Caller, Request, guardian, post};
+use crate::host::Host;
+use crate::sandbox::Call;
+
+const GONE: &str = "the client went away";
+/// A client that takes no byte of a waiting reply for this long is no longer in control.
+const LONGEST_STALL: Duration = Duration::from_secs(5);
+
+pub struct Watched<Stream> {
+    stream: Stream,
+    host: Arc<Host>,
+    stall: Option<Pin<Box<Sleep>>>,
+}
+
+impl<Stream> Watched<Stream> {
+    pub fn new(host: &Arc<Host>, stream: Stream) -> Self {
+        Self { stream, host: host.clone(), stall: None }
+    }
+
+    fn watch_write<T>(&mut self, context: &mut Context<'_>, progress: Poll<io::Result<T>>) -> Poll<io::Result<T>> {
+        match &progress {
+            Poll::Ready(Ok(_)) => self.stall = None,
+            Poll::Ready(Err(_)) => guardian::begin_leaving(&self.host, GONE),
+            Poll::Pending => {
+                let stall = self.stall.get_or_insert_with(|| Box::pin(tokio::time::sleep(LONGEST_STALL)));
+                if stall.as_mut().poll(context).is_ready() {
+                    // Its requests may still arrive, so the heat is cut again for as long as the stall lasts.
+                    self.stall = None;
+                    let reason = "The client stopped reading replies. Heat is off until asked for again.";
+                    post(&Caller::automatic(Call::new(&self.host, "client_stalled")), &Request::Hold(reason.into()));
+                    if self.host.roasting.is_owner() {
+                        context.waker().wake_by_ref();
+                    }
+                }
+            }
+        }
+        progress
+    }
+}
+
+impl<Stream: AsyncRead + Unpin> AsyncRead for Watched<Stream> {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        let room = buffer.remaining();
+        let outcome = ready!(Pin::new(&mut self.stream).poll_read(context, buffer));
+        if room > 0 && buffer.remaining() == room {
+            guardian::begin_leaving(&self.host, GONE);
+        }
+        Poll::Ready(outcome)
+    }
+}
+
+impl<Stream: AsyncWrite + Unpin> AsyncWrite for Watched<Stream> {
+    fn poll_write(mut self: Pin<&mut Self>, context: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        let progress = Pin::new(&mut self.stream).poll_write(context, bytes);
+        self.watch_write(context, progress)
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        let progress = Pin::new(&mut self.stream).poll_flush(context);
+        self.watch_write(context, progress)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_shutdown(context)
+    }
+}

@@ -1,0 +1,158 @@
+//! Leaves the roaster safe however the process ends: by returning, by a signal or by a panic.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::Result;
+use tokio::runtime::{Builder, Handle};
+
+use super::{Caller, Request, control, link, post};
+use crate::host::Host;
+use crate::sandbox::Call;
+
+/// Longer than the command loop's own limit on leaving.
+const LEAVING_PATIENCE: Duration = Duration::from_secs(60);
+const WRITING_PATIENCE: Duration = Duration::from_secs(5);
+
+/// Held by every command that may reach the roaster. Dropping it runs the shutdown sequence.
+pub struct Stay(Arc<Host>);
+
+impl Stay {
+    /// For a process that stays with the roaster, and so may begin a session.
+    pub fn resident(host: &Arc<Host>) -> Self {
+        host.roasting.is_resident.store(true, Ordering::SeqCst);
+        Self(host.clone())
+    }
+
+    /// For one that may stop, drop or cool, but never heat.
+    pub fn one_shot(host: &Arc<Host>) -> Self {
+        Self(host.clone())
+    }
+}
+
+impl Drop for Stay {
+    fn drop(&mut self) {
+        leave(&self.0, "the process ended");
+    }
+}
+
+/// Sends the safe state at once, and does not wait.
+pub fn begin_leaving(host: &Arc<Host>, reason: &str) {
+    post(&Caller::automatic(Call::new(host, "shutdown")), &Request::Leave(reason.to_owned()));
+}
+
+fn leave(host: &Arc<Host>, reason: &str) {
+    begin_leaving(host, reason);
+    link::wait_until_closed(host, LEAVING_PATIENCE);
+    let roasting = &host.roasting;
+    for worker in [&roasting.disk, &roasting.exports, &roasting.audit] {
+        worker.settle(WRITING_PATIENCE);
+    }
+}
+
+/// A runtime apart from the one that serves clients, whose threads may be stuck on a full pipe.
+/// It listens for signals and for other processes, from the first connection on.
+pub fn start(host: &Arc<Host>) -> Result<&Handle> {
+    if let Some(started) = host.roasting.guardian.get() {
+        return Ok(started);
+    }
+    let (ready, is_ready) = std::sync::mpsc::channel();
+    let guarded = host.clone();
+    thread::spawn(move || -> std::io::Result<()> {
+        let runtime = Builder::new_current_thread().enable_all().build()?;
+        let signalled = {
+            let _inside = runtime.enter();
+            signals()?
+        };
+        let _ = ready.send(runtime.handle().clone());
+        runtime.block_on(async {
+            let (name, number) = signalled.await;
+            // On another thread, so that a stop or a drop from elsewhere is still answered meanwhile.
+            let _ = tokio::task::spawn_blocking(move || leave(&guarded, &format!("the process received {name}"))).await;
+            std::process::exit(128 + number)
+        })
+    });
+    let handle = is_ready.recv().map_err(|_| anyhow::anyhow!("cannot listen for signals; are too many files open?"))?;
+    let stopping = host.clone();
+    on_panic(move || {
+        let request = Request::Stop("the process had an internal error (a panic)".into());
+        if stopping.roasting.is_owner() {
+            post(&Caller::automatic(Call::new(&stopping, "panic")), &request);
+        }
+    });
+    Ok(host.roasting.guardian.get_or_init(|| handle))
+}
+
+/// Runs `stop` on a new thread, because the panicking one may hold any lock, and before the message is
+/// printed, because stderr can block. The command loop recovers by itself and prints nothing.
+fn on_panic(stop: impl Fn() + Clone + Send + Sync + 'static) {
+    let print = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        let name = thread::current().name().map(str::to_owned);
+        if name.as_deref() == Some(control::THREAD_NAME) {
+            return;
+        }
+        const STOPPER: &str = "stopper";
+        if name.as_deref() != Some(STOPPER) {
+            let _ = thread::Builder::new().name(STOPPER.into()).spawn(stop.clone());
+        }
+        print(panic);
+    }));
+}
+
+#[cfg(unix)]
+fn signals() -> std::io::Result<impl Future<Output = (&'static str, i32)> + use<>> {
+    use nix::sys::signal::Signal::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    use tokio::signal::unix::{SignalKind, signal};
+    let listen = |which: nix::sys::signal::Signal| {
+        let mut stream = signal(SignalKind::from_raw(which as i32))?;
+        Ok(Box::pin(async move {
+            stream.recv().await;
+            (which.as_str(), which as i32)
+        }))
+    };
+    let all = [SIGTERM, SIGINT, SIGHUP, SIGQUIT].into_iter().map(listen).collect::<std::io::Result<Vec<_>>>()?;
+    Ok(async { futures_util::future::select_all(all).await.0 })
+}
+
+#[cfg(windows)]
+fn signals() -> std::io::Result<impl Future<Output = (&'static str, i32)> + use<>> {
+    let (mut interrupt, mut close) = (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_close()?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => ("Ctrl-C", 2),
+            _ = close.recv() => ("a request to close", 15),
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::roasting::policy::Controls;
+    use crate::roasting::submit;
+    use crate::settings::Settings;
+
+    #[test]
+    fn a_panic_on_any_thread_stops_the_roast() {
+        let (folder, runtime) = (tempfile::tempdir().unwrap(), Builder::new_current_thread().build().unwrap());
+        let mut settings = Settings::load(None, true, None).unwrap();
+        (settings.home, settings.data) = (folder.path().into(), folder.path().into());
+        let host = Host::new(settings, runtime.handle().clone()).unwrap();
+        let _stay = Stay::resident(&host);
+        // With no components there is nothing to compile.
+        let caller = Caller::new(&Call::with_catalog(&host, Arc::default(), "test"), "test");
+        submit(&caller, Request::Begin { cold: false }).unwrap();
+        submit(&caller, Request::Heat(100)).unwrap();
+        let (session, mut changes) = (host.roasting.latest().unwrap(), host.roasting.changes.subscribe());
+
+        thread::spawn(|| panic!("the panic under test")).join().unwrap_err();
+
+        while session.timeline.lock().phase() != "fault" {
+            runtime.block_on(changes.changed()).unwrap();
+        }
+        assert_eq!(session.device.lock().controls, Controls::STOP);
+    }
+}

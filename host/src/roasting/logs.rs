@@ -1,0 +1,142 @@
+//! The sessions on disk, and their exports.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::anyhow;
+use serde_json::json;
+
+use super::live_log;
+use super::options::{EXPORTS, Options};
+use super::session::Session;
+use super::timeline::{self, COOLING_STOPPED, FAULT, figures};
+use crate::contract::figures::{Figure, Value};
+use crate::contract::roast_sessions::RoasterError;
+use crate::contract::roasts::Roast;
+use crate::host::Host;
+use crate::pure::roasts::{DECODE, ENCODE};
+use crate::sandbox::Call;
+use crate::store::files;
+
+const LARGEST_LOG_MIB: u64 = 16;
+const DISK_PATIENCE: Duration = Duration::from_secs(2);
+
+pub enum Found {
+    /// The latest of this process, which is in memory.
+    Live(Arc<Session>),
+    Past {
+        id: String,
+        folder: PathBuf,
+        is_latest: bool,
+        roast: Roast,
+        options: Arc<Options>,
+    },
+}
+
+pub fn ids(host: &Host) -> Result<Vec<String>, RoasterError> {
+    host.roasting.disk.settle(DISK_PATIENCE);
+    let folder = host.roasting.options(&host.settings)?.log_dir.join("roasts");
+    let dated = |entry: fs::DirEntry| {
+        let id = entry.file_name().into_string().ok().filter(|name| is_id(name))?;
+        Some((fs::metadata(entry.path().join(live_log::FILE)).ok()?.modified().ok()?, id))
+    };
+    let mut found: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(dated).collect();
+    found.sort();
+    Ok(found.into_iter().rev().map(|(_, id)| id).collect())
+}
+
+fn is_id(text: &str) -> bool {
+    text.len() == 32 && text.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'))
+}
+
+pub fn find(call: &Call, id: Option<&str>) -> Result<Found, RoasterError> {
+    let host = &call.host;
+    let in_memory = host.roasting.latest();
+    if let Some(session) = in_memory.clone().filter(|session| id.is_none_or(|id| id == session.id)) {
+        return Ok(Found::Live(session));
+    }
+    let known = ids(host)?;
+    let id = match id {
+        None => known.first().ok_or_else(|| RoasterError::NoSession("No roast session exists.".into()))?,
+        Some(id) => (known.iter().find(|known| *known == id))
+            .ok_or_else(|| RoasterError::NoSession(format!("Unknown session_id: {id:.100}")))?,
+    };
+    let options = host.roasting.options(&host.settings)?;
+    let folder = options.log_dir.join("roasts").join(id);
+    let roast = read_past(call, &folder.join(live_log::FILE)).map_err(RoasterError::storage)?;
+    Ok(Found::Past { id: id.clone(), is_latest: in_memory.is_none() && *id == known[0], folder, roast, options })
+}
+
+/// No session on disk is under way: one that is would have been asked of its owner.
+fn read_past(call: &Call, file: &Path) -> anyhow::Result<Roast> {
+    let decoded = call.run(&DECODE, (files::read_at_most(file, LARGEST_LOG_MIB)?,))?;
+    let mut roast = decoded.map_err(|error| anyhow!("{}: {}", file.display(), error.message()))?;
+    let ended = roast.events.iter().find(|event| [FAULT, COOLING_STOPPED].contains(&event.kind.as_str()));
+    let is_finalised = roast.events.iter().flat_map(|event| &event.payload).any(|figure| {
+        figure.name == "command" && matches!(&figure.value, Value::Text(command) if command == "finalise")
+    });
+    let ending = json!({
+        "stopped_s": ended.map_or_else(|| end_s(&roast), |event| event.time_s),
+        "interrupted": ended.is_none() && !is_finalised,
+    });
+    roast.details.retain(|detail| ending.get(&detail.name).is_none());
+    roast.details.extend(figures(ending));
+    roast.events.retain(|event| event.kind != timeline::COMMAND);
+    Ok(roast)
+}
+
+pub fn end_s(roast: &Roast) -> f64 {
+    roast.events.iter().map(|event| event.time_s).chain(roast.time_s.last().copied()).fold(0.0, f64::max)
+}
+
+pub fn export(call: &Call, id: Option<&str>) -> Result<Vec<Figure>, RoasterError> {
+    let (id, folder, options) = match find(call, id)? {
+        Found::Live(session) => {
+            live_log::flush(&call.host, &session);
+            call.host.roasting.disk.settle(DISK_PATIENCE);
+            write_live(call, &session).map_err(RoasterError::storage)?;
+            (session.id.clone(), session.folder.clone(), session.options.clone())
+        }
+        Found::Past { id, folder, roast, options, .. } => {
+            write(call, &roast, &folder, &options).map_err(RoasterError::storage)?;
+            (id, folder, options)
+        }
+    };
+    let path = |file: &str| folder.join(file).to_string_lossy().into_owned();
+    let mut paths = json!({"session_id": id, "log_dir": folder.to_string_lossy(), "jsonl_path": path(live_log::FILE)});
+    for (name, file, _) in EXPORTS {
+        paths[format!("{name}_path")] = is_wanted(&options, name).then(|| path(file)).into();
+    }
+    Ok(figures(paths))
+}
+
+/// After each change to a session that has ended, so that its summary is never stale.
+pub fn export_in_background(host: &Arc<Host>, session: &Arc<Session>) {
+    let (call, session) = (Call::with_catalog(host, session.catalog.clone(), "export_roast_log"), session.clone());
+    host.roasting.exports.run(move || {
+        if let Err(error) = write_live(&call, &session) {
+            let line = format!("roast {} was not exported: {error:#}. Call export_roast_log to try again", session.id);
+            call.host.roasting.log_lines.run(move || tracing::warn!("{line}"));
+        }
+    });
+}
+
+fn write_live(call: &Call, session: &Session) -> anyhow::Result<()> {
+    // One at a time, or an older state could be written over a newer one.
+    let _exporting = session.exporting.lock();
+    write(call, &session.roast(0.0), &session.folder, &session.options)
+}
+
+fn write(call: &Call, roast: &Roast, folder: &Path, options: &Options) -> anyhow::Result<()> {
+    for (_, file, format) in EXPORTS.into_iter().filter(|(name, ..)| is_wanted(options, name)) {
+        let bytes = call.run(&ENCODE, (roast.clone(), format))?.map_err(|error| anyhow!("{}", error.message()))?;
+        files::replace(&folder.join(file), &bytes)?;
+    }
+    Ok(())
+}
+
+fn is_wanted(options: &Options, format: &str) -> bool {
+    options.export_formats.iter().any(|wanted| wanted == format)
+}

@@ -1,0 +1,68 @@
+//! The two tools that the host answers itself, so that no component stands between them and the wire.
+
+use rmcp::model::{JsonObject, Tool};
+use serde_json::{Value as Json, json};
+
+use super::timeline::event_json;
+use super::{Caller, Request, policy, submit};
+use crate::contract::roast_sessions::Receipt;
+use crate::pure::figures::to_object;
+use crate::sandbox::Call;
+use crate::tools::Answer;
+
+const STOP: &str = "emergency_stop";
+const DROP: &str = "drop_beans";
+pub const NAMES: [&str; 2] = [STOP, DROP];
+
+pub fn tools() -> Vec<Tool> {
+    let tool = |name: &str, description: &str, properties: Json| {
+        json!({
+            "name": name,
+            "description": description,
+            "inputSchema": {"type": "object", "properties": properties},
+            "annotations": {"readOnlyHint": false},
+        })
+    };
+    let id = json!({"type": ["string", "null"]});
+    let declared = json!([
+        tool(
+            STOP,
+            "Heat off, fan up, drum turning, door shut. Works in any state. Then drop_beans and stop_cooling.",
+            json!({"reason": {"type": "string"}, "expected_session_id": id}),
+        ),
+        tool(DROP, "Heat off, eject the beans, start cooling. Works in any state.", json!({"expected_session_id": id})),
+    ]);
+    serde_json::from_value(declared).expect("these are valid declarations")
+}
+
+/// No argument can make either fail: a wrong `expected_session_id` is no reason to leave a roaster hot.
+pub fn call(call: &Call, tool: &str, arguments: &JsonObject) -> Answer {
+    let reason = arguments.get("reason").and_then(Json::as_str).map(str::trim).filter(|reason| !reason.is_empty());
+    let request = match tool {
+        DROP => Request::Drop,
+        _ => Request::Stop(format!("{:.500}", reason.unwrap_or("manual emergency stop"))),
+    };
+    match submit(&Caller::new(call, "host"), request) {
+        Ok(receipt) => {
+            let json = event_result(receipt);
+            Answer { text: json.to_string(), json, images: Vec::new(), failed: false }
+        }
+        Err(error) => {
+            Answer::plain_failure(format!("Error executing tool {tool}: {} {}", error.message(), policy::PORT_LOST))
+        }
+    }
+}
+
+fn event_result(receipt: Receipt) -> Json {
+    let mut event = receipt.event.as_ref().map_or_else(|| json!({}), event_json);
+    event["recorded_at_utc"] = receipt.event_at_utc.into();
+    let outcome = Json::from(to_object(&receipt.outcome));
+    json!({
+        "session_id": receipt.session_id,
+        "phase": receipt.phase,
+        "event": event,
+        "event_count": receipt.event_count,
+        "verdict": outcome["verdict"],
+        "verdict_reason": outcome["verdict_reason"],
+    })
+}

@@ -1,0 +1,21 @@
+//! Without Unix sockets no other process can reach a roast. The serial port's own lock keeps it to one owner.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use rmcp::model::JsonObject;
+use tokio::runtime::Handle;
+
+use crate::host::Host;
+use crate::tools::Answer;
+
+pub struct Claim;
+
+pub fn claim(_: &Arc<Host>, _: &Handle) -> Result<Claim> {
+    Ok(Claim)
+}
+
+pub async fn ask(_: &Host, _: &str, _: &JsonObject, _: Duration) -> Option<Result<Answer>> {
+    None
+}

@@ -1,0 +1,164 @@
+//! What the safety policy takes in and gives out.
+
+/// The whole state that a roaster is told to be in. Heat and fan are percentages.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Controls {
+    pub heat: u8,
+    pub fan: u8,
+    pub door: bool,
+    pub drum: bool,
+    /// The stirrer of the cooling tray.
+    pub cooling: bool,
+}
+
+impl Controls {
+    pub const OFF: Self = Self { heat: 0, fan: 0, door: false, drum: false, cooling: false };
+    pub const HOLD: Self = Self { fan: 100, drum: true, ..Self::OFF };
+    pub const STOP: Self = Self { cooling: true, ..Self::HOLD };
+    pub const DROP: Self = Self { door: true, ..Self::STOP };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reading {
+    pub bean_c: f64,
+    pub env_c: f64,
+}
+
+/// Why there is no reading.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blind {
+    PortLost,
+    Stale,
+    Impossible,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub bean_c: f64,
+    pub env_c: f64,
+    pub unattended_s: f64,
+}
+
+impl Limits {
+    /// The defaults. A setting can only lower them.
+    pub const HIGHEST: Self = Self { bean_c: 230.0, env_c: 250.0, unattended_s: 20.0 * 60.0 };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    /// A session starts. In a cold one the drum stops with the heat.
+    Begin {
+        cold: bool,
+    },
+    Heat(i32),
+    Fan(i32),
+    /// The charge is marked, or that mark is withdrawn.
+    BeansIn(bool),
+    /// Any other mark.
+    Note,
+    Drop,
+    StartCooling,
+    StopCooling,
+    /// Heat off until it is asked for again.
+    Hold,
+    /// Heat off for the rest of the session.
+    Stop,
+    /// A session ends without moving anything.
+    Release,
+    /// The process is about to exit.
+    Leave,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// The client of the process that owns the roaster.
+    Client,
+    OtherProcess,
+    /// A detector or the host itself: no sign of a person.
+    Automatic,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Allow,
+    Clamp,
+    Reject,
+    Recovery,
+    EmergencyStop,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Allow => "allow",
+            Self::Clamp => "clamp",
+            Self::Reject => "reject",
+            Self::Recovery => "recovery",
+            Self::EmergencyStop => "emergency_stop",
+        }
+    }
+}
+
+/// A verdict and its reason, which is empty where there is nothing to explain.
+pub type Ruling = (Verdict, &'static str);
+
+/// What the roaster's side has to tell a person, unasked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Alert {
+    NearLimit,
+    OverTemperature,
+    NearlyUnattended,
+    Unattended,
+    Blind(Blind),
+    Frozen,
+    ReadingsBack,
+    Disobeyed,
+    SimulatedCrack,
+}
+
+impl Alert {
+    /// Its verdict (`Allow` for a mere warning), its code and its message.
+    pub fn describe(self) -> (Verdict, &'static str, &'static str) {
+        use Verdict::{Allow, EmergencyStop, Recovery};
+        match self {
+            Self::NearLimit => (Allow, "near_limit", "A probe is within 10 °C of its limit. Lower the heat or drop."),
+            Self::OverTemperature => (
+                EmergencyStop,
+                "over_temperature",
+                "A probe reached its temperature limit. Heat is off. If beans are still in the drum, call drop_beans.",
+            ),
+            Self::NearlyUnattended => (
+                Allow,
+                "nearly_unattended",
+                "Heat will soon go off as unattended. If a person is at the roaster, change the heat or the fan.",
+            ),
+            Self::Unattended => (EmergencyStop, "unattended", "The roaster was left unattended. Heat is off."),
+            Self::Blind(Blind::PortLost) => (Recovery, "port_lost", PORT_LOST),
+            Self::Blind(Blind::Stale) => (
+                Recovery,
+                "stale_readings",
+                "The roaster's readings have stopped. Heat is off until asked for again. Check the cable.",
+            ),
+            Self::Blind(Blind::Impossible) => (
+                Recovery,
+                "impossible_readings",
+                "A probe reads outside 1-320 °C. Heat is off until asked for again. Check the probes and roaster.temperature_unit.",
+            ),
+            Self::Frozen => (
+                Recovery,
+                "frozen_readings",
+                "Neither probe has moved in four minutes of high heat. Heat is off until asked for again. Check the probes.",
+            ),
+            Self::ReadingsBack => (Allow, "readings_back", "Readings are back. Heat stays off until asked for."),
+            Self::Disobeyed => (
+                Allow,
+                "readback_mismatch",
+                "The roaster reports another state than it was sent. Look at it, and switch it off if it is heating unasked.",
+            ),
+            Self::SimulatedCrack => (Allow, "simulated_first_crack", "The simulated beans have begun to crack."),
+        }
+    }
+}
+
+pub const PORT_LOST: &str = "No command reaches the roaster, so it may still be heating. Go to it: unplug USB, press \
+    ON/OFF until it lights, press ENTER/SAVE twice, then EJECT.";

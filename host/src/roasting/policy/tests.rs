@@ -1,0 +1,191 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+const BEGIN: Command = Command::Begin { cold: false };
+
+#[derive(Clone, Copy, Debug)]
+enum Step {
+    Command(Command, Source),
+    Observe(f64, Result<Reading, Blind>),
+}
+
+fn at(bean_c: f64, env_c: f64) -> Result<Reading, Blind> {
+    Ok(Reading { bean_c, env_c })
+}
+
+fn after(sight: Result<Reading, Blind>, commands: &[Command]) -> Policy {
+    let mut policy = Policy::new(Limits::HIGHEST);
+    policy.observe(0.0, sight);
+    for command in commands {
+        assert_ne!(policy.command(*command, Source::Client).0, Verdict::Reject, "{command:?}");
+    }
+    policy
+}
+
+fn steps() -> impl Strategy<Value = Vec<Step>> {
+    use Command::*;
+    let command = prop_oneof![
+        3 => any::<bool>().prop_map(|cold| Begin { cold }),
+        6 => (-20..130).prop_map(Heat),
+        2 => (-20..130).prop_map(Fan),
+        2 => any::<bool>().prop_map(BeansIn),
+        5 => prop::sample::select(vec![Note, Drop, StartCooling, StopCooling, StopCooling, Hold, Stop, Release]),
+    ];
+    let source = prop::sample::select(vec![Source::Client, Source::Client, Source::OtherProcess, Source::Automatic]);
+    let sight = prop_oneof![
+        8 => (15..236, 15..256).prop_map(|(bean, env)| at(bean.into(), env.into())),
+        1 => prop::sample::select(vec![Blind::PortLost, Blind::Stale, Blind::Impossible]).prop_map(Err),
+    ];
+    let elapsed_s = prop::sample::select(vec![0.025, 1.0, 20.0, 700.0]);
+    let step = prop_oneof![
+        50 => (command, source).prop_map(|(command, source)| Step::Command(command, source)),
+        50 => (elapsed_s, sight).prop_map(|(elapsed_s, sight)| Step::Observe(elapsed_s, sight)),
+        1 => Just(Step::Command(Leave, Source::Automatic)),
+    ];
+    prop::collection::vec(step, 0..80)
+}
+
+fn take(policy: &mut Policy, step: Step) -> Option<Verdict> {
+    match step {
+        Step::Command(command, source) => Some(policy.command(command, source).0),
+        Step::Observe(elapsed_s, sight) => policy.observe(elapsed_s, sight).and(None),
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 1000, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn heat_is_on_only_when_it_was_asked_for_and_is_safe(steps in steps()) {
+        let mut policy = Policy::new(Limits::HIGHEST);
+        let (mut seen, mut is_latched, mut has_left, mut alone_s) = (Err(Blind::Stale), true, false, 0.0);
+        for step in steps {
+            let before = policy.controls();
+            let verdict = take(&mut policy, step);
+            let now = policy.controls();
+            match step {
+                Step::Command(..) if verdict == Some(Verdict::Reject) => prop_assert_eq!(now, before),
+                Step::Command(command, source) => {
+                    is_latched = matches!(command, Command::Stop | Command::Drop)
+                        || (is_latched && !matches!(command, Command::Begin { .. }));
+                    has_left |= command == Command::Leave;
+                    if source != Source::Automatic || matches!(command, Command::Begin { .. }) {
+                        alone_s = 0.0;
+                    }
+                }
+                Step::Observe(elapsed_s, sight) => {
+                    seen = sight;
+                    alone_s += if before.heat > 0 && sight.is_ok() { elapsed_s } else { 0.0 };
+                    prop_assert!(now.heat == 0 || alone_s < 1200.0);
+                }
+            }
+            if now.heat > before.heat {
+                let Step::Command(Command::Heat(asked), source) = step else { panic!("{step:?} raised the heat") };
+                prop_assert_eq!(i32::from(now.heat), asked.min(100));
+                prop_assert!(before.heat > 0 || source != Source::OtherProcess);
+            }
+            if now.heat > 0 {
+                prop_assert!(now.drum && !now.door && !now.cooling && !is_latched && !has_left);
+                prop_assert!(seen.is_ok_and(|reading| reading.bean_c < 230.0 && reading.env_c < 250.0));
+            }
+            prop_assert!(now.fan <= 100 && (now.drum || !now.door));
+        }
+    }
+
+    #[test]
+    fn marked_beans_turn_until_the_door_opens(steps in steps()) {
+        let (mut policy, mut has_beans) = (Policy::new(Limits::HIGHEST), false);
+        for step in steps {
+            let was_open = policy.controls().door;
+            take(&mut policy, step);
+            if let Step::Command(Command::BeansIn(is_in), _) = step {
+                has_beans = is_in && !was_open;
+            }
+            has_beans &= !policy.controls().door;
+            prop_assert!(policy.controls().drum || !has_beans);
+        }
+    }
+
+    #[test]
+    fn a_stop_a_drop_and_leaving_work_from_any_state(steps in steps()) {
+        let mut policy = Policy::new(Limits::HIGHEST);
+        for step in steps {
+            take(&mut policy, step);
+            let then = |command| {
+                let mut next = policy.clone();
+                (next.command(command, Source::OtherProcess).0, next.controls())
+            };
+            let ((stopped, stop), (dropped, drop), (_, left)) = (then(Command::Stop), then(Command::Drop), then(Command::Leave));
+            prop_assert_eq!((stopped, stop.heat, stop.fan, stop.drum), (Verdict::EmergencyStop, 0, 100, true));
+            prop_assert!(dropped != Verdict::Reject && drop.heat == 0 && drop.door && drop.drum && drop.cooling);
+            prop_assert!(left.heat == 0 && (left.door || !policy.may_hold_beans()));
+        }
+    }
+}
+
+#[test]
+fn over_temperature_warns_first_and_drops_only_if_beans_are_in() {
+    for (near, over) in [(at(220.0, 200.0), at(230.0, 200.0)), (at(200.0, 240.0), at(200.0, 250.0))] {
+        for (has_beans, expected) in [(true, Controls::DROP), (false, Controls::STOP)] {
+            let mut policy = after(at(190.0, 200.0), &[BEGIN, Command::Heat(80), Command::BeansIn(has_beans)]);
+            let alerts = [near, near, over, over].map(|sight| policy.observe(1.0, sight));
+            assert_eq!(alerts, [Some(Alert::NearLimit), None, Some(Alert::OverTemperature), None]);
+            assert_eq!(policy.controls(), expected);
+        }
+    }
+}
+
+#[test]
+fn beans_that_nobody_marked_are_noticed_and_a_cooling_drum_is_not_taken_for_them() {
+    for (fall_c_per_s, expected) in [(2.0, Controls::DROP), (0.2, Controls::STOP)] {
+        let mut policy = after(at(180.0, 200.0), &[BEGIN, Command::Heat(50)]);
+        for second in 1..=30 {
+            policy.observe(1.0, at((180.0 - fall_c_per_s * f64::from(second)).round(), 200.0));
+        }
+        policy.observe(1.0, at(231.0, 240.0));
+        assert_eq!(policy.controls(), expected);
+    }
+}
+
+#[test]
+fn twenty_minutes_of_heat_need_a_person_and_a_repeated_command_is_none() {
+    let mut policy = after(at(150.0, 170.0), &[BEGIN, Command::Heat(40)]);
+    policy.observe(1000.0, at(150.0, 170.0));
+    policy.command(Command::Fan(10), Source::Client);
+    let alerts: Vec<_> = (1..=30)
+        .filter_map(|minute| {
+            policy.command(Command::Heat(40), Source::Client);
+            policy.command(Command::Fan(minute), Source::Automatic);
+            Some((minute, policy.observe(60.0, at(150.0, 170.0))?))
+        })
+        .collect();
+    assert_eq!(alerts, [(18, Alert::NearlyUnattended), (20, Alert::Unattended)]);
+}
+
+#[test]
+fn probes_that_stand_still_under_high_heat_cut_it() {
+    let mut policy = after(at(24.0, 24.0), &[BEGIN, Command::Heat(100)]);
+    assert_eq!([239.0, 1.0].map(|seconds| policy.observe(seconds, at(24.0, 24.0))), [None, Some(Alert::Frozen)]);
+    assert_eq!(policy.controls(), Controls::HOLD);
+}
+
+#[test]
+fn the_door_stays_open_until_hot_beans_have_had_time_to_fall_out() {
+    let mut policy = after(at(200.0, 220.0), &[BEGIN, Command::BeansIn(true), Command::Drop, Command::StopCooling]);
+    for (seconds, sight) in [(60.0, Err(Blind::PortLost)), (14.0, at(200.0, 220.0))] {
+        policy.observe(seconds, sight);
+        assert_eq!(policy.controls(), Controls { door: true, drum: true, ..Controls::OFF });
+    }
+    policy.observe(1.0, at(200.0, 220.0));
+    assert!(policy.is_at_rest());
+}
+
+#[test]
+fn a_hot_drum_of_unknown_content_turns_from_the_first_frame() {
+    assert_eq!(after(at(180.0, 200.0), &[BEGIN]).controls(), Controls { drum: true, ..Controls::OFF });
+    assert_eq!(after(at(24.0, 24.0), &[BEGIN]).controls(), Controls::OFF);
+}

@@ -1,0 +1,95 @@
+//! The command loop's cadence, with every core busy and a guest spinning.
+
+#[path = "../e2e/roast/wire/rig.rs"]
+mod rig;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use crate::support::{Home, Mcp, eventually};
+use rig::Rig;
+
+/// Spread over one command interval, so that the worst moment, just after a frame, is among them.
+const STOP_DELAYS_MS: [u64; 10] = [0, 0, 0, 5, 20, 50, 100, 150, 220, 290];
+
+#[derive(Debug)]
+pub struct Cadence {
+    pub commands: usize,
+    pub longest_gap: Duration,
+    pub packets: u64,
+    pub packets_missed: u64,
+    /// From writing the request to reading the frame, the slowest of ten.
+    pub slowest_stop: Duration,
+}
+
+/// Roasts for `duration`, then times the stops, which takes about ten seconds more.
+pub fn cadence(duration: Duration) -> Cadence {
+    let deadline_ms = (duration + Duration::from_secs(600)).as_millis().to_string();
+    let home = Home::new().with("DEMITASSE_DEADLINE_MS", &deadline_ms);
+    home.install("unruly");
+    let (rig, mut server) = (Rig::start(&home, ""), home.serve());
+    heat_up(&mut server);
+    let counted_before = counts(&rig, &mut server);
+    server.send_call("misbehave_once", json!({"how": "loop"}));
+
+    let is_done = AtomicBool::new(false);
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().unwrap().get() {
+            scope.spawn(|| while !is_done.load(Ordering::Relaxed) {});
+        }
+        let measured = scope.spawn(|| {
+            let (first_frame, began) = (rig.state().frames.len(), Instant::now());
+            while began.elapsed() < duration {
+                server.call("get_roast_state", json!({}));
+                thread::sleep(Duration::from_secs(1));
+            }
+            let times: Vec<_> = rig.state().frames[first_frame..].iter().map(|(at, _)| *at).collect();
+            let (sent, received) = counts(&rig, &mut server);
+            let packets = sent - counted_before.0;
+            Cadence {
+                commands: times.len(),
+                longest_gap: times.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap(),
+                packets,
+                packets_missed: packets - (received - counted_before.1),
+                slowest_stop: STOP_DELAYS_MS.map(|ms| time_stop(&rig, &mut server, ms)).into_iter().max().unwrap(),
+            }
+        });
+        let measured = measured.join();
+        is_done.store(true, Ordering::Relaxed);
+        measured.unwrap()
+    })
+}
+
+fn heat_up(server: &mut Mcp) {
+    server.call("start_roast_session", json!({}));
+    // Low enough for probes that never move to be believed.
+    server.call("set_heat", json!({"heat_level_percent": 50}));
+}
+
+/// Status packets sent and received, read in a short pause so that none is on its way.
+fn counts(rig: &Rig, server: &mut Mcp) -> (u64, u64) {
+    rig.state().silent = true;
+    thread::sleep(Duration::from_millis(500));
+    let state = server.call("get_roast_state", json!({}));
+    let mut rig = rig.state();
+    rig.silent = false;
+    (rig.statuses_sent, state["device_state"]["raw_vendor_data"]["status_packet_count"].as_u64().unwrap())
+}
+
+fn time_stop(rig: &Rig, server: &mut Mcp, delay_ms: u64) -> Duration {
+    let seen = rig.state().frames.len();
+    while rig.state().frames.len() <= seen + 1 {
+        thread::sleep(Duration::from_millis(1));
+    }
+    assert!(rig.state().frames.last().unwrap().1[10] > 0, "the heat went off by itself");
+    thread::sleep(Duration::from_millis(delay_ms));
+    let asked = Instant::now();
+    server.call("emergency_stop", json!({}));
+    let off = eventually("the heat is off", || rig.state().frames[seen + 1..].iter().find(|(_, frame)| frame[10] == 0).copied());
+    server.call("stop_cooling", json!({}));
+    heat_up(server);
+    off.0 - asked
+}

@@ -1,0 +1,101 @@
+//! One owner, and everybody else.
+
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::UnixStream;
+
+use super::*;
+use crate::support::Ran;
+
+#[test]
+fn another_process_can_read_lower_and_stop_but_not_start_heat() {
+    let mut bench = Bench::roasting();
+    let call = |tool: &str, arguments: Value| bench.home.run(&["call", tool, &arguments.to_string()]);
+    assert_eq!(call("get_roast_state", json!({})).ok().json()["device_state"]["bean_temp_c"], 150);
+    call("set_heat", json!({"heat_level_percent": 0})).ok();
+    assert_says(&call("set_heat", json!({"heat_level_percent": 50})).stdout, "Only the client that started");
+    assert_says(&bench.home.serve().fails("start_roast_session", json!({})), "already exists");
+    assert_eq!(call("emergency_stop", json!({})).ok().json()["phase"], "fault");
+    assert_eq!(bench.rig.next(2), [STOPPED; 2], "a caller that exits does not end the owner's cooling");
+    assert_eq!(bench.server.run("get_roast_state")["phase"], "fault");
+}
+
+#[test]
+fn a_second_data_folder_cannot_take_the_port() {
+    let bench = Bench::roasting();
+    let port = bench.rig.port.to_str().unwrap();
+    let other = Home::new().with("COFFEE_ROASTER_DRIVER", "hottop_kn8828b_2k_plus").with("COFFEE_ROASTER_PORT", port);
+    assert_says(&other.serve().fails("start_roast_session", json!({})), "Cannot open the roaster's port");
+    assert_eq!(bench.rig.next(2), [HEATING; 2]);
+}
+
+#[test]
+fn a_one_shot_command_starts_no_session() {
+    let home = Home::new();
+    let rig = Rig::start(&home, "");
+    assert_says(&home.run(&["call", "start_roast_session"]).stdout, "demitasse serve");
+    assert!(!home.run(&["call", "set_heat", r#"{"heat_level_percent": 50}"#]).succeeded);
+    assert!(rig.sent().is_empty());
+    home.run(&["call", "emergency_stop"]).ok();
+    rig.shows(STOPPED);
+}
+
+#[test]
+fn after_a_kill_heat_is_not_resumed_and_the_drop_needs_no_session() {
+    let Bench { server, rig, home } = Bench::roasting();
+    drop(server);
+    // A killed program's exclusive hold outlasts it on a pseudo-terminal, though not on a real port.
+    rig.state().unplugged = true;
+    eventually("the port has gone", || (!rig.port.is_symlink()).then_some(()));
+    let from = rig.sent().len();
+    rig.state().unplugged = false;
+    eventually("the port is back", || rig.port.exists().then_some(()));
+
+    let mut server = home.serve();
+    assert_eq!(server.run("drop_beans")["event"]["payload"]["cooling_on"], true);
+    assert_eq!(rig.next(2), [DROPPED; 2]);
+    assert_eq!(server.run("stop_cooling")["verdict"], "clamp");
+    rig.shows([0, 0, 1, 1, 0]);
+    assert!(rig.sent()[from..].iter().all(|wire| wire[0] == 0));
+}
+
+#[test]
+fn the_socket_is_private_and_streams_the_timeline() {
+    let home = Home::new();
+    let mut server = home.serve();
+    server.begin();
+    let folder = home.path().join("roaster");
+    assert_eq!(folder.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    let mut stream = UnixStream::connect(folder.join("owner.sock")).unwrap();
+    stream.write_all(b"{\"version\":1,\"follow\":true}\n").unwrap();
+    let mut changes = BufReader::new(stream).lines().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+    assert_eq!(changes.next().unwrap()["samples"][0]["bean_temp_c"], 22.0);
+    server.run("mark_beans_added");
+    assert_eq!(
+        changes.find(|change| column(&change["events"], "kind").contains(&"beans_added")).unwrap()["phase"],
+        "roasting"
+    );
+}
+
+#[test]
+fn a_data_folder_with_a_long_path_is_still_reached() {
+    let home = Home::new();
+    let deep = home.path().join("deep".repeat(40));
+    let mut server = Mcp::start(home.command().env("DEMITASSE_HOME", &deep).arg("serve"));
+    let id = server.begin();
+    let stopped = Ran::from(home.command().env("DEMITASSE_HOME", &deep).args(["call", "emergency_stop"])).ok().json();
+    assert_eq!(stopped["session_id"], id);
+}
+
+#[test]
+fn a_roast_keeps_the_components_that_it_began_with() {
+    let home = Home::new().with("DEMITASSE_DEADLINE_MS", "5000");
+    let mut server = home.serve();
+    server.begin();
+    home.install("stuck_roast");
+    server.expect("notifications/tools/list_changed");
+    assert_eq!(server.run("analyze_roast")["produced_by"]["component"], "roast-metrics");
+    server.run("drop_beans");
+    server.run("stop_cooling");
+    assert_says(&server.fails("analyze_roast", json!({})), "stuck");
+}
