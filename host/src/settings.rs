@@ -1,4 +1,4 @@
-//! Settings by name: the environment, then `.env` in the working folder, then the config file.
+//! Settings by name: the environment, then Gaggimate MCP's `.env`, then the config file.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Display;
@@ -53,10 +53,12 @@ impl Settings {
         };
         let roast_config = named_config.clone().filter(is_yaml);
         let config_file = named_config.filter(|file| !is_yaml(file)).unwrap_or_else(|| home.join("config.toml"));
+        let config = flatten(read_toml(&config_file)?);
+        let gaggimate_mcp = [&environment, &config].into_iter().find_map(|layer| layer.get("GAGGIMATE_MCP_DIR"));
         Ok(Self {
             data: if demo { home.join("demo") } else { home.clone() },
-            config: flatten(read_toml(&config_file)?),
-            dotenv: read_dotenv(),
+            dotenv: read_dotenv(&Path::new(gaggimate_mcp.map_or("", |folder| folder.trim())).join(".env")),
+            config,
             home,
             demo,
             only,
@@ -126,8 +128,8 @@ fn flatten(config: toml::Table) -> Layer {
 
 /// Clients start us in any folder, so a `.env` may be another program's: only `GAGGIMATE_` names count.
 /// Values are the rest of the line, as Gaggimate MCP's example file has them (`[Updated by AI]: `).
-fn read_dotenv() -> Layer {
-    let text = fs::read_to_string(".env").unwrap_or_default();
+fn read_dotenv(file: &Path) -> Layer {
+    let text = fs::read_to_string(file).unwrap_or_default();
     let pairs = text.trim_start_matches('\u{feff}').lines().filter_map(|line| {
         let (name, value) = line.trim().trim_start_matches("export ").split_once('=')?;
         let (name, value) = (name.trim().to_uppercase(), value.trim());

@@ -20,13 +20,16 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
+/// Written directly, because the test runner hides what a passing test prints.
+pub fn skip(reason: &str) {
+    let _ = std::io::Write::write_all(&mut std::io::stderr(), format!("skipped: {reason}\n").as_bytes());
+}
+
 /// A path in the corpus of real files, which lies beside the checkout. Says so when it is absent.
 pub fn corpus(path: &str) -> Option<PathBuf> {
     let path = repository().join("../shared/corpus").join(path);
     if !path.exists() {
-        // Written directly, because the test runner hides what a passing test prints.
-        let _ =
-            std::io::Write::write_all(&mut std::io::stderr(), format!("skipped: no {}\n", path.display()).as_bytes());
+        skip(&format!("no {}", path.display()));
         return None;
     }
     Some(path)
@@ -135,6 +138,13 @@ impl Background {
         let mut address = String::new();
         BufReader::new(child.0.stdout.as_mut().unwrap()).read_line(&mut address).unwrap();
         (child, address.trim().to_owned())
+    }
+
+    /// A line of Linux's `/proc/PID/status`, such as `VmHWM` for the peak.
+    pub fn memory_kib(&self, field: &str) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.id())).unwrap();
+        let line = status.lines().find(|line| line.starts_with(field)).unwrap();
+        line.split_whitespace().nth(1).unwrap().parse().unwrap()
     }
 }
 

@@ -60,7 +60,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
 }
 
 /// A file as it is, or a folder's shot files by name. What could not be listed comes with its error.
-fn shot_files(path: &Path) -> Vec<(PathBuf, Result<()>)> {
+pub fn shot_files(path: &Path) -> Vec<(PathBuf, Result<()>)> {
     if !path.is_dir() {
         return vec![(path.into(), Ok(()))];
     }
@@ -83,7 +83,7 @@ fn shot_files(path: &Path) -> Vec<(PathBuf, Result<()>)> {
     files
 }
 
-fn analyze(call: &Call, path: &Path) -> Result<(Shot, Report)> {
+pub fn analyze(call: &Call, path: &Path) -> Result<(Shot, Report)> {
     let bytes = files::read_at_most(path, MAX_FILE_MIB)?;
     let shot = call.run(&DECODE, (bytes,))?.map_err(|error| anyhow!("{}", error.message()))?;
     let report = call.run(&DIAGNOSE, (shot.clone(),))?;

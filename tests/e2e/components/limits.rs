@@ -4,9 +4,10 @@ use std::fs::{self, File};
 
 use serde_json::{Value, json};
 
+use super::{UNRULY_TOOL as TOOL, simulated_shots};
 use crate::support::{Home, Mcp};
 
-const TOOL: &str = "misbehave_once";
+
 
 fn with_unruly_guest() -> Home {
     let home = Home::new();
@@ -90,4 +91,18 @@ fn a_log_flood_is_bounded_and_stays_out_of_the_protocol() {
 fn arguments_over_the_limit_are_refused() {
     let error = with_unruly_guest().serve().fails(TOOL, json!({"how": "a".repeat(3 << 20)}));
     assert!(error.contains("limit of 2 MiB"), "{error}");
+}
+
+#[test]
+fn nan_in_a_report_is_refused() {
+    let home = Home::new();
+    simulated_shots(&home, "none", "1");
+    home.install("nan_diagnostics");
+    let ran = home.run(&["analyze", "none", "--json"]);
+    let error = ran.json()[0]["error"].to_string();
+    assert!(error.contains("'nan_diagnostics'") && error.contains("peak_pressure_bar is not a finite"), "{error}");
+
+    let mut server = Mcp::start(home.command().args(["serve", "--demo"]));
+    assert!(server.fails("analyze_shot", json!({"shot_id": "latest"})).contains("'nan_diagnostics'"));
+    server.call("list_recent_shots", json!({}));
 }

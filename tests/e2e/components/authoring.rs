@@ -1,0 +1,90 @@
+//! Writing a component, by the commands that docs/components.md shows.
+
+use std::path::Path;
+use std::process::Command;
+use std::fs;
+
+use serde_json::{Value, json};
+
+use super::simulated_shots;
+use crate::support::{Home, Mcp, Ran, guest_cargo, repository};
+
+/// The lines of the first shell block after a heading.
+fn documented(heading: &str) -> Vec<String> {
+    let page = fs::read_to_string(repository().join("docs/components.md")).unwrap();
+    let block = page.split_once(heading).unwrap().1.split_once("```sh\n").unwrap().1.split_once("```").unwrap().0;
+    block.lines().map(String::from).collect()
+}
+
+/// Builds a scaffold where it lies. Only the intermediate files are kept between runs.
+fn cargo_in(folder: &Path) -> Command {
+    let mut cargo = guest_cargo(&Path::new(env!("CARGO_TARGET_TMPDIR")).join("scaffolds"));
+    cargo.env_remove("CARGO_TARGET_DIR").env("RUSTFLAGS", "-Dwarnings").current_dir(folder);
+    cargo
+}
+
+fn latest_analysis(server: &mut Mcp) -> Value {
+    server.call("analyze_shot", json!({"shot_id": "latest"}))
+}
+
+#[test]
+fn the_documented_commands_swap_the_detector_of_a_running_server() {
+    let home = Home::new();
+    let mut server = Mcp::start(home.command().args(["serve", "--demo"]));
+    let before = latest_analysis(&mut server);
+    assert_eq!(before["produced_by"]["component"], "shot-diagnostics");
+
+    let commands = documented("## Write a detector");
+    assert!(commands.len() <= 5);
+    let empty = tempfile::tempdir().unwrap();
+    let mut folder = empty.path().to_owned();
+    for line in commands {
+        match line.split(' ').collect::<Vec<_>>().split_first().unwrap() {
+            (&"cd", [into]) => folder.push(into),
+            (&"cargo", arguments) => drop(Ran::from(cargo_in(&folder).args(arguments)).ok()),
+            (&"demitasse", arguments) => drop(Ran::from(home.command().current_dir(&folder).args(arguments)).ok()),
+            _ => panic!("unexpected command: {line}"),
+        }
+    }
+    server.expect("notifications/tools/list_changed");
+    let after = latest_analysis(&mut server);
+    assert_eq!(after["produced_by"]["component"], "my-detector");
+    assert_eq!(after["produced_by"]["version"], "0.1.0");
+    assert_eq!(after["facts"], before["facts"]);
+
+    home.run(&["component", "remove", "my-detector"]).ok();
+    let candidate = folder.join("target/wasm32-unknown-unknown/release/my_detector.wasm");
+    let diff = |shots| Ran::from(home.command().args(["component", "diff", "--json"]).arg(&candidate).arg(shots)).ok().json();
+    let gained = |shots: &Value| shots.as_array().unwrap().iter().filter(|shot| shot["gained"][0]["name"] == "pressure_dip").count();
+    assert!(gained(&diff(simulated_shots(&home, "channel", "20"))) > 0);
+    assert_eq!(gained(&diff(simulated_shots(&home, "none", "20"))), 0);
+}
+
+#[test]
+fn the_tool_scaffold_builds_and_answers() {
+    let home = Home::new();
+    home.run(&["component", "new", "brew-ratio", "--tool"]).ok();
+    assert!(!home.run(&["component", "new", "brew-ratio"]).succeeded, "it must not overwrite");
+    Ran::from(cargo_in(&home.path().join("brew-ratio")).args(["build", "--release", "--target=wasm32-unknown-unknown"])).ok();
+    home.run(&["component", "add", "brew-ratio/target/wasm32-unknown-unknown/release/brew_ratio.wasm"]).ok();
+    assert_eq!(home.run(&["call", "brew_ratio", r#"{"dose_g": 18, "yield_g": 45}"#]).ok().json()["ratio"], 2.5);
+}
+
+#[test]
+fn the_python_example_runs_with_its_output_in_our_log() {
+    let home = Home::new();
+    let wasm = home.path().join("python-detector.wasm");
+    let build = documented("## Other languages").remove(0);
+    let words: Vec<_> = build.split(' ').collect();
+    if Command::new(words[0]).arg("--version").output().is_err() {
+        return crate::support::skip("componentize-py is not on PATH; ./dev test installs it");
+    }
+    Ran::from(Command::new(words[0]).args(&words[1..words.len() - 1]).arg(&wasm).current_dir(repository())).ok();
+    home.run(&["component", "add", "python-detector.wasm"]).ok();
+
+    simulated_shots(&home, "channel", "20");
+    let ran = home.run(&["analyze", "channel", "--json"]).ok();
+    assert_eq!(ran.json()[0]["produced_by"]["component"], "python-detector");
+    assert!(ran.stdout.contains("conductance_jump") && !ran.stdout.contains("looked at"));
+    assert!(ran.stderr.contains("looked at"), "{}", ran.stderr);
+}
