@@ -26,6 +26,8 @@ pub struct Settings {
     pub demo: bool,
     pub only: Option<Area>,
     pub config_file: PathBuf,
+    /// What `--config` named.
+    pub named_config: Option<PathBuf>,
     /// A RoastPilot YAML file named with `--config`.
     pub roast_config: Option<PathBuf>,
     environment: Layer,
@@ -52,7 +54,7 @@ impl Settings {
             file.extension().is_some_and(|end| end.eq_ignore_ascii_case("yaml") || end.eq_ignore_ascii_case("yml"))
         };
         let roast_config = named_config.clone().filter(is_yaml);
-        let config_file = named_config.filter(|file| !is_yaml(file)).unwrap_or_else(|| home.join("config.toml"));
+        let config_file = named_config.clone().filter(|file| !is_yaml(file)).unwrap_or_else(|| home.join("config.toml"));
         let config = flatten(read_toml(&config_file)?);
         let gaggimate_mcp = [&environment, &config].into_iter().find_map(|layer| layer.get("GAGGIMATE_MCP_DIR"));
         Ok(Self {
@@ -63,6 +65,7 @@ impl Settings {
             demo,
             only,
             config_file,
+            named_config,
             roast_config,
             environment,
         })
@@ -87,6 +90,13 @@ impl Settings {
         given
             .map(|given| given.parse().map_err(|error| anyhow!("{name} is '{given}': {error}. Correct or unset it")))
             .transpose()
+    }
+
+    /// Those of ours that the environment or `.env` sets.
+    pub fn variables(&self) -> BTreeMap<&str, &str> {
+        const PREFIXES: [&str; 5] = ["DEMITASSE_", "GAGGIMATE_", "GAGGIUINO_", "COFFEE_", "ORT_DYLIB_PATH"];
+        let all = self.dotenv.iter().chain(&self.environment).map(|(name, value)| (name.as_str(), value.as_str()));
+        all.filter(|(name, _)| PREFIXES.iter().any(|prefix| name.starts_with(prefix))).collect()
     }
 
     pub fn components_folder(&self) -> PathBuf {
