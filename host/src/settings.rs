@@ -54,7 +54,8 @@ impl Settings {
             file.extension().is_some_and(|end| end.eq_ignore_ascii_case("yaml") || end.eq_ignore_ascii_case("yml"))
         };
         let roast_config = named_config.clone().filter(is_yaml);
-        let config_file = named_config.clone().filter(|file| !is_yaml(file)).unwrap_or_else(|| home.join("config.toml"));
+        let config_file =
+            named_config.clone().filter(|file| !is_yaml(file)).unwrap_or_else(|| home.join("config.toml"));
         let config = flatten(read_toml(&config_file)?);
         let gaggimate_mcp = [&environment, &config].into_iter().find_map(|layer| layer.get("GAGGIMATE_MCP_DIR"));
         Ok(Self {

@@ -2,13 +2,14 @@
 
 use serde_json::json;
 
-use crate::support::{Home, Ran};
+use crate::espresso::rig::Rig;
+use crate::support::{Home, Mcp, Ran};
 
 #[test]
 fn tools_are_listed_without_compiling_anything() {
     let home = Home::new();
     let cache = home.path().join("empty-cache");
-    let mut server = crate::support::Mcp::start(home.command().env("DEMITASSE_CACHE", &cache).arg("serve"));
+    let mut server = Mcp::start(home.command().env("DEMITASSE_CACHE", &cache).arg("serve"));
     for tool in server.tools() {
         assert!(tool["annotations"]["readOnlyHint"].is_boolean(), "{tool}");
         assert_eq!(tool["inputSchema"]["type"], "object");
@@ -38,4 +39,35 @@ fn a_bad_setting_is_named() {
     std::fs::write(home.path().join("config.toml"), "deadline_ms = \"later\"").unwrap();
     let ran = Ran::from(home.command().env_remove("DEMITASSE_DEADLINE_MS").arg("call"));
     assert!(ran.stderr.contains("DEMITASSE_DEADLINE_MS is 'later'"), "{ran:?}");
+}
+
+#[test]
+fn the_tour_needs_no_set_up_and_says_that_it_is_simulated() {
+    let home = Home::new();
+    for _ in 0..2 {
+        let tour = home.run(&["demo"]).ok().stdout;
+        for part in ["SIMULATED", "indicated", "sent temperature as 100"] {
+            assert!(tour.contains(part), "no {part:?} in {tour}");
+        }
+    }
+}
+
+#[test]
+fn the_configuration_that_doctor_prints_starts_a_working_server() {
+    let rig = Rig::new();
+    let report = rig.home.run(&["doctor", "--json"]).ok().json();
+    let launch = &report["mcpServers"]["demitasse"];
+    let mut command = std::process::Command::new(launch["command"].as_str().unwrap());
+    command.env_clear().args(launch["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()));
+    command.envs(launch["env"].as_object().unwrap().iter().map(|(name, value)| (name, value.as_str().unwrap())));
+    assert_eq!(launch["env"]["GAGGIMATE_HOST"], rig.address);
+    assert_eq!(Mcp::start(&mut command).call("list_recent_shots", json!({}))["count"], 6);
+}
+
+#[test]
+fn doctor_fails_when_the_machine_is_off_unless_only_the_roaster_matters() {
+    let home = Home::new();
+    let ran = home.run(&["doctor"]);
+    assert!(!ran.succeeded && ran.stdout.contains("FAILED  espresso machine"), "{ran:?}");
+    home.run(&["doctor", "--only=roast"]).ok();
 }

@@ -105,6 +105,23 @@ pub struct Ran {
 }
 
 impl Ran {
+    /// Runs a command at a terminal where a person types one line.
+    #[cfg(unix)]
+    pub fn answering(command: &mut Command, line: &str) -> Self {
+        let terminal = nix::pty::openpty(None, None).unwrap();
+        nix::unistd::write(&terminal.master, format!("{line}\n").as_bytes()).unwrap();
+        Self::with_input(command, terminal.slave.into())
+    }
+
+    fn with_input(command: &mut Command, input: Stdio) -> Self {
+        let output = command.stdin(input).output().unwrap();
+        Self {
+            succeeded: output.status.success(),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+        }
+    }
+
     #[track_caller]
     pub fn ok(self) -> Self {
         assert!(self.succeeded, "{}{}", self.stdout, self.stderr);
@@ -119,12 +136,7 @@ impl Ran {
 
 impl From<&mut Command> for Ran {
     fn from(command: &mut Command) -> Self {
-        let output = command.stdin(Stdio::null()).output().unwrap();
-        Self {
-            succeeded: output.status.success(),
-            stdout: String::from_utf8(output.stdout).unwrap(),
-            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
-        }
+        Self::with_input(command, Stdio::null())
     }
 }
 

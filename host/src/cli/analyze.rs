@@ -84,7 +84,10 @@ pub fn shot_files(path: &Path) -> Vec<(PathBuf, Result<()>)> {
 }
 
 pub fn analyze(call: &Call, path: &Path) -> Result<(Shot, Report)> {
-    let bytes = files::read_at_most(path, MAX_FILE_MIB)?;
+    analyze_bytes(call, files::read_at_most(path, MAX_FILE_MIB)?)
+}
+
+pub fn analyze_bytes(call: &Call, bytes: Vec<u8>) -> Result<(Shot, Report)> {
     let shot = call.run(&DECODE, (bytes,))?.map_err(|error| anyhow!("{}", error.message()))?;
     let report = call.run(&DIAGNOSE, (shot.clone(),))?;
     Ok((shot, report))

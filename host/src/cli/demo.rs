@@ -1,13 +1,93 @@
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, ensure};
+use serde_json::{Value, json};
 
+use super::analyze::{self, report};
+use super::terminal::{print, table};
 use crate::host::Host;
+use crate::sandbox::Call;
+use crate::{machine, tools};
 
+/// Take a short tour on the simulators, with no hardware and no set-up
 #[derive(clap::Args)]
 pub struct Args {}
 
-pub fn run(_host: &Arc<Host>, _args: Args) -> Result<ExitCode> {
-    bail!("this command is not built yet")
+pub fn run(host: &Arc<Host>, _args: Args) -> Result<ExitCode> {
+    print("Demitasse's tour. Every machine and every shot here is SIMULATED.")?;
+    list_shots(host)?;
+    let shot = analyze_latest(host)?;
+    rate(host, &shot)?;
+    ask_for_too_much(host)?;
+    heading("Next")?;
+    print(&table(&[
+        ["demitasse doctor", "checks your own machine and prints the configuration for your MCP client"]
+            .map(String::from),
+        ["demitasse serve --demo", "gives an assistant these simulators"].map(String::from),
+        ["demitasse analyze FILE", "reads a shot of your own"].map(String::from),
+    ]))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn list_shots(host: &Arc<Host>) -> Result<()> {
+    heading("\"What have I pulled lately?\" (list_recent_shots)")?;
+    let reply = call(host, "list_recent_shots", json!({}))?;
+    let mut rows = vec![["Shot", "Profile", "Time", "In the cup"].map(String::from)];
+    rows.extend(items(&reply["shots"]).map(|shot| {
+        let seconds = shot["duration"].as_f64().unwrap_or_default() / 1000.0;
+        let weight = shot["volume"].as_f64().map_or("-".into(), |grams| format!("{grams:.1} g"));
+        [text(&shot["id"]), text(&shot["profile"]), format!("{seconds:.0} s"), weight]
+    }));
+    print(&table(&rows))
+}
+
+fn analyze_latest(host: &Arc<Host>) -> Result<String> {
+    heading("\"How was my last shot?\" (analyze_shot, which skips the backflush)")?;
+    let id = text(&call(host, "analyze_shot", json!({"shot_id": "latest"}))?["shot"]["shot_id"]);
+    let fetched = host.runtime.block_on(machine::shots::file(host, id.parse()?));
+    let bytes = fetched.map_err(|error| anyhow!("{}", error.message()))?;
+    let (shot, analysis) = analyze::analyze_bytes(&Call::new(host, "demo"), bytes)?;
+    print(&report::render(&format!("Shot {id}"), &shot, &analysis))?;
+    Ok(id)
+}
+
+fn rate(host: &Arc<Host>, shot: &str) -> Result<()> {
+    heading("\"Two stars: sour and thin.\" (manage_shot_notes)")?;
+    let note = json!({"shot_id": shot, "rating": 2, "balance_taste": "sour", "notes": "Thin", "dose_in": 18});
+    print(&text(&call(host, "manage_shot_notes", note)?["message"]))
+}
+
+fn ask_for_too_much(host: &Arc<Host>) -> Result<()> {
+    heading("An assistant asks for 150 °C and 20 bar, which the firmware would accept (manage_profile)")?;
+    let phase =
+        json!({"name": "Brew", "phase": "brew", "duration": 30, "pump": {"target": "pressure", "pressure": 20}});
+    let profile = json!({"action": "create", "profile_name": "Too much", "temperature": 150, "phases": [phase]});
+    for clamp in items(&call(host, "manage_profile", profile)?["clamped"]) {
+        print(&format!(
+            "The host sent {} as {}: {}.",
+            text(&clamp["field"]),
+            clamp["applied"],
+            text(&clamp["reason"])
+        ))?;
+    }
+    Ok(())
+}
+
+fn heading(title: &str) -> Result<()> {
+    print(&format!("\n▸ {title}"))
+}
+
+fn call(host: &Arc<Host>, tool: &str, arguments: Value) -> Result<Value> {
+    let answer = host.runtime.block_on(tools::call(host, tool, serde_json::from_value(arguments)?));
+    ensure!(!answer.failed, "{tool}: {}", answer.text);
+    Ok(answer.json)
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
 }

@@ -47,7 +47,11 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     }
     let checks: Vec<_> = results
         .into_iter()
-        .map(|(name, result)| Check { name, ok: result.is_ok(), detail: result.unwrap_or_else(|error| format!("{error:#}")) })
+        .map(|(name, result)| Check {
+            name,
+            ok: result.is_ok(),
+            detail: result.unwrap_or_else(|error| format!("{error:#}")),
+        })
         .collect();
     let launch = launch(&host.settings)?;
     if args.json {
@@ -120,7 +124,8 @@ fn launch(settings: &Settings) -> Result<Launch> {
     if let Some(file) = &settings.named_config {
         args.extend(["--config".into(), std::path::absolute(file)?.display().to_string()]);
     }
-    let mut env: Map<_, _> = settings.variables().into_iter().map(|(name, value)| (name.into(), value.into())).collect();
+    let mut env: Map<_, _> =
+        settings.variables().into_iter().map(|(name, value)| (name.into(), value.into())).collect();
     if let Some(home) = env.get_mut("DEMITASSE_HOME") {
         *home = settings.home.display().to_string().into();
     }

@@ -82,7 +82,11 @@ pub fn run() -> Result<ExitCode> {
     if let Command::Compile = command {
         return compile::serve_parent().map(|()| ExitCode::SUCCESS);
     }
-    let only = if let Command::Serve(args) = &command { args.only } else { None };
+    let only = match &command {
+        Command::Serve(args) => args.only,
+        Command::Doctor(args) => args.only,
+        _ => None,
+    };
     let settings = Settings::load(config, demo || matches!(command, Command::Demo(_)), only)?;
     start_logging(&settings)?;
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;

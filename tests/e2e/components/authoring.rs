@@ -1,8 +1,8 @@
 //! Writing a component, by the commands that docs/components.md shows.
 
+use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::fs;
 
 use serde_json::{Value, json};
 
@@ -54,8 +54,11 @@ fn the_documented_commands_swap_the_detector_of_a_running_server() {
 
     home.run(&["component", "remove", "my-detector"]).ok();
     let candidate = folder.join("target/wasm32-unknown-unknown/release/my_detector.wasm");
-    let diff = |shots| Ran::from(home.command().args(["component", "diff", "--json"]).arg(&candidate).arg(shots)).ok().json();
-    let gained = |shots: &Value| shots.as_array().unwrap().iter().filter(|shot| shot["gained"][0]["name"] == "pressure_dip").count();
+    let diff =
+        |shots| Ran::from(home.command().args(["component", "diff", "--json"]).arg(&candidate).arg(shots)).ok().json();
+    let gained = |shots: &Value| {
+        shots.as_array().unwrap().iter().filter(|shot| shot["gained"][0]["name"] == "pressure_dip").count()
+    };
     assert!(gained(&diff(simulated_shots(&home, "channel", "20"))) > 0);
     assert_eq!(gained(&diff(simulated_shots(&home, "none", "20"))), 0);
 }
@@ -65,7 +68,12 @@ fn the_tool_scaffold_builds_and_answers() {
     let home = Home::new();
     home.run(&["component", "new", "brew-ratio", "--tool"]).ok();
     assert!(!home.run(&["component", "new", "brew-ratio"]).succeeded, "it must not overwrite");
-    Ran::from(cargo_in(&home.path().join("brew-ratio")).args(["build", "--release", "--target=wasm32-unknown-unknown"])).ok();
+    Ran::from(cargo_in(&home.path().join("brew-ratio")).args([
+        "build",
+        "--release",
+        "--target=wasm32-unknown-unknown",
+    ]))
+    .ok();
     home.run(&["component", "add", "brew-ratio/target/wasm32-unknown-unknown/release/brew_ratio.wasm"]).ok();
     assert_eq!(home.run(&["call", "brew_ratio", r#"{"dose_g": 18, "yield_g": 45}"#]).ok().json()["ratio"], 2.5);
 }

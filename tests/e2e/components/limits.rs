@@ -7,8 +7,6 @@ use serde_json::{Value, json};
 use super::{UNRULY_TOOL as TOOL, simulated_shots};
 use crate::support::{Home, Mcp};
 
-
-
 fn with_unruly_guest() -> Home {
     let home = Home::new();
     home.install("unruly");

@@ -61,7 +61,9 @@ fn a_half_copied_file_is_reported_and_the_working_one_stays() {
     let (installed, new) = (home.path().join("components/unruly.wasm"), edited("unruly", "edition A", "edition B"));
 
     fs::write(&installed, &new[..new.len() / 2]).unwrap();
-    eventually("it is reported", || fs::read_to_string(&log).unwrap().contains("unruly.wasm is not in use").then_some(()));
+    eventually("it is reported", || {
+        fs::read_to_string(&log).unwrap().contains("unruly.wasm is not in use").then_some(())
+    });
     assert_eq!(edition(&mut server), "edition A");
 
     fs::write(&installed, &new).unwrap();

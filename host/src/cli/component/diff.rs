@@ -105,5 +105,7 @@ fn to_text(compared: &[(String, Result<Difference>)]) -> String {
         }
     }
     let shots = compared.len();
-    text + &format!("{differing} of {shots} shots differ (+ only the candidate finds it, - it misses it); {failed} failed.")
+    text + &format!(
+        "{differing} of {shots} shots differ (+ only the candidate finds it, - it misses it); {failed} failed."
+    )
 }
