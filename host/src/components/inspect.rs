@@ -3,10 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use sha2::{Digest, Sha256};
-use wit_component::ComponentEncoder;
 
 use super::description::Description;
 use super::{Component, Origin, grants};
@@ -14,9 +13,9 @@ use crate::contract::about::Identity;
 use crate::contract::tools::{self, Hints};
 use crate::contract::{self, PACKAGE, VERSION};
 use crate::host::Host;
-use crate::sandbox::{Call, Export, Function};
+use crate::sandbox::{Call, Export, Function, compile};
 use crate::store::files;
-use crate::{mcp, pure};
+use crate::{audio, mcp, pure};
 
 const FILE_LIMIT_MIB: u64 = 64;
 const TOOL_LIMIT: usize = 64;
@@ -49,34 +48,23 @@ impl File {
 
     /// The component in this file, with the grants that its hash has been given.
     pub fn inspect(&self, host: &Arc<Host>, name: &str) -> Result<Component> {
-        let wasm = as_component(&self.bytes)?;
+        ensure!(self.bytes.starts_with(b"\0asm"), "it is not a WebAssembly file");
         let remembered =
             host.sandbox.cache_folder().join(format!("{}-{}.described", self.hash, env!("CARGO_PKG_VERSION")));
         let description = match std::fs::read(&remembered).ok().and_then(|json| serde_json::from_slice(&json).ok()) {
             Some(description) => description,
             None => {
-                let description = describe(host, name, &self.hash, &wasm)?;
+                let description = describe(host, name, &self.hash, &self.bytes)?;
                 files::replace(&remembered, &serde_json::to_vec(&description)?)?;
                 description
             }
         };
+        // The encoder panics on some damaged files, so it runs here only on what the compiler's process got through.
+        let wasm = compile::as_component(&self.bytes)?;
         let mut component = Component::new(name, Origin::Installed, &self.hash, wasm.into(), description);
         component.grants = grants::of(&host.settings, &self.hash)?;
         Ok(component)
     }
-}
-
-/// `cargo build` makes a core module that carries its WIT; other toolchains make the component itself.
-fn as_component(bytes: &[u8]) -> Result<Vec<u8>> {
-    const CORE_MODULE: &[u8] = b"\0asm\x01\0\0\0";
-    ensure!(bytes.starts_with(b"\0asm"), "it is not a WebAssembly file");
-    if !bytes.starts_with(CORE_MODULE) {
-        return Ok(bytes.to_vec());
-    }
-    ComponentEncoder::default()
-        .module(bytes)
-        .and_then(|encoder| encoder.encode())
-        .context("it is cut short, damaged or not built with wit-bindgen")
 }
 
 fn describe(host: &Arc<Host>, name: &str, hash: &str, wasm: &[u8]) -> Result<Description> {
@@ -92,7 +80,7 @@ fn describe(host: &Arc<Host>, name: &str, hash: &str, wasm: &[u8]) -> Result<Des
     let component = Arc::new(Component::new(name, Origin::Installed, hash, wasm.to_vec().into(), description.clone()));
     let mut running = Call::new(host, "component add").start_muzzled(&component, &compiled)?;
     let entry_points: [&dyn Function; 1] = [&crate::tools::CALL];
-    for function in pure::functions().chain(entry_points).chain(mcp::FUNCTIONS.iter().copied()) {
+    for function in pure::functions().chain(entry_points).chain([mcp::FUNCTIONS, audio::FUNCTIONS].concat()) {
         if description.exports(function.interface()) {
             function.verify(&mut running)?;
         }

@@ -12,6 +12,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use wasmtime::component::Component;
 use wasmtime::{Config, Engine};
+use wit_component::ComponentEncoder;
 
 /// The hidden subcommand that runs [`serve_parent`].
 pub const SUBCOMMAND: &str = "compile-component";
@@ -73,11 +74,24 @@ pub fn serve_parent() -> Result<()> {
         // A lower limit that is already in force stays.
         let _ = setrlimit(Resource::RLIMIT_CPU, CPU_SECONDS as _, CPU_SECONDS as _);
     }
+    std::panic::set_hook(Box::new(|_| eprintln!("the file is cut short or damaged")));
     let mut wasm = Vec::new();
     io::stdin().read_to_end(&mut wasm)?;
     let mut stdout = io::stdout();
-    stdout.write_all(&engine().precompile_component(&wasm)?)?;
+    stdout.write_all(&engine().precompile_component(&as_component(&wasm)?)?)?;
     Ok(stdout.flush()?)
+}
+
+/// `cargo build` makes a core module that carries its WIT; other toolchains make the component itself.
+pub fn as_component(bytes: &[u8]) -> Result<Vec<u8>> {
+    const CORE_MODULE: &[u8] = b"\0asm\x01\0\0\0";
+    if !bytes.starts_with(CORE_MODULE) {
+        return Ok(bytes.to_vec());
+    }
+    ComponentEncoder::default()
+        .module(bytes)
+        .and_then(|encoder| encoder.encode())
+        .context("it was not built with wit-bindgen")
 }
 
 /// Every upgrade and every swap adds files, so the oldest go.

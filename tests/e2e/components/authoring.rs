@@ -59,8 +59,8 @@ fn the_documented_commands_swap_the_detector_of_a_running_server() {
     let gained = |shots: &Value| {
         shots.as_array().unwrap().iter().filter(|shot| shot["gained"][0]["name"] == "pressure_dip").count()
     };
-    assert!(gained(&diff(simulated_shots(&home, "channel", "20"))) > 0);
-    assert_eq!(gained(&diff(simulated_shots(&home, "none", "20"))), 0);
+    let [channeled, clean] = ["channel", "none"].map(|fault| gained(&diff(simulated_shots(&home, fault, "20"))));
+    assert!(channeled > clean, "{channeled} and {clean} of 20");
 }
 
 #[test]

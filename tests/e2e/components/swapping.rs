@@ -109,7 +109,8 @@ fn removing_a_replacement_brings_the_built_in_back() {
 #[test]
 fn files_that_are_not_our_components_are_refused_with_the_cause() {
     let home = Home::new();
-    let cases: [(&[u8], &str); 4] = [
+    let cases: [(&[u8], &str); 5] = [
+        (&fs::read(guest("unruly")).unwrap()[..50_000], "does not compile"),
         (b"<html>", "not a WebAssembly file"),
         (b"\0asm\x01\0\0\0", "not a Demitasse component"),
         (b"\0asm\x0d\0\x01\0\x07", "does not compile"),
