@@ -6,6 +6,7 @@ mod folders;
 mod history;
 mod knowledge;
 mod people;
+mod references;
 
 use std::fs;
 use std::path::Path;
