@@ -1,6 +1,7 @@
 //! Ending a cold characterisation, with RoastPilot's evidence. A refusal is a reply, not an error.
 
 use demitasse_sdk::Named;
+use demitasse_sdk::contract::figures::Figure;
 use demitasse_sdk::tool::{Arguments, Outcome};
 use serde_json::{Value, json};
 
@@ -124,16 +125,43 @@ fn rejected(id: &str, session: Option<&Session>, reason: &str) -> Value {
     merged(untried(id, session), json!({"rejection_reason": reason, "admission_driver_evidence": evidence}))
 }
 
+/// The stage's status, and the evidence.
+fn recording(session: &Session) -> (&'static str, Value) {
+    let artifact = |[file, size]: &[Figure; 2]| {
+        let (path, size) = (json!(file.value), json!(size.value));
+        let filename = path.as_str().and_then(|path| path.rsplit(['/', '\\']).next());
+        json!({"role": file.name, "filename": filename, "path": path, "exists": !size.is_null(), "size_bytes": size})
+    };
+    let artifacts: Vec<_> = session.group("recording").as_chunks().0.iter().map(artifact).collect();
+    let reason = session.group("first_crack").text("recording_error");
+    let (stage, outcome) = match artifacts.iter().filter(|artifact| artifact["exists"] == true).count() {
+        _ if artifacts.is_empty() => ("not_applicable", "not_configured"),
+        0 => ("failed", "not_started"),
+        found if found < artifacts.len() || reason.is_some() => ("failed", "failed"),
+        _ => ("completed", "finalised"),
+    };
+    (stage, json!({"expected": !artifacts.is_empty(), "outcome": outcome, "reason": reason, "artifacts": artifacts}))
+}
+
 fn done(before: &Session, after: &Session) -> Value {
     let is_closed = !is_connected(after);
     let (began, ended) = (before.roast.utc(before.now_s), after.roast.utc(after.now_s));
-    let (status, last_stage, confirmed) = match is_closed {
-        true => ("clean", "completed", "confirmed"),
-        false => ("disconnect_indeterminate", "incomplete", "not_confirmed"),
+    let (last_stage, confirmed) = if is_closed { ("completed", "confirmed") } else { ("incomplete", "not_confirmed") };
+    let is_capturing = after.group("first_crack").flag("audio_running") == Some(true);
+    let (listening_stage, listening) = match before.group("first_crack").flag("audio_running") {
+        _ if is_capturing => ("incomplete", "capture_still_running"),
+        Some(_) => ("completed", "stopped"),
+        None => ("not_applicable", "not_active"),
+    };
+    let (recording_stage, recording) = recording(after);
+    let status = match is_closed {
+        false => "disconnect_indeterminate",
+        true if is_capturing || recording_stage == "failed" => "completed_not_clean",
+        true => "clean",
     };
     let outcome = json!({
         "status": status,
-        "clean": is_closed,
+        "clean": status == "clean",
         "attempt_number": 1,
         "reservation_generation": 1,
         "first_started_at_utc": began,
@@ -141,19 +169,19 @@ fn done(before: &Session, after: &Session) -> Value {
         "last_ended_at_utc": ended,
         "last_ended_session_elapsed_seconds": after.now_s,
         "emergency_stop_ordering": "finalisation_committed_first",
-        "stages": stages(["completed", "not_applicable", "not_applicable", last_stage], Some(&ended)),
+        "stages": stages(["completed", listening_stage, recording_stage, last_stage], Some(&ended)),
         "admission_driver_evidence": evidence(before),
         "pre_disconnect_driver_evidence": evidence(before),
         "final_driver_evidence": evidence(after),
         "sampler": {"owned_by_session_before_stop": true, "thread_alive_after_join": !is_closed, "last_error": null},
         "pre_finalisation_first_crack_status": first_crack_status(before),
         "first_crack_runtime": {
-            "outcome": "not_active",
+            "outcome": listening,
             "stop_error": null,
-            "capture_running_after_stop": false,
+            "capture_running_after_stop": is_capturing,
             "final_status": first_crack_status(after),
         },
-        "recording": {"expected": false, "outcome": "not_configured", "reason": null, "artifacts": []},
+        "recording": recording,
         "disconnect": {
             "attempt_count": 1,
             "first_attempted_at_utc": ended,

@@ -5,7 +5,7 @@ mod yoctopuce;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use parking_lot::Mutex;
 use serde::Serialize;
 use tokio::task::AbortHandle;
@@ -18,9 +18,7 @@ use crate::roasting::config::RoastConfig;
 
 const VIRTUAL_HUB: &str = "http://127.0.0.1:4444";
 
-#[derive(Clone)]
 pub struct AmbientSettings {
-    mode: &'static str,
     hub: Url,
     device: Option<String>,
     interval: Duration,
@@ -33,7 +31,6 @@ impl AmbientSettings {
         let is_sensible = |seconds| (0.1..=86_400.0).contains(&seconds);
         let interval = config.number("ambient.poll_interval_seconds", "between 0.1 and 86400", is_sensible)?;
         Ok(Self {
-            mode: config.choice("ambient.mode", &["disabled", "yoctopuce"])?,
             hub: hub.parse().map_err(|error| config.invalid("ambient.hub_url", error))?,
             device: config.get("ambient.device")?,
             interval: Duration::from_secs_f64(interval.unwrap_or(30.0)),
@@ -49,9 +46,8 @@ struct Reading {
 }
 
 /// RoastPilot's `ambient_status`.
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Status {
-    mode: &'static str,
     status: &'static str,
     reason: Option<String>,
     ambient_running: bool,
@@ -63,23 +59,20 @@ pub struct Status {
 /// Polls until it is stopped or dropped.
 pub struct Ambient {
     status: Arc<Mutex<Status>>,
-    polling: Option<AbortHandle>,
+    polling: AbortHandle,
 }
 
 impl Ambient {
-    pub fn start(host: &Host, settings: &AmbientSettings, clock: Clock) -> Self {
-        let status = Arc::new(Mutex::new(Status { mode: "disabled", status: "disabled", ..Status::default() }));
-        let polling = (settings.mode != "disabled" && !host.settings.demo).then(|| {
-            *status.lock() = Status {
-                mode: settings.mode,
-                status: "unavailable",
-                reason: Some("the first reading has not arrived yet".into()),
-                ambient_running: true,
-                ..Status::default()
-            };
-            host.runtime.spawn(poll(settings.clone(), status.clone(), clock)).abort_handle()
-        });
-        Self { status, polling }
+    pub fn start(host: &Host, settings: AmbientSettings, clock: Clock) -> Result<Self> {
+        ensure!(!host.settings.demo, "--demo reads no real sensor");
+        let status = Arc::new(Mutex::new(Status {
+            status: "unavailable",
+            reason: Some("the first reading has not arrived yet".into()),
+            ambient_running: true,
+            reading: Reading::default(),
+            last_reading_monotonic_seconds: None,
+        }));
+        Ok(Self { polling: host.runtime.spawn(poll(settings, status.clone(), clock)).abort_handle(), status })
     }
 
     pub fn status(&self) -> Status {
@@ -88,7 +81,7 @@ impl Ambient {
 
     /// The last reading stays.
     pub fn stop(&self) {
-        self.polling.iter().for_each(AbortHandle::abort);
+        self.polling.abort();
         self.status.lock().ambient_running = false;
     }
 }

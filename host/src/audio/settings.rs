@@ -25,11 +25,7 @@ pub enum Source {
     },
 }
 
-#[derive(Clone)]
 pub struct ListeningSettings {
-    /// `disabled`, `audio` or `manual`.
-    pub mode: &'static str,
-    pub allow_manual_override: bool,
     /// The detector that may mark first crack.
     pub chosen: Method,
     pub detection: Detection,
@@ -37,7 +33,6 @@ pub struct ListeningSettings {
     pub recording: RecordingSettings,
 }
 
-#[derive(Clone)]
 pub struct Detection {
     pub pop_threshold_db: f64,
     pub min_bean_temp_c: f64,
@@ -49,7 +44,6 @@ pub struct Detection {
     pub model: ModelSettings,
 }
 
-#[derive(Clone)]
 pub struct RecordingSettings {
     pub during_roasts: bool,
     pub folder: Option<PathBuf>,
@@ -60,7 +54,6 @@ pub struct RecordingSettings {
 
 impl ListeningSettings {
     pub fn read(config: &RoastConfig) -> Result<Self> {
-        let mode = config.choice("first_crack.mode", &["disabled", "audio", "manual"])?;
         let is_acoustic = config.choice("first_crack.detector", &["model", "acoustic"])? == "acoustic";
         let recording = RecordingSettings::read(config)?;
         let realtime = config.choice("audio.replay_mode", &["realtime", "detector_paced"])? == "realtime";
@@ -69,8 +62,6 @@ impl ListeningSettings {
             _ => Source::Microphone(recording.devices[0].clone()),
         };
         Ok(Self {
-            mode,
-            allow_manual_override: config.flag("first_crack.allow_manual_override")?.unwrap_or(true),
             chosen: if is_acoustic { Method::Acoustic } else { Method::Model },
             detection: Detection::read(config)?,
             source,

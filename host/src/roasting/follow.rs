@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 use tokio::sync::watch;
 
 use super::request::no_active_session;
-use super::timeline::{CHARGE, COMMAND, Cursor, DROP, Timeline, event_json};
+use super::timeline::{CHARGE, COMMAND, Cursor, DROP, Timeline, WINDOW, event_json};
 use super::view::device;
 use crate::contract::roast_sessions::RoasterError;
 use crate::contract::roast_timeline::Waited;
@@ -30,8 +30,13 @@ pub async fn wait(
     loop {
         {
             let timeline = session.timeline.lock();
-            let events: Vec<_> =
-                timeline.events.iter().skip(from).filter(|event| event.kind != COMMAND).cloned().collect();
+            let events: Vec<_> = timeline
+                .events
+                .iter()
+                .skip(from)
+                .filter(|event| ![COMMAND, WINDOW].contains(&&*event.kind))
+                .cloned()
+                .collect();
             let has_passed = bean_c.is_some_and(|target_c| has_passed(&timeline, target_c));
             let reasons = [
                 (!events.is_empty(), "event"),

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender};
+use std::time::Duration;
 
 use serde_json::json;
 
@@ -11,6 +12,7 @@ use super::entry::Entry;
 use super::options::Options;
 use super::policy::{Controls, Verdict};
 use super::request::Request;
+use super::senses::{self, Senses};
 use super::session::Session;
 use super::timeline::{self, ALERT, Sample, figures};
 use super::{Caller, Outcome, charge, live_log};
@@ -42,11 +44,13 @@ impl Keeper {
     pub fn run(mut self, reports: Receiver<(Moment, News<Errand>)>) {
         for (moment, news) in reports {
             self.take(moment, news);
+            self.session.iter().for_each(|(session, _)| senses::tend(&self.host, session));
         }
         // The port is closed, so a session that is still open has nothing left to wait for.
         if let Some((session, _)) = &self.session {
             session.timeline.lock().closed = true;
             session.device.lock().facts.connected = false;
+            session.stop_senses(Duration::ZERO);
             live_log::flush(&self.host, session);
         }
         self.host.roasting.changes.send_replace(());
@@ -77,6 +81,7 @@ impl Keeper {
         let roasting = &self.host.roasting;
         let (options, catalog) = (self.options.clone(), caller.call.catalog.clone());
         let session = Arc::new(Session::new(cold, options, catalog, roasting.label.lock().take(), moment));
+        session.senses.get_or_init(|| Senses::start(&self.host, &session));
         *roasting.latest.lock() = Some(session.clone());
         // Compiled now, because a client that leaves allows only seconds for the last export.
         let call = caller.call.clone();

@@ -23,6 +23,7 @@ const ONE_SHOT: &str =
 /// How long a reply waits for its entry to reach the log, and for the exports of a session that has ended.
 const LOG_PATIENCE: Duration = Duration::from_millis(500);
 const EXPORT_PATIENCE: Duration = Duration::from_secs(3);
+const RECORDING_PATIENCE: Duration = Duration::from_secs(2);
 const CLOSING_PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct Link {
@@ -143,4 +144,5 @@ pub fn wait_until_closed(host: &Host, patience: Duration) {
     while host.roasting.is_owner() && began.elapsed() < patience {
         thread::sleep(Duration::from_millis(5));
     }
+    host.roasting.latest().inspect(|session| session.stop_senses(RECORDING_PATIENCE));
 }

@@ -15,6 +15,7 @@ use super::policy::Verdict;
 use super::session::Session;
 use super::timeline::{self, Cursor, Sample, event_json};
 use crate::host::Host;
+use crate::pure::figures::to_object;
 
 pub const FILE: &str = "roast.jsonl";
 const LOG_VERSION: u32 = 1;
@@ -79,6 +80,10 @@ impl Progress {
             }
             if timeline::is_mark(event) {
                 self.add_row(session, "event", event_json(event));
+            } else if event.kind == timeline::WINDOW {
+                let mut row = to_object(&event.payload);
+                row.insert("monotonic_seconds".into(), event.time_s.into());
+                self.add_row(session, timeline::WINDOW, row.into());
             } else {
                 self.annotations.push(event_json(event));
             }

@@ -22,6 +22,7 @@ pub mod options;
 pub mod owner;
 pub mod policy;
 mod request;
+mod senses;
 mod session;
 pub mod timeline;
 pub mod view;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde_json::{Value as Json, json};
@@ -11,6 +12,7 @@ use super::charge::ChargeWatch;
 use super::control::Moment;
 use super::live_log::LiveLog;
 use super::options::Options;
+use super::senses::Senses;
 use super::timeline::{self, Timeline, figures};
 use crate::components::Catalog;
 use crate::contract::figures::Figure;
@@ -34,6 +36,7 @@ pub struct Session {
     pub log: LiveLog,
     pub exporting: Mutex<()>,
     pub charge_watch: ChargeWatch,
+    pub senses: OnceLock<Senses>,
     statuses: Mutex<BTreeMap<&'static str, Vec<Figure>>>,
 }
 
@@ -46,7 +49,7 @@ impl Session {
         moment: Moment,
     ) -> Self {
         let id = format!("{:032x}", fastrand::u128(..));
-        let session = Self {
+        Self {
             folder: options.log_dir.join("roasts").join(&id),
             started_unix_s: timeline::unix_now_s(),
             simulated: moment.facts.last.is_some_and(|status| status.simulation.is_some()),
@@ -55,37 +58,29 @@ impl Session {
             log: LiveLog::default(),
             exporting: Mutex::default(),
             charge_watch: ChargeWatch::default(),
+            senses: OnceLock::new(),
             statuses: Mutex::default(),
             id,
             cold,
             options,
             catalog,
             label,
-        };
-        session.report_idle_sensors();
-        session
-    }
-
-    fn report_idle_sensors(&self) {
-        let unavailable = |reason: &str| figures(json!({"status": "unavailable", "reason": reason}));
-        if self.options.first_crack_mode == "audio" {
-            self.report(
-                "first_crack",
-                unavailable("No microphone is listening. Call mark_first_crack when you hear it."),
-            );
-        }
-        if self.options.ambient_mode != "disabled" {
-            self.report("ambient", unavailable("No ambient sensor is being read. The roast does not need one."));
         }
     }
 
-    /// Sets the keys of `t0_status`, `first_crack_status` or `ambient_status` that differ from their resting values.
+    /// Sets the keys of `t0_status` that differ from their resting values.
     pub fn report(&self, subject: &'static str, status: Vec<Figure>) {
         self.statuses.lock().insert(subject, status);
     }
 
     pub fn reported(&self, subject: &str) -> Vec<Figure> {
-        self.statuses.lock().get(subject).cloned().unwrap_or_default()
+        let reported = self.statuses.lock().get(subject).cloned();
+        reported.or_else(|| Some(self.senses.get()?.status(subject))).unwrap_or_default()
+    }
+
+    /// Waits at most `patience` for the recordings to be whole.
+    pub fn stop_senses(&self, patience: Duration) {
+        self.senses.get().into_iter().for_each(|senses| senses.stop(patience));
     }
 
     pub fn roast(&self, from_s: f64) -> Roast {

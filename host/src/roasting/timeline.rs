@@ -15,6 +15,8 @@ pub const COOLING_STOPPED: &str = "cooling_stopped";
 pub const FAULT: &str = "fault";
 pub const ALERT: &str = "alert";
 pub const COMMAND: &str = "command";
+/// A model's score for one window of audio.
+pub const WINDOW: &str = "fc_window";
 
 /// RoastPilot's kinds of event and the phase that each leads to. The first that a session has decides.
 const PHASES: [(&str, &str); 6] = [

@@ -103,13 +103,14 @@ fn group(name: &str, object: Json) -> Group {
     Group { name: name.into(), figures: figures(object), annotations: Vec::new() }
 }
 
-fn sensors(options: &Options, reported: impl Fn(&str) -> Vec<Figure>) -> [Group; 3] {
+fn sensors(options: &Options, reported: impl Fn(&str) -> Vec<Figure>) -> [Group; 4] {
     [
         ("t0", json!({"auto_detection_enabled": options.auto_t0, "drop_threshold_c": options.auto_t0_drop_c})),
         (
             "first_crack",
             json!({"mode": options.first_crack_mode, "allow_manual_override": options.allow_manual_override}),
         ),
+        ("recording", json!({})),
         ("ambient", json!({"mode": options.ambient_mode})),
     ]
     .map(|(subject, settings)| {

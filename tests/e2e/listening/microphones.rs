@@ -7,11 +7,12 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::read_wav;
-use crate::support::Home;
+use super::roasts::{start, state_when};
+use crate::support::{Home, eventually};
 
 /// `default` and `left` hear 440 Hz at half of full scale, `right` at a tenth, and `muted` nothing. Each is
 /// stereo floats at 48 kHz. They run far faster than real time, and their sound lasts 4 s.
-pub fn home_with_microphones() -> Home {
+fn home_with_microphones() -> Home {
     let (home, mut config) = (Home::new(), String::new());
     for (name, level) in [("default", 0.5), ("left", 0.5), ("right", 0.1), ("muted", 0.0)] {
         let tone = (0..4 * 48_000).map(|index| level * (TAU * (index % 1200) as f32 * 440.0 / 48_000.0).sin());
@@ -88,4 +89,93 @@ fn record_check_says_which_microphone_is_at_fault() {
     };
     assert!(!ran.succeeded);
     assert_eq!([0, 1, 2].map(verdict), [(true, false), (false, false), (false, true)]);
+}
+
+fn listening(device: &str) -> Home {
+    home_with_microphones()
+        .with("COFFEE_FIRST_CRACK_MODE", "audio")
+        .with("COFFEE_FIRST_CRACK_DETECTOR", "acoustic")
+        .with("COFFEE_AUDIO_INPUT_DEVICE", device)
+}
+
+fn recording(devices: &str) -> Home {
+    listening("left")
+        .with("COFFEE_RECORDING_ENABLED", "true")
+        .with("COFFEE_RECORDING_AUTOCAPTURE", "true")
+        .with("COFFEE_RECORDING_DEVICES", devices)
+}
+
+#[test]
+fn nothing_is_recorded_without_both_switches() {
+    let home = listening("left").with("COFFEE_RECORDING_ENABLED", "true");
+    state_when(&mut start(&home, json!({})), "it hears", |state| {
+        state["first_crack_status"]["mic_peak_dbfs"].is_number()
+    });
+    assert!(!home.path().join("logs/captures").exists());
+}
+
+#[test]
+fn overflows_are_counted_and_the_listening_goes_on() {
+    // Recording at this rate is slower than the device, however the binary was built.
+    let home = recording("left").with("COFFEE_RECORDING_SAMPLE_RATE", "384000");
+    let mut client = start(&home, json!({}));
+    let state = state_when(&mut client, "it overflows twice", |state| {
+        state["first_crack_status"]["total_overflow_count"].as_u64() > Some(1)
+    });
+    let status = &state["first_crack_status"];
+    assert!(
+        status["status"] == "pending" && status["audio_running"] == true && status["mic_peak_dbfs"].is_number(),
+        "{status}"
+    );
+    assert!(status["estimated_lost_audio_ms_last_minute"].as_f64() > Some(0.0));
+}
+
+#[test]
+fn a_missing_or_muted_microphone_shows_in_the_status() {
+    for (device, status, fix) in [("Yeti", "unavailable", "mic-check"), ("muted", "faulted", "Unmute")] {
+        let home = listening(device);
+        let state =
+            state_when(&mut start(&home, json!({})), status, |state| state["first_crack_status"]["status"] == status);
+        assert!(
+            state["active"] == true && state["first_crack_status"]["reason"].as_str().unwrap().contains(fix),
+            "{state}"
+        );
+    }
+}
+
+#[test]
+fn a_killed_server_leaves_playable_recordings_and_their_sidecars() {
+    let home = recording("left,right");
+    let mut client = home.serve();
+    client.call("set_recording_metadata", json!({"origin": "../Costa Rica", "roast_num": 7}));
+    let session = client.call("start_roast_session", json!({}));
+    let folder = home.path().join("logs/captures").join(session["session"]["session_id"].as_str().unwrap());
+    let files = ["mic1-costa-rica-roast7.wav", "mic2-costa-rica-roast7.wav"].map(|name| folder.join(name));
+    let json = |name: &str| serde_json::from_slice::<Value>(&fs::read(folder.join(name)).ok()?).ok();
+    client.call("mark_beans_added", json!({}));
+    eventually("the charge is in the sidecar", || json("roast.recording.json")?["milestones"]["beans_added"].as_f64());
+    let is_long = |file| hound::WavReader::open(file).is_ok_and(|wav| wav.len() >= 16_000);
+    eventually("both have a second", || files.iter().all(is_long).then_some(()));
+    drop(client);
+
+    for (file, level) in files.iter().zip([0.5, 0.1]) {
+        let peak = read_wav(file)[1000..16_000].iter().fold(0.0_f32, |peak, sample| peak.max(*sample));
+        assert!((peak - level).abs() < 0.01, "{peak}");
+    }
+    assert_eq!(json("costa-rica-roast7-session.json").unwrap()["mics"][1]["file"], "mic2-costa-rica-roast7.wav");
+}
+
+#[test]
+fn finalising_a_cold_session_accounts_for_its_recording() {
+    for (devices, status, outcome) in [("left", "clean", "finalised"), ("left,Yeti", "completed_not_clean", "failed")] {
+        let home = recording(devices);
+        let mut client = start(&home, json!({"purpose": "cold_characterisation"}));
+        let state =
+            state_when(&mut client, "it hears", |state| state["first_crack_status"]["mic_peak_dbfs"].is_number());
+        let done = client.call("finalise_cold_characterisation_session", json!({"session_id": state["session_id"]}));
+        assert_eq!((&done["status"], &done["recording"]["outcome"]), (&json!(status), &json!(outcome)), "{done}");
+        let path = |index: usize| std::path::Path::new(done["recording"]["artifacts"][index]["path"].as_str().unwrap());
+        let sidecar: Value = serde_json::from_slice(&fs::read(path(1)).unwrap()).unwrap();
+        assert_eq!(sidecar["streams"][0]["frame_count"], read_wav(path(0)).len());
+    }
 }

@@ -5,6 +5,7 @@ mod generated;
 mod microphones;
 mod model;
 mod real_audio;
+mod roasts;
 mod scene;
 mod wav_files;
 

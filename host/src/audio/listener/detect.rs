@@ -46,10 +46,11 @@ impl Queues {
             let (call, waiting) = (call.clone(), waiting_samples.clone());
             shared.spawn("crack detector", move |shared| {
                 if let Err(error) = detect(&call, shared, method, &receiver, &waiting) {
-                    tracing::warn!("Not listening for first crack: {error:#}");
                     if method == shared.settings.chosen {
                         let health = &mut shared.notes.lock().health;
                         health.detector = Some(Problem::new(health.detector_started, &error));
+                    } else {
+                        tracing::warn!("There will be no first-crack candidates: {error:#}");
                     }
                 }
             });

@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::{Result, ensure};
 use parking_lot::{Condvar, Mutex};
 use serde_json::{Map, Value};
 
@@ -79,34 +80,26 @@ struct Shared {
 pub struct Listener(Arc<Shared>);
 
 impl Listener {
-    pub fn start(call: &Call, settings: &ListeningSettings, roast: Roast) -> Self {
-        let mut settings = settings.clone();
+    pub fn start(call: &Call, settings: ListeningSettings, roast: Roast) -> Result<Self> {
         let is_live = matches!(settings.source, Source::Microphone(_));
-        if call.host.settings.demo && is_live && settings.mode == "audio" {
-            settings.mode = "disabled";
-        }
-        let listens = settings.mode == "audio";
-        let records = listens && is_live && settings.recording.during_roasts;
+        ensure!(!(is_live && call.host.settings.demo), "--demo uses no real microphone. Mark first crack by hand");
         let shared = Arc::new(Shared {
-            recorder: records.then(|| Recorder::new(&settings.recording, &roast)),
+            recorder: (is_live && settings.recording.during_roasts).then(|| Recorder::new(&settings.recording, &roast)),
             clock: roast.clock,
             notes: Mutex::default(),
             capture_ended: Condvar::new(),
             settings,
         });
-        if listens {
-            // The acoustic detector costs next to nothing, so it stands by a model as a second opinion.
-            let with_model = (shared.settings.chosen == Method::Model).then_some(Method::Model);
-            let queues = Queues::start(call, &shared, [Method::Acoustic].into_iter().chain(with_model));
-            capture::start(&shared, queues);
-        }
-        Self(shared)
+        // The acoustic detector costs next to nothing, so it stands by a model as a second opinion.
+        let with_model = (shared.settings.chosen == Method::Model).then_some(Method::Model);
+        capture::start(&shared, Queues::start(call, &shared, [Method::Acoustic].into_iter().chain(with_model)));
+        Ok(Self(shared))
     }
 
     /// Tells the listener where the roast stands, and collects what it has heard since last time.
     pub fn exchange(&self, progress: Progress) -> Vec<Heard> {
         let mut notes = self.0.notes.lock();
-        notes.progress = Progress { bean_temp_c: progress.bean_temp_c.or(notes.progress.bean_temp_c), ..progress };
+        notes.progress = progress;
         std::mem::take(&mut notes.heard)
     }
 
@@ -121,12 +114,11 @@ impl Listener {
         self.0.recorder.as_ref().map(Recorder::recorded)
     }
 
-    /// Waits at most `patience` for the microphones to close and the recordings to be whole, and says if they are.
-    pub fn stop(&self, patience: Duration) -> bool {
+    /// Waits at most `patience` for the microphones to close and the recordings to be whole.
+    pub fn stop(&self, patience: Duration) {
         let mut notes = self.0.notes.lock();
         notes.stopping = true;
         self.0.capture_ended.wait_while_for(&mut notes, |notes| notes.capturing > 0, patience);
-        notes.capturing == 0
     }
 }
 

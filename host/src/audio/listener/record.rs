@@ -134,7 +134,6 @@ impl Take<'_> {
 
     fn note(&mut self, outcome: Result<()>) {
         if let Err(error) = outcome {
-            tracing::warn!("Recording stopped: {error:#}");
             self.failed = true;
             self.update(|stream| stream.error = Some(format!("{error:#}")));
         }

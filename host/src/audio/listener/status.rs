@@ -63,17 +63,15 @@ pub struct Health {
     longest_overflow_streak: u64,
 }
 
-/// The session adds `detected_at_utc` and `detected_monotonic_seconds`, and has the last word on `status`.
+/// The keys that the listener knows. A mark on the timeline overrides `status` and `reason`.
 #[derive(Serialize)]
 pub struct Status {
-    mode: &'static str,
-    pub status: &'static str,
-    pub reason: Option<String>,
-    allow_manual_override: bool,
-    detector: Option<Method>,
-    pub candidate_monotonic_seconds: Option<f64>,
+    status: &'static str,
+    reason: Option<String>,
+    detector: Method,
+    candidate_monotonic_seconds: Option<f64>,
     audio_running: bool,
-    pub recording_error: Option<String>,
+    recording_error: Option<String>,
     queued_window_count: u64,
     emitted_window_count: u64,
     dropped_window_count: u64,
@@ -87,6 +85,13 @@ pub struct Status {
     last_inference_duration_ms: f64,
     max_inference_duration_ms: f64,
     inference_overrun_count: u64,
+}
+
+impl Status {
+    /// What is wrong with the listening, and with the recording.
+    pub fn troubles(self) -> [Option<String>; 2] {
+        [self.reason.filter(|_| self.status != "pending"), self.recording_error]
+    }
 }
 
 impl Health {
@@ -126,11 +131,9 @@ impl Health {
             [windows.queued_s, windows.dropped_s].map(|it| (it / settings.detection.hop_seconds) as u64);
         let queued = if self.detector.is_some() { 0 } else { queued };
         Status {
-            mode: settings.mode,
             status,
             reason,
-            allow_manual_override: settings.allow_manual_override,
-            detector: (settings.mode == "audio").then_some(settings.chosen),
+            detector: settings.chosen,
             candidate_monotonic_seconds: self.candidate_s,
             audio_running,
             recording_error,
@@ -153,13 +156,9 @@ impl Health {
     fn verdict(&self, settings: &ListeningSettings) -> (&'static str, Option<String>) {
         let is_mute = matches!(settings.source, Source::Microphone(_)) && seconds(self.silent_samples) >= MUTE_AFTER_S;
         let because = |status, reason: &str| (status, Some(reason.to_owned()));
-        match (settings.mode, &self.broken, self.input.as_ref().or(self.detector.as_ref())) {
-            ("manual", ..) if !settings.allow_manual_override => {
-                because("unavailable", "nothing can mark first crack. Set first_crack.allow_manual_override to true")
-            }
-            (mode @ ("disabled" | "manual"), ..) => (mode, None),
-            (_, Some(broken), _) => because("faulted", broken),
-            (.., Some(problem)) => because(problem.status, &problem.reason),
+        match (&self.broken, self.input.as_ref().or(self.detector.as_ref())) {
+            (Some(broken), _) => because("faulted", broken),
+            (_, Some(problem)) => because(problem.status, &problem.reason),
             _ if is_mute => because("faulted", MUTE),
             _ if !self.detector_started => because("pending", "the detector is loading"),
             _ if self.replay_ended => because("pending", "the WAV file has ended"),
