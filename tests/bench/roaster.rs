@@ -88,7 +88,9 @@ fn time_stop(rig: &Rig, server: &mut Mcp, delay_ms: u64) -> Duration {
     thread::sleep(Duration::from_millis(delay_ms));
     let asked = Instant::now();
     server.call("emergency_stop", json!({}));
-    let off = eventually("the heat is off", || rig.state().frames[seen + 1..].iter().find(|(_, frame)| frame[10] == 0).copied());
+    let off = eventually("the heat is off", || {
+        rig.state().frames[seen + 1..].iter().find(|(_, frame)| frame[10] == 0).copied()
+    });
     server.call("stop_cooling", json!({}));
     heat_up(server);
     off.0 - asked

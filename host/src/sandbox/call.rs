@@ -44,7 +44,10 @@ impl Call {
         P: ComponentNamedList + Lower,
         R: Lift,
     {
-        self.start_provider(export.interface)?.call(export, parameters)
+        let mut running = self.start_provider(export.interface)?;
+        let result = running.call(export, parameters)?;
+        running.end();
+        Ok(result)
     }
 
     pub fn start_provider(&self, interface: &str) -> Result<Running, Fault> {
@@ -98,8 +101,15 @@ impl Running {
 
     /// Makes the document writes that the guest asked for. Dropping the instance discards them.
     pub fn commit(self) -> anyhow::Result<()> {
-        let mut guest = self.store.into_data();
+        let mut guest = self.end();
         std::mem::take(&mut guest.documents).commit(&guest)
+    }
+
+    fn end(self) -> Guest {
+        let began = Instant::now();
+        let guest = self.store.into_data();
+        tracing::debug!(us = began.elapsed().as_micros(), "ended {}", guest.component.name);
+        guest
     }
 
     pub(super) fn find<P, R>(&mut self, export: &Export<P, R>) -> Result<TypedFunc<P, (R,)>, Fault>

@@ -96,9 +96,10 @@ pub fn as_component(bytes: &[u8]) -> Result<Vec<u8>> {
 
 /// Every upgrade and every swap adds files, so the oldest go.
 fn prune(cache: &Path) {
+    const KINDS: [&str; 3] = ["cwasm", "described", "transpiled"];
     let entries = fs::read_dir(cache).into_iter().flatten().flatten();
     let mut files: Vec<_> = entries
-        .filter(|entry| entry.path().extension().is_some_and(|end| end == "cwasm" || end == "described"))
+        .filter(|entry| entry.path().extension().is_some_and(|end| KINDS.iter().any(|kind| end == *kind)))
         .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
         .collect();
     files.sort();

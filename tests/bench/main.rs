@@ -1,0 +1,71 @@
+//! The benchmarks: `./dev bench`. Each prints its figures beside their targets, and a miss fails the run.
+
+mod espresso;
+mod listening;
+mod measure;
+mod roast;
+mod roaster;
+mod sandbox;
+#[path = "../support/mod.rs"]
+#[expect(dead_code, unused_imports, reason = "the end-to-end tests use the rest")]
+mod support;
+mod table;
+
+use std::process::{Command, ExitCode};
+
+use clap::{Parser, ValueEnum};
+
+use table::Table;
+
+/// Times the built binary on loopback, beside any other MCP server
+#[derive(Parser)]
+#[command(bin_name = "./dev bench")]
+struct Options {
+    /// What to run [default: all]
+    sections: Vec<Section>,
+    /// The command line of a server with Gaggimate MCP's tools. GAGGIMATE_HOST points it at the simulator
+    #[arg(long, value_name = "COMMAND")]
+    peer: Option<String>,
+    /// The command line of a server with RoastPilot's tools, which must default to a mock roaster
+    #[arg(long, value_name = "COMMAND")]
+    roast_peer: Option<String>,
+    /// A Python that has RoastPilot installed, to time its log-mel front end
+    #[arg(long, value_name = "PROGRAM")]
+    roast_peer_python: Option<String>,
+    /// How long to watch the roaster's command loop
+    #[arg(long, default_value_t = 600)]
+    cadence_seconds: u64,
+    /// Cargo passes this
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Section {
+    Espresso,
+    Sandbox,
+    Roast,
+    Listening,
+    Browser,
+    Cadence,
+}
+
+fn main() -> ExitCode {
+    let options = Options::parse();
+    let mut table = Table::begin();
+    let chosen = |section: &&Section| options.sections.is_empty() || options.sections.contains(section);
+    for section in Section::value_variants().iter().filter(chosen) {
+        match section {
+            Section::Espresso => espresso::run(&mut table, options.peer.as_deref()),
+            Section::Sandbox => sandbox::run(&mut table),
+            Section::Roast => roast::run(&mut table, options.roast_peer.as_deref()),
+            Section::Listening => listening::run(&mut table, options.roast_peer_python.as_deref()),
+            Section::Browser => {
+                let ended = Command::new("node").arg(support::repository().join("tests/bench/browser.js")).status();
+                table.all_met &= ended.unwrap().success();
+            }
+            Section::Cadence => roast::run_cadence(&mut table, options.cadence_seconds),
+        }
+    }
+    if table.all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

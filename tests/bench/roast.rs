@@ -1,0 +1,52 @@
+//! Starting, memory and `get_roast_state` on the mock roaster, beside RoastPilot; and the command loop under load.
+
+use std::thread;
+use std::time::Duration;
+
+use serde_json::json;
+
+use crate::measure::{median_ms, peak_mb, server, start_ms};
+use crate::roaster;
+use crate::support::{Home, Mcp};
+use crate::table::{Table, Target};
+
+pub fn run(table: &mut Table, peer: Option<&str>) {
+    let (ours, theirs) = (measure(None), peer.map(|peer| measure(Some(peer))));
+    let rows = [
+        ("Start to `tools/list`, beside RoastPilot", "ms", 50.0),
+        ("`get_roast_state`", "ms", 50.0),
+        ("Peak memory during a roast", "MB", 3.0),
+    ];
+    for (at, (measure, unit, times)) in rows.into_iter().enumerate() {
+        table.row(measure, unit, ours[at], theirs.map(|theirs| theirs[at]), Target::TimesBetter(times));
+    }
+}
+
+fn measure(peer: Option<&str>) -> [f64; 3] {
+    let home = Home::new().with("COFFEE_ROASTER_DRIVER", "mock").with("COFFEE_ROASTER_SIMULATION_SPEED", "100");
+    let start_ms = start_ms(|| server(&home, peer));
+    let mut server = Mcp::start(&mut server(&home, peer));
+    server.call("start_roast_session", json!({}));
+    server.call("set_heat", json!({"heat_level_percent": 60}));
+    server.call("mark_beans_added", json!({}));
+    // Ten minutes of our simulated roast, so that the timeline is not empty.
+    thread::sleep(Duration::from_secs(6));
+    let state_ms = median_ms(101, |_| server.call("get_roast_state", json!({})));
+    [start_ms, state_ms, peak_mb(&server)]
+}
+
+pub fn run_cadence(table: &mut Table, seconds: u64) {
+    let cadence = roaster::cadence(Duration::from_secs(seconds));
+    let ms = |duration: Duration| duration.as_secs_f64() * 1e3;
+    let gap = format!("Longest gap in {} commands, every core busy and a guest spinning", cadence.commands);
+    table.row(&gap, "ms", ms(cadence.longest_gap), None, Target::AtMost(350.0));
+    let missed = format!("Status packets missed, of {}", cadence.packets);
+    table.row(&missed, "", cadence.packets_missed as f64, None, Target::AtMost(0.0));
+    table.row(
+        "`emergency_stop` to the wire, slowest of ten",
+        "ms",
+        ms(cadence.slowest_stop),
+        None,
+        Target::AtMost(110.0),
+    );
+}
