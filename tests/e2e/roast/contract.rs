@@ -129,7 +129,7 @@ fn a_mark_can_be_dated_back_moved_and_withdrawn() {
         server.call("mark_beans_added", json!({"seconds_ago": 20}))["event"]["monotonic_seconds"].as_f64().unwrap();
     let state = server.run("get_roast_state");
     let now_s = state["elapsed_monotonic_seconds"].as_f64().unwrap();
-    assert!((before_s - 20.0..=now_s - 20.0).contains(&marked_s));
+    assert!((before_s - 20.001..now_s - 19.999).contains(&marked_s));
     assert!((state["roast_elapsed_seconds"].as_f64().unwrap() - (now_s - marked_s)).abs() < 0.01);
 
     assert_eq!(

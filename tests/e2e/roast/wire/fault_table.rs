@@ -77,7 +77,8 @@ fn each_signal_to_end_gets_the_drop() {
         assert_eq!(bench.rig.next(2), [DROPPED; 2]);
         // Once the drum reads cold there is nothing left to wait for.
         bench.rig.read(30, 30);
-        assert_eq!(bench.server.process.0.wait().unwrap().code(), Some(128 + signal as i32));
+        let ended = eventually("it exits", || bench.server.process.0.try_wait().unwrap());
+        assert_eq!(ended.code(), Some(128 + signal as i32));
     }
 }
 
@@ -120,6 +121,7 @@ fn garbage_between_frames_changes_nothing_and_garbage_alone_cuts_the_heat() {
     let vendor = bench.server.run("get_roast_state")["device_state"]["raw_vendor_data"].take();
     assert!(vendor["status_read_error_count"].as_u64() > Some(0) && vendor["ignored_temperature_packet_count"] == 0);
 
+    bench.rig.state().noise.truncate(20);
     bench.expect(HELD, 2.0, |bench| bench.rig.state().garbled = true);
 }
 

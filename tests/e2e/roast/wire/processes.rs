@@ -89,13 +89,18 @@ fn a_data_folder_with_a_long_path_is_still_reached() {
 
 #[test]
 fn a_roast_keeps_the_components_that_it_began_with() {
-    let home = Home::new().with("DEMITASSE_DEADLINE_MS", "5000");
+    let home = Home::new();
     let mut server = home.serve();
     server.begin();
-    home.install("stuck_roast");
+    let analyst = |server: &mut Mcp| server.run("analyze_roast")["produced_by"]["hash"].take();
+    let first = analyst(&mut server);
+
+    // The built-in's own module, which as an installed file has another hash.
+    let module = Path::new(env!("GUEST_TARGET_DIR")).join("wasm32-unknown-unknown/guest/roast_metrics.wasm");
+    Ran::from(home.command().args(["component", "add"]).arg(module)).ok();
     server.expect("notifications/tools/list_changed");
-    assert_eq!(server.run("analyze_roast")["produced_by"]["component"], "roast-metrics");
+    assert_eq!(analyst(&mut server), first);
     server.run("drop_beans");
     server.run("stop_cooling");
-    assert_says(&server.fails("analyze_roast", json!({})), "stuck");
+    assert_ne!(analyst(&mut server), first);
 }
