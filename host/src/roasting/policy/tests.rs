@@ -35,7 +35,7 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
     ];
     let source = prop::sample::select(vec![Source::Client, Source::Client, Source::OtherProcess, Source::Automatic]);
     let sight = prop_oneof![
-        8 => (15..236, 15..256).prop_map(|(bean, env)| at(bean.into(), env.into())),
+        8 => (15..236_u16, 15..256_u16).prop_map(|(bean, env)| at(bean.into(), env.into())),
         1 => prop::sample::select(vec![Blind::PortLost, Blind::Stale, Blind::Impossible]).prop_map(Err),
     ];
     let elapsed_s = prop::sample::select(vec![0.025, 1.0, 20.0, 700.0]);
