@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { announcing, call, connect, newHome } from "./support.js";
 
 /**
@@ -65,4 +66,29 @@ test("a coffee is dialled in: profile, shot, feedback, analysis, change, and aga
   assert.match(await read("user/grind-map"), /\| Kiamwangi AB \|/);
   assert.match(await read("coffees/example-kiamwangi-ab"), /Fast and sour/);
   assert.match(await read("knowledge/ESPRESSO_TASTING_GUIDE"), /sour/i);
+});
+
+test("the person is asked through elicitation, and only their yes writes", async (t) => {
+  const env = newHome(t, { GAGGIMATE_REQUEST_TIMEOUT: "100", DEMITASSE_APPROVAL: "always" });
+  const { address } = await announcing(t, env, ["simulate", "gaggimate", "--status-ms", "20"]);
+  const client = await connect(t, { ...env, GAGGIMATE_HOST: address }, [], { elicitation: {} });
+  /** @type {[import("@modelcontextprotocol/sdk/types.js").ElicitResult, string, number][]} */
+  const cases = [
+    [{ action: "cancel" }, "waiting", 0],
+    [{ action: "decline" }, "declined", 0],
+    [{ action: "accept", content: { approve: false } }, "declined", 0],
+    [{ action: "accept", content: { approve: true } }, "approved", 1],
+  ];
+  for (const [answer, status, saved] of cases) {
+    let asked = "";
+    client.setRequestHandler(ElicitRequestSchema, ({ params }) => {
+      asked = params.message;
+      return answer;
+    });
+    const { draft } = await call(client, "manage_profile", { action: "create", template: "turbo", temperature: 120 });
+    assert.equal(draft.status, status);
+    assert.match(asked, /Save the new profile "Turbo.*\[AI\]".*temperature 100 °C/s);
+    const { profiles } = await atMachine(address, "request", { tp: "req:profiles:list" });
+    assert.equal(profiles.filter((/** @type {{label: string}} */ { label }) => label.endsWith("[AI]")).length, saved);
+  }
 });

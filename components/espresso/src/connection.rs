@@ -29,9 +29,11 @@ pub fn diagnose_connection(_: &Arguments) -> Outcome {
         tests.insert(key.into(), result);
     }
     let (status, issue) = verdict(&steps, &machine.address);
+    let settings = machine.kind.to_uppercase();
+    let issue = issue.map(|(issue, advice)| (issue, advice.replace("GAGGIMATE", &settings)));
     let (issues, recommendations): (Vec<_>, Vec<_>) = issue.into_iter().unzip();
     success(json!({"diagnostics": {
-        "status": status, "host": machine.address, "tests": tests, "issues": issues, "recommendations": recommendations,
+        "status": status, "machine": machine.kind, "host": machine.address, "tests": tests, "issues": issues, "recommendations": recommendations,
     }}))
 }
 

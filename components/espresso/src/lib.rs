@@ -15,6 +15,7 @@ mod bindings {
             world espresso {
                 import demitasse:coffee/machine-read@0.1.0;
                 import demitasse:coffee/profile-write@0.1.0;
+                import demitasse:coffee/profile-drafts@0.1.0;
                 import demitasse:coffee/notes-write@0.1.0;
                 import demitasse:coffee/shot-formats@0.1.0;
                 import demitasse:coffee/shot-diagnostics@0.1.0;

@@ -1,11 +1,13 @@
 //! The terminal front door. Each command is a file with its `Args` and a `run`.
 
 mod analyze;
+mod approve;
 mod audit;
 mod call;
 mod component;
 mod demo;
 mod doctor;
+mod drafts;
 mod hottop_validate;
 mod journal;
 mod mic_check;
@@ -59,6 +61,8 @@ enum Command {
     Analyze(analyze::Args),
     Call(call::Args),
     Profile(profile::Args),
+    Drafts(drafts::Args),
+    Approve(approve::Args),
     #[command(flatten)]
     Journal(journal::Command),
     Roast(roast::Args),
@@ -98,6 +102,8 @@ pub fn run() -> Result<ExitCode> {
         Command::Analyze(args) => analyze::run(host, args),
         Command::Call(args) => call::run(host, args),
         Command::Profile(args) => profile::run(host, args),
+        Command::Drafts(args) => drafts::run(host, args),
+        Command::Approve(args) => approve::run(host, args),
         Command::Journal(command) => journal::run(host, command),
         Command::Roast(args) => roast::run(host, args),
         Command::MicCheck(args) => mic_check::run(host, args),

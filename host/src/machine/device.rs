@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::Outcome;
 use super::config::Limits;
-use crate::contract::figures::Figure;
+use crate::contract::figures::{self, Figure};
 use crate::contract::machines::{Clamp, Machine, ProbeStep};
 
 pub type Pending<'a, T> = BoxFuture<'a, Outcome<T>>;
@@ -28,6 +28,7 @@ pub struct SafeProfile {
     pub label: String,
     pub clamps: Vec<Clamp>,
     pub dropped: Vec<String>,
+    pub cautions: Vec<String>,
 }
 
 /// What a profile is checked against.
@@ -43,6 +44,19 @@ pub struct Status {
     pub readings: Vec<Figure>,
 }
 
+/// Leaves out those that the machine did not give.
+pub fn readings(named: impl IntoIterator<Item = (&'static str, Value)>) -> Vec<Figure> {
+    let figure = |(name, value): (&str, Value)| {
+        let value = match value {
+            Value::Bool(flag) => figures::Value::Flag(flag),
+            Value::String(text) => figures::Value::Text(text),
+            other => figures::Value::Number(other.as_f64()?),
+        };
+        Some(Figure { name: name.into(), value })
+    };
+    named.into_iter().filter_map(figure).collect()
+}
+
 pub trait Device: Send + Sync {
     fn describe(&self) -> Machine;
     fn probe(&self) -> BoxFuture<'_, Vec<ProbeStep>>;
@@ -52,11 +66,15 @@ pub trait Device: Send + Sync {
     /// Waits, briefly, until `status` is newer than this call.
     fn refresh_status(&self) -> Pending<'_, ()>;
 
+    /// For a machine with no index: its shots are numbered from 1 to this, with gaps. `None` if it has an index.
+    fn last_shot(&self) -> Pending<'_, Option<u32>>;
     fn shot_index(&self) -> Pending<'_, Option<Vec<u8>>>;
     fn shot_file(&self, shot: u32) -> Pending<'_, Vec<u8>>;
     /// The start time as the file has it. With the number, it identifies a shot.
     fn shot_start(&self, file: &[u8]) -> Option<u32>;
 
+    /// The machine chooses a new profile's id itself, and may use that of a deleted one.
+    fn numbers_profiles(&self) -> bool;
     fn read_profile(&self, document: Value) -> StoredProfile;
     /// The last check. `stored` is the profile on the machine that `document` was made from.
     fn make_safe(&self, document: &Value, stored: Option<&Value>, rules: &Rules) -> Outcome<SafeProfile>;
@@ -65,6 +83,7 @@ pub trait Device: Send + Sync {
     fn select_profile<'a>(&'a self, id: &'a str) -> Pending<'a, ()>;
     fn delete_profile<'a>(&'a self, id: &'a str) -> Pending<'a, ()>;
 
+    fn keeps_notes(&self) -> bool;
     /// Empty if the shot has none.
     fn notes(&self, shot: u32) -> Pending<'_, Note>;
     /// Replaces the whole note.

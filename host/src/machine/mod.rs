@@ -1,10 +1,13 @@
 //! The espresso machine behind its capabilities, and the rules that hold whatever a component sends.
 
+mod checking;
 mod config;
 mod device;
+pub mod drafts;
 mod gaggimate;
 mod http;
 pub mod notes;
+mod outline;
 mod pacing;
 pub mod profiles;
 pub mod shots;
@@ -22,17 +25,23 @@ use crate::host::Host;
 use crate::settings::Settings;
 use crate::simulators;
 use crate::store::Write;
+use config::{Kind, Link, Target};
 
 pub type Outcome<T> = Result<T, MachineError>;
 
 pub struct Machine {
     device: OnceLock<Outcome<Box<dyn Device>>>,
     notes: notes::Notebook,
+    drafts: drafts::Book,
 }
 
 impl Machine {
     pub fn new(settings: &Settings) -> Result<Self> {
-        Ok(Self { device: OnceLock::new(), notes: notes::Notebook::new(&settings.data) })
+        Ok(Self {
+            device: OnceLock::new(),
+            notes: notes::Notebook::new(&settings.data),
+            drafts: drafts::Book::new(&settings.data),
+        })
     }
 }
 
@@ -43,15 +52,38 @@ pub fn start(host: &Arc<Host>) {
 
 /// The machine that the settings name or, under `--demo`, a simulator that starts now. Connects to nothing.
 pub fn device(host: &Host) -> Outcome<&dyn Device> {
+    device_or(host, None)
+}
+
+/// The machine that a draft is for. A terminal seldom has the settings that the MCP client gave the server,
+/// so where they name no machine, the draft does.
+fn device_for<'a>(host: &'a Host, target: &Target) -> Outcome<&'a dyn Device> {
+    let device = device_or(host, Some(target))?;
+    let named = Target::of(&host.settings, &device.describe()).map_err(misconfigured)?;
+    if named != *target {
+        return Err(MachineError::Refused(format!("The draft is for {target}, and the settings name {named}.")));
+    }
+    Ok(device)
+}
+
+fn device_or<'a>(host: &'a Host, fallback: Option<&Target>) -> Outcome<&'a dyn Device> {
     let choose = || -> Result<Box<dyn Device>> {
+        let kind = Kind::named(&host.settings)?.or(fallback.map(|target| target.kind)).unwrap_or(Kind::Gaggimate);
         let link = if host.settings.demo {
-            config::Link::simulated(simulators::gaggimate::start_demo(&host.runtime)?)?
+            Link::simulated(simulators::gaggimate::start_demo(&host.runtime)?, kind)?
         } else {
-            config::Link::read(&host.settings)?
+            Link::read(&host.settings, kind, fallback.and_then(|target| target.origin.as_deref()))?
         };
+        anyhow::ensure!(kind == Kind::Gaggimate, "A Gaggiuino cannot be used yet");
         Ok(Box::new(gaggimate::Gaggimate::new(link)?))
     };
     host.machine.device.get_or_init(|| choose().map_err(misconfigured)).as_deref().map_err(Clone::clone)
+}
+
+impl Kind {
+    fn outline(self, document: &serde_json::Value) -> Vec<outline::Part> {
+        gaggimate::outline(document)
+    }
 }
 
 /// On whose account a write is made.
@@ -78,17 +110,25 @@ pub fn detached<T: Send + 'static>(
 /// The right to read, change and write back `subject`, among all the processes that share the data folder.
 async fn take_turn(host: &Host, subject: &str) -> Outcome<File> {
     const PATIENCE: Duration = Duration::from_secs(25);
-    let data = &host.settings.data;
-    let file = fs::create_dir_all(data).and_then(|()| File::create(data.join(format!(".{subject}.lock"))));
-    let (file, began) = (file.map_err(storage)?, Instant::now());
+    let began = Instant::now();
     while began.elapsed() < PATIENCE {
-        match file.try_lock() {
-            Ok(()) => return Ok(file),
-            Err(TryLockError::WouldBlock) => tokio::time::sleep(Duration::from_millis(5)).await,
-            Err(TryLockError::Error(error)) => return Err(storage(error)),
+        if let Some(turn) = try_turn(host, subject)? {
+            return Ok(turn);
         }
+        tokio::time::sleep(Duration::from_millis(5)).await;
     }
     Err(MachineError::Timeout(format!("Other writes of {subject} are still waiting for the machine.")))
+}
+
+fn try_turn(host: &Host, subject: &str) -> Outcome<Option<File>> {
+    let data = &host.settings.data;
+    let file = fs::create_dir_all(data).and_then(|()| File::create(data.join(format!(".{subject}.lock"))));
+    let file = file.map_err(storage)?;
+    match file.try_lock() {
+        Ok(()) => Ok(Some(file)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(storage(error)),
+    }
 }
 
 fn storage(error: impl Into<anyhow::Error>) -> MachineError {
@@ -114,6 +154,11 @@ impl MachineError {
             | Self::Refused(message)
             | Self::Storage(message) => message,
         }
+    }
+
+    /// For the terminal.
+    pub fn into_report(self) -> anyhow::Error {
+        anyhow::anyhow!("{}", self.message())
     }
 
     /// The audit log's word for a write that ended in this.

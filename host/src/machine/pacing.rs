@@ -10,7 +10,6 @@ use super::Outcome;
 use super::config::Link;
 use crate::contract::machines::MachineError;
 
-const REQUESTS_AT_ONCE: usize = 3;
 const BACK_OFF_MS: [u64; 3] = [100, 400, 1200];
 
 /// Lets a few requests through at a time, each under the time-out.
@@ -23,7 +22,7 @@ pub struct Gate {
 
 impl Gate {
     pub fn new(link: &Link) -> Self {
-        Self { link: link.clone(), turns: Semaphore::new(REQUESTS_AT_ONCE), silent_at: Mutex::new(None) }
+        Self { link: link.clone(), turns: Semaphore::new(link.requests_at_once), silent_at: Mutex::new(None) }
     }
 
     pub async fn pass<T>(&self, request: impl Future<Output = Outcome<T>>) -> Outcome<T> {

@@ -1,5 +1,6 @@
 //! The MCP front door.
 
+mod elicitation;
 mod prompts;
 mod resources;
 
@@ -41,9 +42,12 @@ impl ServerHandler for Server {
         Ok(ListToolsResult::with_all_items(tools::list(&self.host)))
     }
 
-    async fn call_tool(&self, request: CallToolRequestParams, _: Context) -> Result<CallToolResponse, ErrorData> {
+    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
+        if let Some(state) = &request.request_state {
+            return elicitation::resume(&self.host, state, request.input_responses).await;
+        }
         let answer = tools::call(&self.host, &request.name, request.arguments.unwrap_or_default()).await;
-        Ok(tool_result(answer).into())
+        elicitation::respond(&self.host, answer, &context).await
     }
 
     async fn list_prompts(&self, _: Page, _: Context) -> Result<ListPromptsResult, ErrorData> {

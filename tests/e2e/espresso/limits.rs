@@ -172,3 +172,19 @@ fn the_assistants_profile_is_not_selected_while_beyond_the_limits() {
     rig.person("profiles:save", json!({"profile": hot}));
     assert_has(rig.serve().fails(TOOL, json!({"action": "select", "profile_name": "Hot"})), "temperature 150");
 }
+
+#[test]
+fn a_lowered_ceiling_also_holds_a_phase_with_no_pressure_limit() {
+    let mut arguments = new_profile("Free");
+    arguments["phases"][0]["pump"] = json!({"target": "flow", "flow": 8, "pressure": 0});
+    arguments["phases"][1]["pump"] = 100.into();
+    let rig = Rig::new();
+    let reply = rig.serve().call(TOOL, arguments.clone());
+    assert_eq!(reply["profile"]["phases"][0]["pump"]["pressure"], 0);
+    assert_has(&reply["warnings"], "phases[0] pumps with no pressure limit");
+
+    let reply = rig.with("GAGGIMATE_MAX_PRESSURE", "9").serve().call(TOOL, arguments);
+    assert_eq!(reply["profile"]["phases"][0]["pump"]["pressure"], 9);
+    assert_eq!(reply["clamped"][0]["field"], "phases[0].pump.pressure");
+    assert_has(&reply["warnings"], "phases[1] pumps with no pressure limit");
+}

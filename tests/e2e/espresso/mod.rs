@@ -1,7 +1,10 @@
 //! The espresso tools, against the simulated GaggiMate.
 
 mod analyze;
+#[cfg(unix)]
+mod approval;
 mod connection;
+mod elicitation;
 mod limits;
 mod notes;
 mod profiles;

@@ -3,49 +3,110 @@
 use demitasse_sdk::tool::{Arguments, Failure};
 use serde_json::{Value, json};
 
+use super::format::Format;
+use super::weight::{final_weight, set_final_weight, weight};
 use crate::reply::Result;
 
 pub struct Edit {
+    pub format: Format,
     pub label: Option<String>,
     pub description: Option<String>,
     pub temperature: Option<f64>,
+    /// In the machine's format.
     pub phases: Option<Value>,
+    pub final_weight: Option<f64>,
+    pub longer_s: Option<f64>,
+    /// What was asked for that this machine has no place for.
+    pub losses: Vec<String>,
 }
 
 impl Edit {
+    pub fn of(label: Option<String>, temperature: Option<f64>) -> Result<Self> {
+        let format = Format::of_machine()?;
+        Ok(Self {
+            format,
+            label,
+            description: None,
+            temperature,
+            phases: None,
+            final_weight: None,
+            longer_s: None,
+            losses: Vec::new(),
+        })
+    }
+
     pub fn read(arguments: &Arguments, label: Option<String>) -> Result<Self> {
-        let mut phases = match arguments.value("phases") {
+        let mut edit = Self::of(label, arguments.number("temperature")?)?;
+        let phases = match arguments.value("phases") {
             Some(Value::String(text)) => Some(serde_json::from_str(text).map_err(|error| {
                 Failure::invalid_input(format!("phases is not JSON: {error}."), "Send phases as an array of objects.")
             })?),
             given => given.cloned(),
         };
-        phases.iter_mut().filter_map(Value::as_array_mut).flatten().for_each(fill_defaults);
-        Ok(Self {
-            label,
-            description: arguments.text("description")?,
-            temperature: arguments.number("temperature")?,
-            phases,
-        })
+        if let Some(mut phases) = phases {
+            if Format::of_phases(&phases) == Format::Gaggimate {
+                phases.as_array_mut().into_iter().flatten().for_each(fill_defaults);
+            }
+            edit.phases = Some(edit.format.adopt_phases(phases, &mut edit.losses)?);
+        }
+        edit.description = arguments.text("description")?;
+        if edit.format == Format::Gaggiuino && edit.description.take().is_some() {
+            edit.losses.push("description: a Gaggiuino profile has none.".into());
+        }
+        Ok(edit)
+    }
+
+    pub fn adopt_template(&mut self, template: Value) -> Result<Value> {
+        self.format.adopt(template, Format::Gaggimate, &mut self.losses)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.label.is_none() && self.description.is_none() && self.temperature.is_none() && self.phases.is_none()
+        let texts = self.label.is_none() && self.description.is_none() && self.losses.is_empty();
+        texts && self.temperature.is_none() && self.phases.is_none()
     }
 
     pub fn applied_to(&self, mut profile: Value) -> Value {
-        for (key, text) in [("label", &self.label), ("description", &self.description)] {
+        for (key, text) in [(self.format.label_key(), &self.label), ("description", &self.description)] {
             if let Some(text) = text {
                 profile[key] = text.as_str().into();
             }
         }
         if let Some(temperature) = self.temperature {
-            set_temperature(&mut profile, temperature);
+            set_temperature(&mut profile, self.format.temperature_key(), temperature);
         }
         if let Some(phases) = &self.phases {
             profile["phases"] = phases.clone();
+            // A Gaggiuino's stop for the whole shot would cut the new phases short.
+            let last = phases.as_array().and_then(|phases| final_weight(&mut phases.last()?.clone()));
+            if let Some(grams) = last.filter(|_| weight(&profile["globalStopConditions"]["weight"]).is_some()) {
+                profile["globalStopConditions"]["weight"] = grams.into();
+            }
+        }
+        if let Some(grams) = self.final_weight {
+            set_final_weight(&mut profile, self.format, grams);
+        }
+        if let Some(seconds) = self.longer_s {
+            lengthen(&mut profile, seconds);
         }
         profile
+    }
+}
+
+/// Puts off each time limit that can end the shot, in either format.
+fn lengthen(profile: &mut Value, seconds: f64) {
+    let last = profile["phases"].as_array().and_then(|phases| phases.iter().rposition(|phase| phase["skip"] != true));
+    let phase = format!("/phases/{}", last.unwrap_or(0));
+    let limits = [
+        (format!("{phase}/duration"), seconds),
+        (format!("{phase}/stopConditions/time"), (seconds * 1e3).round()),
+        ("/globalStopConditions/time".into(), (seconds * 1e3).round()),
+    ];
+    for (place, more) in limits {
+        if let Some(limit) = profile.pointer_mut(&place)
+            && let Some(old) = limit.as_f64().filter(|old| *old > 0.0)
+        {
+            *limit = (old + more).into();
+        }
     }
 }
 
@@ -78,16 +139,16 @@ fn fill_defaults(phase: &mut Value) {
 
 /// A phase's own temperature wins over the profile's, so the phases must move too. Those at the
 /// profile's temperature (if none is, those at the first phase's) inherit; the others keep their distance.
-fn set_temperature(profile: &mut Value, temperature: f64) {
-    let old = profile["temperature"].as_f64().unwrap_or(0.0);
-    profile["temperature"] = temperature.into();
+fn set_temperature(profile: &mut Value, key: &str, temperature: f64) {
+    let old = profile[key].as_f64().unwrap_or(0.0);
+    profile[key] = temperature.into();
     let Some(phases) = profile.get_mut("phases").and_then(Value::as_array_mut) else { return };
-    let brews_at = |phase: &Value| phase["temperature"].as_f64().filter(|own| *own > 0.0).unwrap_or(old);
+    let brews_at = |phase: &Value| phase[key].as_f64().filter(|own| *own > 0.0).unwrap_or(old);
     let is_at = |phase: &Value, degrees: f64| (brews_at(phase) - degrees).abs() < 0.01;
     let anchor = if phases.iter().any(|phase| is_at(phase, old)) { old } else { phases.first().map_or(old, brews_at) };
     for phase in phases.iter_mut().filter(|phase| phase.is_object()) {
         let moved = ((brews_at(phase) - anchor + temperature) * 100.0).round() / 100.0;
-        phase["temperature"] = if is_at(phase, anchor) { json!(0) } else { json!(moved) };
+        phase[key] = if is_at(phase, anchor) { json!(0) } else { json!(moved) };
     }
 }
 
@@ -97,8 +158,19 @@ mod tests {
 
     fn phases_at_90(profile: f64, phases: [f64; 3]) -> Vec<f64> {
         let mut document = json!({"temperature": profile, "phases": phases.map(|own| json!({"temperature": own}))});
-        set_temperature(&mut document, 90.0);
+        set_temperature(&mut document, "temperature", 90.0);
         document["phases"].as_array().unwrap().iter().map(|phase| phase["temperature"].as_f64().unwrap()).collect()
+    }
+
+    #[test]
+    fn more_time_goes_to_the_limits_that_are_set() {
+        let mut profile = json!({"phases": [{"duration": 5}, {"duration": 30}]});
+        lengthen(&mut profile, 8.0);
+        assert_eq!(profile, json!({"phases": [{"duration": 5}, {"duration": 38.0}]}));
+        let mut profile = json!({"phases": [{"stopConditions": {"time": 0}}], "globalStopConditions": {"time": 30000}});
+        lengthen(&mut profile, 8.0);
+        assert_eq!(profile["phases"][0]["stopConditions"]["time"], 0);
+        assert_eq!(profile["globalStopConditions"]["time"], 38000.0);
     }
 
     #[test]

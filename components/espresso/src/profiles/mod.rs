@@ -1,19 +1,25 @@
 //! `manage_profile`.
 
+mod drafts;
 mod edit;
 mod find;
+mod format;
 mod save;
 mod templates;
 mod versions;
+mod weight;
 
 use demitasse_sdk::tool::{Arguments, Failure, Outcome};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::bindings::machines::{MachineError, Profile, ProfileChange, ProfileOutcome};
+pub use drafts::{Proposal, Start, propose};
+
+use crate::bindings::machines::{Draft, Profile, ProfileChange, ProfileOutcome};
 use crate::bindings::{machine_read, profile_write};
 use crate::reply::{Result, add_any, parsed, success};
 use find::Wanted;
+use format::Format;
 
 const ACTIONS: [&str; 8] = ["list", "get", "create", "update", "delete", "select", "history", "undo"];
 
@@ -42,7 +48,7 @@ pub fn manage_profile(arguments: &Arguments) -> Outcome {
     success(Done { action, preview, body })
 }
 
-fn change(change: &ProfileChange, preview: bool) -> std::result::Result<ProfileOutcome, MachineError> {
+fn change(change: &ProfileChange, preview: bool) -> save::Sent {
     if preview { profile_write::preview(change) } else { profile_write::apply(change) }
 }
 
@@ -50,6 +56,12 @@ fn list() -> Result<Value> {
     let profiles = machine_read::profiles()?;
     let documents: Vec<_> = profiles.iter().map(|profile| parsed(&profile.document)).collect();
     let mut reply = json!({"profiles": documents, "count": profiles.len()});
+    // A Gaggiuino's older firmware gives names alone, which is no fault of the profiles.
+    if !documents.is_empty() && documents.iter().all(|document| document.get("phases").is_none()) {
+        reply["message"] =
+            "This firmware tells only the profiles' names. They can be selected, not read or changed.".into();
+        return Ok(reply);
+    }
     let faulty = |profile: &Profile| {
         let errors = match save::check(&profile.document, Vec::new()) {
             Ok(checked) => checked.errors.iter().map(save::sentence).collect(),
@@ -64,15 +76,21 @@ fn list() -> Result<Value> {
 fn get(arguments: &Arguments, wanted: &Wanted) -> Result<Value> {
     match (arguments.integer("version")?, templates::named(arguments)?) {
         (Some(number), _) => versions::get(wanted, number),
-        (None, Some(template)) if wanted.is_any() => Ok(json!({"profile": template})),
+        (None, Some(template)) if wanted.is_any() => {
+            let mut losses = Vec::new();
+            let mut reply = json!({"profile": Format::of_machine()?.adopt(template, Format::Gaggimate, &mut losses)?});
+            add_any(&mut reply, "not_carried_over", losses);
+            Ok(reply)
+        }
         _ => Ok(json!({"profile": parsed(&wanted.on_machine_by_any_name()?.document)})),
     }
 }
 
 fn select(wanted: &Wanted, preview: bool) -> Result<Value> {
-    let Profile { id, label, .. } = change(&ProfileChange::Select(wanted.on_machine()?.id), preview)?.profile;
+    let ProfileOutcome { profile: Profile { id, label, .. }, draft, .. } =
+        change(&ProfileChange::Select(wanted.on_machine()?.id), preview)?;
     let message = format!("'{label}' {} selected.", if preview { "would be" } else { "is" });
-    Ok(json!({"profile_id": id, "profile_name": label, "message": message}))
+    Ok(draft.map_or_else(|| json!({"profile_id": id, "profile_name": label, "message": message}), waiting))
 }
 
 fn delete(arguments: &Arguments, wanted: &Wanted, preview: bool) -> Result<Value> {
@@ -80,8 +98,13 @@ fn delete(arguments: &Arguments, wanted: &Wanted, preview: bool) -> Result<Value
         let suggestion = "Ask the person, then call again with confirm_delete true.";
         return Err(Failure::invalid_input("Deleting needs confirm_delete.", suggestion));
     }
-    let Profile { id, label, .. } = change(&ProfileChange::Delete(wanted.on_machine()?.id), preview)?.profile;
+    let ProfileOutcome { profile: Profile { id, label, .. }, draft, .. } =
+        change(&ProfileChange::Delete(wanted.on_machine()?.id), preview)?;
     let message =
         format!("'{label}' {} deleted. Action undo brings it back.", if preview { "would be" } else { "was" });
-    Ok(json!({"deleted_profile": {"id": id, "label": label}, "message": message}))
+    Ok(draft.map_or_else(|| json!({"deleted_profile": {"id": id, "label": label}, "message": message}), waiting))
+}
+
+fn waiting(draft: Draft) -> Value {
+    json!({"message": drafts::NEEDS_APPROVAL, "draft": drafts::shown(draft)})
 }

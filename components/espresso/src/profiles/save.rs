@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::edit::Edit;
 use super::find::Wanted;
-use super::templates;
-use crate::bindings::machines::{MachineError, ProfileChange, ProfileOutcome, ProfileSave};
+use super::{drafts, templates};
+use crate::bindings::machines::{Clamp, MachineError, Profile, ProfileChange, ProfileOutcome, ProfileSave};
 use crate::bindings::profile_reports::{CheckedProfile, Problem, ProfileError};
 use crate::bindings::{machine_read, profile_validator};
 use crate::reply::{Result, add_any, parsed};
@@ -15,20 +15,22 @@ use crate::reply::{Result, add_any, parsed};
 /// Each lost race means that another update landed, so this many can come at once.
 const MOST_ATTEMPTS: usize = 64;
 
+pub type Sent = std::result::Result<ProfileOutcome, MachineError>;
+
 pub fn create(arguments: &Arguments, wanted: Wanted, preview: bool) -> Result<Value> {
-    let edit = Edit::read(arguments, wanted.name)?;
+    let mut edit = Edit::read(arguments, wanted.name)?;
     let start = match templates::named(arguments)? {
-        Some(template) => template,
-        None if edit.label.is_some() && edit.temperature.is_some() && edit.phases.is_some() => {
-            json!({"type": "pro", "description": ""})
-        }
+        Some(template) => edit.adopt_template(template)?,
+        None if edit.label.is_some() && edit.temperature.is_some() && edit.phases.is_some() => edit.format.blank(),
         None => {
             let message = "create needs a template, or all of profile_name, temperature and phases.";
             return Err(Failure::invalid_input(message, "Call again with them."));
         }
     };
     let document = validated(edit.applied_to(start))?;
-    Ok(reply(send(ProfileSave { id: None, document, based_on: None, undo: false }, preview)?, preview))
+    let mut reply = reply(send(ProfileSave { id: None, document, based_on: None, undo: false }, preview)?, preview);
+    add_any(&mut reply, "not_carried_over", edit.losses);
+    Ok(reply)
 }
 
 pub fn update(arguments: &Arguments, wanted: &Wanted, preview: bool) -> Result<Value> {
@@ -38,14 +40,7 @@ pub fn update(arguments: &Arguments, wanted: &Wanted, preview: bool) -> Result<V
         return Err(Failure::invalid_input("There is nothing to change.", suggestion));
     }
     let named = wanted.on_machine_by_any_name()?;
-    let (mut base, mut attempts) = (named.clone(), 1);
-    let outcome = loop {
-        let document = validated(edit.applied_to(parsed(&base.document)))?;
-        match send(ProfileSave { id: Some(base.id), document, based_on: Some(base.document), undo: false }, preview) {
-            Err(MachineError::Changed(newer)) if attempts < MOST_ATTEMPTS => (base, attempts) = (newer, attempts + 1),
-            outcome => break outcome?,
-        }
-    };
+    let outcome = edited(&named, &edit, |save| send(save, preview))?;
     let is_copy = outcome.profile.id != named.id;
     let mut reply = reply(outcome, preview);
     if is_copy {
@@ -53,21 +48,39 @@ pub fn update(arguments: &Arguments, wanted: &Wanted, preview: bool) -> Result<V
         let note = format!(" '{}' is the person's own and stays as it is: the change is in this copy.", named.label);
         reply["message"] = format!("{}{note}", reply["message"].as_str().unwrap_or_default()).into();
     }
+    add_any(&mut reply, "not_carried_over", edit.losses);
     Ok(reply)
 }
 
-pub fn send(save: ProfileSave, preview: bool) -> std::result::Result<ProfileOutcome, MachineError> {
+/// Sends `profile` with the edit made, and makes it again on a newer state if the host has one.
+pub fn edited(profile: &Profile, edit: &Edit, send: impl Fn(ProfileSave) -> Sent) -> Result<ProfileOutcome> {
+    if parsed(&profile.document).get("phases").is_none() {
+        let message = format!("The machine does not tell the phases of '{}', so it cannot be changed.", profile.label);
+        return Err(Failure::new("unsupported", message, "A Gaggiuino needs newer firmware for this."));
+    }
+    let (mut base, mut attempts) = (profile.clone(), 1);
+    loop {
+        let document = validated(edit.applied_to(parsed(&base.document)))?;
+        match send(ProfileSave { id: Some(base.id), document, based_on: Some(base.document), undo: false }) {
+            Err(MachineError::Changed(newer)) if attempts < MOST_ATTEMPTS => (base, attempts) = (newer, attempts + 1),
+            outcome => return Ok(outcome?),
+        }
+    }
+}
+
+pub fn send(save: ProfileSave, preview: bool) -> Sent {
     super::change(&ProfileChange::Save(save), preview)
 }
 
 pub fn reply(outcome: ProfileOutcome, preview: bool) -> Value {
-    let ProfileOutcome { profile, before, changed, clamps, dropped, version } = outcome;
+    let ProfileOutcome { profile, before, changed, clamps, dropped, cautions, version, draft } = outcome;
     let done = match (changed, preview) {
         (false, _) => "The machine already has this profile, so nothing was written.",
+        _ if draft.is_some() => drafts::NEEDS_APPROVAL,
         (true, true) => "Preview only: nothing was written.",
         (true, false) => "Saved.",
     };
-    let hint = if profile.selected || preview { "" } else { " It is not the selected profile." };
+    let hint = if profile.selected || preview || draft.is_some() { "" } else { " It is not the selected profile." };
     let mut reply =
         json!({"profile": parsed(&profile.document), "changed": changed, "message": format!("{done}{hint}")});
     if let Some(version) = version {
@@ -75,19 +88,24 @@ pub fn reply(outcome: ProfileOutcome, preview: bool) -> Value {
             "profile_name": profile.label, "version": version.number, "file_path": version.file, "timestamp": version.timestamp,
         });
     }
-    add_any(&mut reply, "changes", before.iter().flat_map(|before| differences(&before.document, &profile.document)));
-    let clamps = clamps.into_iter().map(|clamp| {
-        json!({"field": clamp.field, "requested": clamp.requested, "applied": clamp.applied, "reason": clamp.reason})
-    });
-    add_any(&mut reply, "clamped", clamps);
+    match (draft, before) {
+        (Some(draft), _) => (reply["draft"], reply["changed"]) = (drafts::shown(draft), false.into()),
+        (None, Some(before)) => add_any(&mut reply, "changes", differences(&before.document, &profile.document)),
+        (None, None) => {}
+    }
+    add_any(&mut reply, "clamped", clamps.into_iter().map(clamp));
     let mut warnings: Vec<_> =
-        dropped.iter().map(|field| format!("{field} is not a known field and was left out.")).collect();
+        dropped.iter().map(|field| format!("{field} is not a known field and was left out.")).chain(cautions).collect();
     if let Ok(checked) = check(&profile.document, machine_read::status().unwrap_or_default()) {
         warnings.extend(checked.warnings.iter().map(sentence));
         add_any(&mut reply, "explanation", checked.explanation.into_iter().filter(|_| preview));
     }
     add_any(&mut reply, "warnings", warnings);
     reply
+}
+
+pub fn clamp(Clamp { field, requested, applied, reason }: Clamp) -> Value {
+    json!({"field": field, "requested": requested, "applied": applied, "reason": reason})
 }
 
 /// Where the validator cannot compare, as with a broken profile, the texts are compared.
@@ -99,7 +117,7 @@ pub fn differences(before: &str, after: &str) -> Vec<String> {
 }
 
 /// Numbers past a limit are let through, because the host clamps them and says so.
-fn validated(mut profile: Value) -> Result<String> {
+pub fn validated(mut profile: Value) -> Result<String> {
     // The host chooses the id, so an odd one on the machine is no fault of this edit.
     if let Some(fields) = profile.as_object_mut() {
         fields.shift_remove("id");
@@ -114,10 +132,14 @@ fn validated(mut profile: Value) -> Result<String> {
 
 /// `setup` is what is known of the machine.
 pub fn check(document: &str, setup: Vec<Figure>) -> std::result::Result<CheckedProfile, String> {
-    match profile_validator::check(document.as_bytes(), &setup) {
-        Ok(checked) => checked.into_iter().next().ok_or_else(|| "The validator found no profile.".into()),
-        Err(ProfileError::Unreadable(reason) | ProfileError::UnsupportedFormat(reason)) => Err(reason),
-        Err(ProfileError::Invalid(problems)) => Err(problems.iter().map(sentence).collect::<Vec<_>>().join(" ")),
+    let checked = profile_validator::check(document.as_bytes(), &setup).map_err(reason)?;
+    checked.into_iter().next().ok_or_else(|| "The validator found no profile.".into())
+}
+
+pub fn reason(error: ProfileError) -> String {
+    match error {
+        ProfileError::Unreadable(reason) | ProfileError::UnsupportedFormat(reason) => reason,
+        ProfileError::Invalid(problems) => problems.iter().map(sentence).collect::<Vec<_>>().join(" "),
     }
 }
 

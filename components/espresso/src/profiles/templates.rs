@@ -1,6 +1,6 @@
 //! The profiles in `knowledge/templates`, by name.
 
-use demitasse_sdk::tool::Arguments;
+use demitasse_sdk::tool::{Arguments, Failure};
 use serde_json::Value;
 
 use crate::reply::{Result, parsed};
@@ -21,6 +21,10 @@ const TEMPLATES: [(&str, &str); 8] = templates![
 ];
 
 pub fn named(arguments: &Arguments) -> Result<Option<Value>> {
-    let chosen = arguments.choice("template", &TEMPLATES.map(|(name, _)| name))?;
-    Ok(TEMPLATES.iter().find(|(name, _)| Some(*name) == chosen).map(|(_, document)| parsed(document)))
+    arguments.choice("template", &TEMPLATES.map(|(name, _)| name))?.map(called).transpose()
+}
+
+pub fn called(name: &str) -> Result<Value> {
+    let found = TEMPLATES.iter().find(|(known, _)| *known == name).map(|(_, document)| parsed(document));
+    found.ok_or_else(|| Failure::invalid_input(format!("There is no template '{name:.60}'."), "Use manage_profile."))
 }

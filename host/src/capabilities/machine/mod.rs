@@ -1,4 +1,4 @@
-//! The espresso machine, as three grants. The rules are in [`crate::machine`].
+//! The espresso machine, as four grants. The rules are in [`crate::machine`].
 
 mod read;
 mod write;
@@ -21,6 +21,12 @@ pub const CAPABILITIES: &[Capability] = &[
         allows: Some("select profiles on your espresso machine, and save and delete those marked [AI]"),
         area: Some(Area::Espresso),
         link: linking!(profile_write),
+    },
+    Capability {
+        interface: "profile-drafts",
+        allows: Some("propose changes to your espresso machine's profiles, for you to approve"),
+        area: Some(Area::Espresso),
+        link: linking!(profile_drafts),
     },
     Capability {
         interface: "notes-write",

@@ -1,7 +1,7 @@
 use super::Answer;
 use crate::contract::machines::{NotesEdit, NotesOutcome, ProfileChange, ProfileOutcome};
-use crate::contract::{notes_write, profile_write};
-use crate::machine::{Author, notes, profiles};
+use crate::contract::{notes_write, profile_drafts, profile_write};
+use crate::machine::{Author, drafts, notes, profiles};
 use crate::sandbox::Guest;
 
 fn author(guest: &Guest) -> Author {
@@ -16,6 +16,13 @@ impl profile_write::Host for Guest {
 
     fn preview(&mut self, change: ProfileChange) -> Answer<ProfileOutcome> {
         self.wait_for(profiles::preview(&self.call.host, &change))
+    }
+}
+
+impl profile_drafts::Host for Guest {
+    fn propose(&mut self, change: ProfileChange, select: bool, reason: String) -> Answer<ProfileOutcome> {
+        let author = author(self);
+        self.finish_on_machine(async move |host| drafts::propose(host, &author, &change, select, &reason).await)
     }
 }
 

@@ -4,11 +4,14 @@ mod request;
 mod safe_profile;
 mod socket;
 mod status;
+mod words;
 
 use std::time::{Duration, Instant};
 
 use futures_util::future::BoxFuture;
 use serde_json::Value;
+
+pub use words::outline;
 
 use super::Outcome;
 use super::config::Link;
@@ -105,6 +108,10 @@ impl Device for Gaggimate {
         Box::pin(retrying(|| self.socket.next_status(STATUS_PATIENCE)))
     }
 
+    fn last_shot(&self) -> Pending<'_, Option<u32>> {
+        Box::pin(async { Ok(None) })
+    }
+
     fn shot_index(&self) -> Pending<'_, Option<Vec<u8>>> {
         Box::pin(self.index.get(self.fetch_index()))
     }
@@ -119,6 +126,10 @@ impl Device for Gaggimate {
 
     fn shot_start(&self, file: &[u8]) -> Option<u32> {
         Some(u32::from_le_bytes(*file.strip_prefix(b"SHOT")?.get(20..)?.first_chunk()?))
+    }
+
+    fn numbers_profiles(&self) -> bool {
+        false
     }
 
     fn read_profile(&self, document: Value) -> StoredProfile {
@@ -165,6 +176,10 @@ impl Device for Gaggimate {
 
     fn delete_profile<'a>(&'a self, id: &'a str) -> Pending<'a, ()> {
         Box::pin(async move { self.socket.ask(&Request::DeleteProfile { id }).await.map(drop) })
+    }
+
+    fn keeps_notes(&self) -> bool {
+        true
     }
 
     /// The web page keeps notes under the plain number; some tools have left them under the padded one.

@@ -2,16 +2,18 @@
 
 use serde_json::{Map, Value};
 
-use crate::contract::figures::{self, Figure};
-use crate::machine::device::Status;
+use crate::machine::device::{Status, readings};
 
 /// Bounds what a broken machine can make us remember.
 const MOST_KEYS: usize = 256;
 const MODES: [&str; 5] = ["standby", "brew", "steam", "water", "grind"];
-const READINGS: [(&str, &str); 7] = [
+const READINGS: [(&str, &str); 10] = [
     ("ct", "temperature_c"),
     ("tt", "target_temperature_c"),
     ("pr", "pressure_bar"),
+    ("pt", "target_pressure_bar"),
+    ("fl", "pump_flow_ml_s"),
+    ("wl", "water_level_percent"),
     ("puid", "profile_id"),
     ("p", "profile_name"),
     ("bc", "scale_connected"),
@@ -47,18 +49,15 @@ impl Merged {
         let shot_running = active == true || active.as_f64().is_some_and(|active| active != 0.0);
         let mode = get("m").as_u64().and_then(|mode| MODES.get(mode as usize)).map(|mode| Value::from(*mode));
         let named = READINGS.iter().map(|(key, name)| (*name, get(key).clone()));
-        let readings = [("shot_running", shot_running.into()), ("mode", mode.unwrap_or_default())]
-            .into_iter()
-            .chain(named)
-            .filter_map(|(name, value)| {
-                let value = match value {
-                    Value::Bool(flag) => figures::Value::Flag(flag),
-                    Value::String(text) => figures::Value::Text(text),
-                    other => figures::Value::Number(other.as_f64()?),
-                };
-                Some(Figure { name: name.into(), value })
-            });
-        Status { shot_running, selected_profile: get("puid").as_str().map(Into::into), readings: readings.collect() }
+        let process = get("process");
+        let of_shot = [
+            ("weight_g", if get("bc") == true { get("cw").clone() } else { Value::Null }),
+            ("elapsed_s", process["e"].as_f64().map(|milliseconds| milliseconds / 1e3).into()),
+            ("phase", process["l"].clone()),
+        ];
+        let state = [("shot_running", shot_running.into()), ("mode", mode.unwrap_or_default())];
+        let readings = readings(state.into_iter().chain(named).chain(of_shot));
+        Status { shot_running, selected_profile: get("puid").as_str().map(Into::into), readings }
     }
 }
 

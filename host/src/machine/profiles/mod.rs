@@ -1,16 +1,17 @@
-//! Profile writes. Every one goes through [`apply`], whoever asks for it.
+//! Profile writes. A component's goes through [`apply`], and every one through [`carry_out`].
 
 mod plan;
 mod versions;
 
+pub(super) use plan::{Plan, Step};
 pub use versions::history;
 
 use super::config::{self, Limits};
 use super::device::{Rules, StoredProfile};
-use super::{Author, Outcome, device, misconfigured, take_turn};
+use super::{Author, Outcome, device, drafts, misconfigured, take_turn};
 use crate::contract::machines::{MachineError, Profile, ProfileChange, ProfileOutcome};
 use crate::host::Host;
-use plan::{Plan, Planner, Step};
+use plan::Planner;
 
 pub async fn list(host: &Host) -> Outcome<Vec<Profile>> {
     Ok(device(host)?.profiles().await?.iter().map(|profile| shown(host, profile)).collect())
@@ -22,27 +23,39 @@ pub async fn preview(host: &Host, change: &ProfileChange) -> Outcome<ProfileOutc
 
 /// Blocks on the disk and must not be cut short: run it [`super::detached`].
 pub async fn apply(host: &Host, author: &Author, change: &ProfileChange) -> Outcome<ProfileOutcome> {
-    let outcome = write(host, change).await;
-    let (action, asked) = match change {
-        ProfileChange::Save(save) => ("save profile", save.id.as_deref().unwrap_or("new")),
-        ProfileChange::Select(id) => ("select profile", id.as_str()),
-        ProfileChange::Delete(id) => ("delete profile", id.as_str()),
-    };
-    match &outcome {
-        Ok(done) => {
-            let verdict = if done.clamps.is_empty() { "allow" } else { "clamp" };
-            author.audit(host, action, &format!("{} ({})", done.profile.id, done.profile.label), verdict);
-        }
-        Err(error) => author.audit(host, action, asked, &error.verdict()),
+    if config::always_needs_approval(&host.settings).map_err(misconfigured)? {
+        return drafts::propose(host, author, change, false, "").await;
     }
-    outcome
+    let write = async {
+        device(host)?.refresh_status().await?;
+        let _turn = take_turn(host, "profiles").await?;
+        carry_out(host, plan(host, change).await?).await
+    };
+    let outcome = write.await.inspect(|done| audit_success(host, author, change, done));
+    outcome.inspect_err(|error| audit_failure(host, author, change, error))
 }
 
-async fn write(host: &Host, change: &ProfileChange) -> Outcome<ProfileOutcome> {
+pub(super) fn audit_success(host: &Host, author: &Author, change: &ProfileChange, done: &ProfileOutcome) {
+    let verdict = if done.clamps.is_empty() { "allow" } else { "clamp" };
+    author.audit(host, asked(change).0, &format!("{} ({})", done.profile.id, done.profile.label), verdict);
+}
+
+pub(super) fn audit_failure(host: &Host, author: &Author, change: &ProfileChange, error: &MachineError) {
+    let (action, id) = asked(change);
+    author.audit(host, action, id, &error.verdict());
+}
+
+fn asked(change: &ProfileChange) -> (&'static str, &str) {
+    match change {
+        ProfileChange::Save(save) => ("save profile", save.id.as_deref().unwrap_or("new")),
+        ProfileChange::Select(id) => ("select profile", id),
+        ProfileChange::Delete(id) => ("delete profile", id),
+    }
+}
+
+/// The caller has had the turn for `profiles` since before `plan` was made.
+pub(super) async fn carry_out(host: &Host, mut plan: Plan) -> Outcome<ProfileOutcome> {
     let device = device(host)?;
-    device.refresh_status().await?;
-    let _turn = take_turn(host, "profiles").await?;
-    let mut plan = plan(host, change).await?;
     if let (Step::Save { .. } | Step::Delete, Some(replaced)) = (&plan.step, plan.replaced()) {
         versions::keep_if_new(host, replaced)?;
     }
@@ -76,7 +89,7 @@ async fn write(host: &Host, change: &ProfileChange) -> Outcome<ProfileOutcome> {
     Ok(ProfileOutcome { version, ..plan.into_outcome(host) })
 }
 
-async fn plan(host: &Host, change: &ProfileChange) -> Outcome<Plan> {
+pub(super) async fn plan(host: &Host, change: &ProfileChange) -> Outcome<Plan> {
     let limits = Limits::read(&host.settings).map_err(misconfigured)?;
     let rules = Rules { limits, mark: config::profile_mark(&host.settings) };
     let device = device(host)?;
@@ -101,7 +114,7 @@ fn unmarked<'a>(host: &Host, profile: &'a StoredProfile) -> Option<&'a str> {
 }
 
 /// A document without what the machine fills in from its settings.
-fn content(document: &serde_json::Value) -> serde_json::Value {
+pub(super) fn content(document: &serde_json::Value) -> serde_json::Value {
     let mut content = document.clone();
     if let Some(fields) = content.as_object_mut() {
         fields.retain(|key, _| !["favorite", "selected"].contains(&key.as_str()));

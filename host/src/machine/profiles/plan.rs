@@ -23,14 +23,22 @@ pub struct Plan {
     pub step: Step,
     /// The profile afterwards, or the one deleted.
     pub profile: StoredProfile,
-    before: Option<StoredProfile>,
-    clamps: Vec<Clamp>,
+    pub before: Option<StoredProfile>,
+    pub clamps: Vec<Clamp>,
     dropped: Vec<String>,
+    cautions: Vec<String>,
 }
 
 impl Plan {
     fn on(profile: &StoredProfile, step: Step) -> Self {
-        Self { step, profile: profile.clone(), before: Some(profile.clone()), clamps: Vec::new(), dropped: Vec::new() }
+        Self {
+            step,
+            profile: profile.clone(),
+            before: Some(profile.clone()),
+            clamps: Vec::new(),
+            dropped: Vec::new(),
+            cautions: Vec::new(),
+        }
     }
 
     /// What the machine holds under this id now.
@@ -45,7 +53,9 @@ impl Plan {
             changed: !matches!(self.step, Step::Nothing),
             clamps: self.clamps,
             dropped: self.dropped,
+            cautions: self.cautions,
             version: None,
+            draft: None,
         }
     }
 }
@@ -110,12 +120,13 @@ impl Planner<'_> {
             return Err(MachineError::Changed(shown(self.host, before)));
         }
         let (clamps, dropped, before) = (safe.clamps.clone(), safe.dropped.clone(), before.cloned());
+        let cautions = safe.cautions.clone();
         if let Some(existing) = existing.filter(|existing| save.id.is_none() || self.equals(existing, &safe)) {
-            return Ok(Plan { clamps, dropped, ..Plan::on(existing, Step::Nothing) });
+            return Ok(Plan { clamps, dropped, cautions, ..Plan::on(existing, Step::Nothing) });
         }
         let selected = existing.is_some_and(|existing| existing.selected);
         let profile = StoredProfile { id, label: safe.label.clone(), selected, document: safe.document.clone() };
-        Ok(Plan { step: Step::Save { safe, action }, profile, before, clamps, dropped })
+        Ok(Plan { step: Step::Save { safe, action }, profile, before, clamps, dropped, cautions })
     }
 
     /// A create that is repeated finds the profile that it made the first time.

@@ -1,0 +1,29 @@
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::terminal;
+use crate::contract::machines::MachineError;
+use crate::host::Host;
+use crate::machine::drafts;
+
+/// Show a draft and, if you agree, send it to the machine
+#[derive(clap::Args)]
+pub struct Args {
+    /// From `demitasse drafts`
+    id: u32,
+}
+
+pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+    let (draft, token) = drafts::offer(host, args.id).map_err(MachineError::into_report)?;
+    terminal::print(&draft.text())?;
+    // One that no longer waits never will again, so approving it only says what became of it.
+    if draft.status == "waiting" && !terminal::confirm("Send it to the machine?")? {
+        terminal::print(&format!("Nothing was sent. `demitasse drafts --discard {}` drops the draft.", draft.id))?;
+        return Ok(ExitCode::FAILURE);
+    }
+    let done = host.runtime.block_on(drafts::approve(host, token, "terminal"));
+    terminal::print(&done.map_err(MachineError::into_report)?)?;
+    Ok(ExitCode::SUCCESS)
+}

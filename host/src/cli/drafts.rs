@@ -1,0 +1,38 @@
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::terminal;
+use crate::contract::machines::MachineError;
+use crate::host::Host;
+use crate::machine::drafts;
+
+/// List the profile changes that wait for your approval
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(long)]
+    json: bool,
+    /// Throw this draft away first
+    #[arg(long, value_name = "ID")]
+    discard: Option<u32>,
+}
+
+pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+    if let Some(id) = args.discard {
+        drafts::discard(host, id, "terminal").map_err(MachineError::into_report)?;
+        eprintln!("Draft {id} is discarded.");
+    }
+    let waiting = drafts::waiting(host).map_err(MachineError::into_report)?;
+    if args.json {
+        terminal::print_json(&waiting)?;
+    } else if waiting.is_empty() {
+        terminal::print("No draft is waiting.")?;
+    } else {
+        let texts: String = waiting.iter().map(|draft| format!("{}\n\n", draft.text())).collect();
+        terminal::print(&format!(
+            "{texts}`demitasse approve ID` sends one; `demitasse drafts --discard ID` drops it."
+        ))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

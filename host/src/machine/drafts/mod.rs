@@ -1,0 +1,193 @@
+//! Profile changes that wait for a person. Components can [`propose`]; only front doors can [`approve`].
+
+mod book;
+mod proposal;
+
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+pub use book::Book;
+
+use super::config::Target;
+use super::outline::quoted;
+use super::profiles;
+use super::{Author, Outcome, device, misconfigured, storage, take_turn, try_turn};
+use crate::contract::machines::{self, MachineError, ProfileChange, ProfileOutcome};
+use crate::host::Host;
+use book::Entry;
+use proposal::Proposal;
+
+const LONGEST_REASON: usize = 500;
+
+#[derive(Serialize)]
+pub struct Draft {
+    pub id: u32,
+    /// `waiting`, `approved`, `discarded` or `outdated`.
+    pub status: String,
+    pub created: String,
+    pub title: String,
+    pub changes: Vec<String>,
+    /// The proposer's words, which nobody has checked.
+    pub reason: String,
+    pub component: String,
+    pub machine: String,
+    /// Why the last delivery failed.
+    pub failure: Option<String>,
+}
+
+impl Draft {
+    /// What a person reads before answering.
+    pub fn text(&self) -> String {
+        let mut lines = vec![format!("Draft {}: {}, on {}.", self.id, self.title, self.machine)];
+        lines.extend(self.changes.iter().map(|change| format!("- {change}")));
+        lines.extend(
+            (!self.reason.is_empty()).then(|| format!("The reason that {} gives: {:?}", self.component, self.reason)),
+        );
+        lines.extend(self.failure.iter().map(|failure| format!("The last attempt failed: {failure}")));
+        lines.join("\n")
+    }
+}
+
+/// The right to approve what one [`offer`] showed. It cannot be copied, printed or stored, so it never
+/// leaves this process and [`approve`] uses it up.
+pub struct Token {
+    draft: u32,
+    content: [u8; 32],
+}
+
+pub async fn propose(
+    host: &Host,
+    author: &Author,
+    change: &ProfileChange,
+    select: bool,
+    reason: &str,
+) -> Outcome<ProfileOutcome> {
+    let refused = |error: &MachineError| profiles::audit_failure(host, author, change, error);
+    let plan = profiles::plan(host, change).await.inspect_err(refused)?;
+    let target = Target::of(&host.settings, &device(host)?.describe()).map_err(misconfigured)?;
+    let Some(proposal) = Proposal::of(target, change, &plan, select) else {
+        return Ok(ProfileOutcome { changed: false, ..plan.into_outcome(host) });
+    };
+    let (reason, stored) = (format!("{reason:.LONGEST_REASON$}"), serde_json::to_string(&proposal).map_err(storage)?);
+    let entry = host.machine.drafts.add(&author.component, &reason, &stored).map_err(storage)?;
+    let Draft { id, title, changes, .. } = shown(entry, &proposal);
+    author.audit(host, "draft", &format!("{id} ({title})"), "wait");
+    let command = format!("demitasse approve {id}{}", if host.settings.demo { " --demo" } else { "" });
+    Ok(ProfileOutcome { draft: Some(machines::Draft { id, title, changes, command }), ..plan.into_outcome(host) })
+}
+
+/// Oldest first.
+pub fn waiting(host: &Host) -> Outcome<Vec<Draft>> {
+    let entries = host.machine.drafts.waiting().map_err(storage)?;
+    entries.into_iter().map(|entry| proposal(&entry).map(|proposal| shown(entry, &proposal))).collect()
+}
+
+/// A draft to show to a person, and the token for their yes.
+pub fn offer(host: &Host, id: u32) -> Outcome<(Draft, Token)> {
+    let entry = find(host, id)?;
+    let (token, proposal) = (Token { draft: id, content: Sha256::digest(&entry.proposal).into() }, proposal(&entry)?);
+    Ok((shown(entry, &proposal), token))
+}
+
+/// Sends the draft, and says what was done. `door` is where the person answered. Blocks on the disk and
+/// must not be cut short: run it [`super::detached`].
+pub async fn approve(host: &Host, token: Token, door: &str) -> Outcome<String> {
+    let (id, person) = (token.draft, person_at(door));
+    let outcome = deliver(host, token, &person).await;
+    let verdict = outcome.as_ref().map_or_else(MachineError::verdict, |_| "allow".into());
+    person.audit(host, "approve draft", &id.to_string(), &verdict);
+    outcome
+}
+
+pub fn discard(host: &Host, id: u32, door: &str) -> Outcome<()> {
+    let busy =
+        || MachineError::Refused("A profile is being written, perhaps this draft. Try again in a moment.".into());
+    let _turn = try_turn(host, "profiles")?.ok_or_else(busy)?;
+    match find(host, id)?.status.as_str() {
+        "approved" => Err(MachineError::Refused(format!("Draft {id} has been approved and sent already."))),
+        _ => {
+            host.machine.drafts.set(id, "discarded", None).map_err(storage)?;
+            person_at(door).audit(host, "discard draft", &id.to_string(), "allow");
+            Ok(())
+        }
+    }
+}
+
+async fn deliver(host: &Host, token: Token, person: &Author) -> Outcome<String> {
+    // Held from reading the status to writing it, so that two approvals make one write.
+    let _turn = take_turn(host, "profiles").await?;
+    let (id, entry) = (token.draft, find(host, token.draft)?);
+    if token.content != <[u8; 32]>::from(Sha256::digest(&entry.proposal)) {
+        return Err(MachineError::Refused(format!("Draft {id} is not what was shown. Look at it again.")));
+    }
+    let proposal = proposal(&entry)?;
+    let outdated = || {
+        let label = quoted(&proposal.label);
+        MachineError::Refused(format!(
+            "The profile behind {label} has changed since draft {id} was made. Ask for a new draft."
+        ))
+    };
+    match entry.status.as_str() {
+        "waiting" => {}
+        "approved" => return Ok(format!("Draft {id} was approved before. Nothing was written again.")),
+        "outdated" => return Err(outdated()),
+        _ => return Err(MachineError::Refused(format!("Draft {id} was discarded. Ask for a new draft."))),
+    }
+    let (status, outcome) = match send(host, &proposal, person).await {
+        Ok(Sent::Done) => ("approved", Ok(format!("Approved and done: {}.", proposal.title()))),
+        Ok(Sent::Outdated) => ("outdated", Err(outdated())),
+        Err(error) => ("waiting", Err(error)),
+    };
+    host.machine.drafts.set(id, status, outcome.as_ref().err().map(MachineError::message)).map_err(storage)?;
+    outcome
+}
+
+enum Sent {
+    Done,
+    Outdated,
+}
+
+async fn send(host: &Host, proposal: &Proposal, person: &Author) -> Outcome<Sent> {
+    super::device_for(host, &proposal.target)?.refresh_status().await?;
+    let change = proposal.change();
+    let plan = match (profiles::plan(host, &change).await, &change) {
+        (Err(MachineError::ProfileNotFound(_)), ProfileChange::Delete(_)) => return Ok(Sent::Done),
+        (Err(MachineError::ProfileNotFound(_)), _) => return Ok(Sent::Outdated),
+        (plan, _) => plan?,
+    };
+    if !proposal.is_current(&plan) {
+        return Ok(Sent::Outdated);
+    }
+    if !proposal.is_sent_by(&plan) {
+        let message = "The draft was made under other limits or another mark. Approve it with the server's settings.";
+        return Err(MachineError::Refused(message.into()));
+    }
+    let saved = profiles::carry_out(host, plan).await?;
+    profiles::audit_success(host, person, &change, &saved);
+    if proposal.selects_after_saving() && !saved.profile.selected {
+        let select = ProfileChange::Select(saved.profile.id);
+        let selected = profiles::carry_out(host, profiles::plan(host, &select).await?).await?;
+        profiles::audit_success(host, person, &select, &selected);
+    }
+    Ok(Sent::Done)
+}
+
+fn person_at(door: &str) -> Author {
+    Author { component: "person".into(), tool: door.into() }
+}
+
+fn find(host: &Host, id: u32) -> Outcome<Entry> {
+    let missing =
+        || MachineError::Invalid(format!("There is no draft {id}. `demitasse drafts` lists those that wait."));
+    host.machine.drafts.get(id).map_err(storage)?.ok_or_else(missing)
+}
+
+fn proposal(entry: &Entry) -> Outcome<Proposal> {
+    serde_json::from_str(&entry.proposal).map_err(storage)
+}
+
+fn shown(entry: Entry, proposal: &Proposal) -> Draft {
+    let Entry { id, created, component, reason, status, failure, .. } = entry;
+    let (title, changes, machine) = (proposal.title(), proposal.changes(), proposal.target.to_string());
+    Draft { id, status, created, title, changes, reason, component, machine, failure }
+}
