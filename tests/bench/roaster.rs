@@ -38,7 +38,11 @@ pub fn cadence(duration: Duration) -> Cadence {
     let is_done = AtomicBool::new(false);
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().unwrap().get() {
-            scope.spawn(|| while !is_done.load(Ordering::Relaxed) {});
+            scope.spawn(|| {
+                while !is_done.load(Ordering::Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
         }
         let measured = scope.spawn(|| {
             let (first_frame, began) = (rig.state().frames.len(), Instant::now());
