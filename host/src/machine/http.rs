@@ -1,18 +1,19 @@
-//! GET requests to a machine, on kept-alive connections.
+//! HTTP requests to a machine, on kept-alive connections.
 
 use std::error::Error;
 use std::io::ErrorKind;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use reqwest::{Client, StatusCode, redirect};
+use reqwest::{Client, Method, StatusCode, header, redirect};
 use tokio::net::TcpStream;
 
 use super::Outcome;
 use super::config::Link;
+use super::device::Pending;
 use super::pacing::{Gate, retrying};
 use crate::contract::machines::{MachineError, ProbeStep};
-use crate::simulators::gaggimate::SIMULATED_HEADER;
+use crate::simulators::network::SIMULATED_HEADER;
 
 const REPLY_LIMIT: usize = 16 << 20;
 
@@ -41,14 +42,23 @@ impl Http {
 
     /// `None` for a 404.
     pub async fn get(&self, path: &str) -> Outcome<Option<Vec<u8>>> {
-        retrying(|| self.gate.pass(self.get_once(path))).await
+        retrying(|| self.gate.pass(self.request(Method::GET, path, None))).await
     }
 
-    async fn get_once(&self, path: &str) -> Outcome<Option<Vec<u8>>> {
+    /// A write, which is never repeated. `None` for a 404.
+    pub async fn send(&self, method: Method, path: &str, json: Option<String>) -> Outcome<Option<Vec<u8>>> {
+        self.gate.pass(self.request(method, path, json)).await
+    }
+
+    async fn request(&self, method: Method, path: &str, json: Option<String>) -> Outcome<Option<Vec<u8>>> {
         let failed = |error: reqwest::Error| link_error(&self.link, &error, error.is_connect());
         let mut url = self.link.origin.clone();
         url.set_path(path);
-        let mut response = self.client.get(url).send().await.map_err(failed)?;
+        let mut request = self.client.request(method, url);
+        if let Some(json) = json {
+            request = request.header(header::CONTENT_TYPE, "application/json").body(json);
+        }
+        let mut response = request.send().await.map_err(failed)?;
         self.simulated.store(response.headers().contains_key(SIMULATED_HEADER), Ordering::Relaxed);
         let too_large =
             || MachineError::Device(format!("The machine's {path} is over the limit of {} MiB.", REPLY_LIMIT >> 20));
@@ -64,17 +74,29 @@ impl Http {
             body.extend_from_slice(&chunk);
         }
         match response.status() {
-            StatusCode::OK => Ok(Some(body)),
+            status if status.is_success() => Ok(Some(body)),
             StatusCode::NOT_FOUND => Ok(None),
-            StatusCode::SERVICE_UNAVAILABLE => {
-                Err(MachineError::Interrupted("The machine is busy (HTTP 503), perhaps with an update.".into()))
-            }
+            StatusCode::SERVICE_UNAVAILABLE => Err(MachineError::Interrupted(
+                "The machine is busy (HTTP 503), perhaps with an update or a shot to store.".into(),
+            )),
             status => Err(MachineError::Device(format!("The machine answered {path} with HTTP {status}."))),
         }
     }
 
+    /// The steps `host` and `port`, then `further` ones, up to the first failure.
+    pub async fn probe(&self, further: Vec<(&str, Pending<'_, ()>)>) -> Vec<ProbeStep> {
+        let mut steps = self.probe_port().await;
+        for (name, step) in further {
+            if steps.iter().all(|step| step.error.is_none()) {
+                let began = Instant::now();
+                steps.push(probe_step(name, began, step.await.err().map(|error| error.message().into())));
+            }
+        }
+        steps
+    }
+
     /// The steps `host` and `port`, from one connection: a refusal proves that something is there.
-    pub async fn probe_port(&self) -> Vec<ProbeStep> {
+    async fn probe_port(&self) -> Vec<ProbeStep> {
         let (began, origin) = (Instant::now(), &self.link.origin);
         let target = format!("{}:{}", origin.host_str().unwrap_or(""), origin.port_or_known_default().unwrap_or(80));
         let connected = tokio::time::timeout(self.link.timeout, TcpStream::connect(target)).await;
@@ -90,7 +112,7 @@ impl Http {
     }
 }
 
-pub fn probe_step(name: &str, began: Instant, error: Option<String>) -> ProbeStep {
+fn probe_step(name: &str, began: Instant, error: Option<String>) -> ProbeStep {
     ProbeStep { name: name.into(), milliseconds: began.elapsed().as_secs_f64() * 1e3, error }
 }
 

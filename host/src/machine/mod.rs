@@ -5,6 +5,7 @@ mod config;
 mod device;
 pub mod drafts;
 mod gaggimate;
+mod gaggiuino;
 mod http;
 pub mod notes;
 mod outline;
@@ -70,19 +71,28 @@ fn device_or<'a>(host: &'a Host, fallback: Option<&Target>) -> Outcome<&'a dyn D
     let choose = || -> Result<Box<dyn Device>> {
         let kind = Kind::named(&host.settings)?.or(fallback.map(|target| target.kind)).unwrap_or(Kind::Gaggimate);
         let link = if host.settings.demo {
-            Link::simulated(simulators::gaggimate::start_demo(&host.runtime)?, kind)?
+            let start = match kind {
+                Kind::Gaggimate => simulators::gaggimate::start_demo,
+                Kind::Gaggiuino => simulators::gaggiuino::start_demo,
+            };
+            Link::simulated(start(&host.runtime)?, kind)?
         } else {
             Link::read(&host.settings, kind, fallback.and_then(|target| target.origin.as_deref()))?
         };
-        anyhow::ensure!(kind == Kind::Gaggimate, "A Gaggiuino cannot be used yet");
-        Ok(Box::new(gaggimate::Gaggimate::new(link)?))
+        Ok(match kind {
+            Kind::Gaggimate => Box::new(gaggimate::Gaggimate::new(link)?),
+            Kind::Gaggiuino => Box::new(gaggiuino::Gaggiuino::new(link)?),
+        })
     };
     host.machine.device.get_or_init(|| choose().map_err(misconfigured)).as_deref().map_err(Clone::clone)
 }
 
 impl Kind {
     fn outline(self, document: &serde_json::Value) -> Vec<outline::Part> {
-        gaggimate::outline(document)
+        match self {
+            Self::Gaggimate => gaggimate::outline(document),
+            Self::Gaggiuino => gaggiuino::outline(document),
+        }
     }
 }
 

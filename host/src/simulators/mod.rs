@@ -1,5 +1,8 @@
 //! Stand-ins for the hardware, which speak the real protocols.
 
 pub mod gaggimate;
+pub mod gaggiuino;
 pub mod hottop;
+pub mod network;
 pub mod puck;
+mod trouble;

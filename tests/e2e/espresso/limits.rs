@@ -9,7 +9,7 @@ use super::rig::{Rig, assert_has, create, new_profile};
 
 const TOOL: &str = "manage_profile";
 
-fn number() -> impl Strategy<Value = Value> {
+pub fn number() -> impl Strategy<Value = Value> {
     prop_oneof![
         20 => (-5.0..20.0_f64).prop_map(Value::from),
         10 => (-400.0..400.0_f64).prop_map(Value::from),
@@ -32,7 +32,7 @@ fn phase() -> impl Strategy<Value = Value> {
 }
 
 #[track_caller]
-fn assert_within(value: &Value, least: f64, most: f64, special: &[f64]) {
+pub fn assert_within(value: &Value, least: f64, most: f64, special: &[f64]) {
     let number = value.as_f64().unwrap_or_else(|| panic!("{value} is no number"));
     assert!((least..=most).contains(&number) || special.contains(&number), "{number} is not {least} to {most}");
 }

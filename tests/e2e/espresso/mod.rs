@@ -1,10 +1,11 @@
-//! The espresso tools, against the simulated GaggiMate.
+//! The espresso tools, against the simulated machines.
 
 mod analyze;
 #[cfg(unix)]
 mod approval;
 mod connection;
 mod elicitation;
+mod gaggiuino;
 mod limits;
 mod notes;
 mod profiles;

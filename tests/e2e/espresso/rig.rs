@@ -23,11 +23,20 @@ impl Rig {
     }
 
     pub fn with_options(options: &[&str]) -> Self {
+        Self::simulating("GAGGIMATE", &[&["gaggimate", "--status-ms", "10"], options].concat())
+    }
+
+    /// Its history has shots 1, 2, 4, 5 and 6, and its profiles are 1 (selected), 2 and 3.
+    pub fn gaggiuino(options: &[&str]) -> Self {
+        Self::simulating("GAGGIUINO", &[&["gaggiuino"], options].concat()).with("GAGGIMATE_HOST", "")
+    }
+
+    fn simulating(prefix: &str, arguments: &[&str]) -> Self {
         let mut command = Home::new().command();
         command.current_dir(std::env::temp_dir()).stderr(std::process::Stdio::null());
-        let (simulator, address) =
-            Background::announcing(command.args(["simulate", "gaggimate", "--status-ms", "10"]).args(options));
-        let home = Home::new().with("GAGGIMATE_HOST", &address).with("GAGGIMATE_REQUEST_TIMEOUT", "100");
+        let (simulator, address) = Background::announcing(command.arg("simulate").args(arguments));
+        let home =
+            Home::new().with(&format!("{prefix}_HOST"), &address).with(&format!("{prefix}_REQUEST_TIMEOUT"), "100");
         Self { home, address, _simulator: simulator }
     }
 

@@ -39,8 +39,13 @@ impl Wanted {
 
     /// The id of a profile that may have been deleted or renamed since. Of namesakes, the one changed last.
     pub fn in_history(&self) -> Result<String> {
-        let mut versions =
-            machine_read::profile_versions(self.id.as_deref())?.into_iter().map(|version| version.profile);
+        let mut versions = machine_read::profile_versions(self.id.as_deref())?;
+        // A Gaggiuino may use a deleted profile's id again, so the host keeps its history under another.
+        if let Some(id) = self.id.as_ref().filter(|_| versions.is_empty()) {
+            versions = machine_read::profile_versions(None)?;
+            versions.retain(|version| version.profile.id.starts_with(&format!("deleted-{id}-")));
+        }
+        let mut versions = versions.into_iter().map(|version| version.profile);
         let fits = |profile: &Profile| match (&self.id, &self.name) {
             (None, Some(name)) => is_called(profile, name),
             _ => true,

@@ -1,13 +1,17 @@
 mod gaggimate;
+mod gaggiuino;
 mod hottop;
 mod shots;
 
+use std::net::SocketAddr;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::terminal;
 use crate::host::Host;
+use crate::simulators::gaggimate::Pull;
 
 /// Run a simulated machine, or write simulated shots
 #[derive(clap::Args)]
@@ -19,6 +23,7 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Command {
     Gaggimate(gaggimate::Args),
+    Gaggiuino(gaggiuino::Args),
     Hottop(hottop::Args),
     Shots(shots::Args),
 }
@@ -26,7 +31,28 @@ enum Command {
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     match args.command {
         Command::Gaggimate(args) => gaggimate::run(host, args),
+        Command::Gaggiuino(args) => gaggiuino::run(host, args),
         Command::Hottop(args) => hottop::run(host, args),
         Command::Shots(args) => shots::run(host, args),
     }
+}
+
+fn pull_on_enter(
+    host: &Host,
+    machine: &str,
+    address: SocketAddr,
+    pull: impl Fn(&Pull) -> Result<u32>,
+) -> Result<ExitCode> {
+    terminal::print(&address.to_string())?;
+    eprintln!("A simulated {machine}. Enter pulls a shot with the selected profile; Ctrl-C ends it.");
+    eprintln!("Before Enter you can type a fault: channel@15, choked, gusher, cold-boiler or scale-dropout@15.");
+    for line in std::io::stdin().lines().map_while(Result::ok) {
+        let fault = Some(line.trim().to_owned()).filter(|fault| !fault.is_empty());
+        match pull(&Pull { fault, ..Pull::default() }) {
+            Ok(id) => eprintln!("Pulled shot {id}."),
+            Err(error) => eprintln!("No shot: {error:#}"),
+        }
+    }
+    // Scripts start it with no input, and it must go on serving.
+    host.runtime.block_on(std::future::pending())
 }

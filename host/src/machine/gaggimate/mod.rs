@@ -6,7 +6,7 @@ mod socket;
 mod status;
 mod words;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use serde_json::Value;
@@ -16,7 +16,7 @@ pub use words::outline;
 use super::Outcome;
 use super::config::Link;
 use super::device::{Device, Note, Pending, Rules, SafeProfile, Status, StoredProfile};
-use super::http::{Http, probe_step};
+use super::http::Http;
 use super::pacing::{SharedRead, retrying};
 use crate::contract::machines::{Machine, MachineError, ProbeStep};
 use request::Request;
@@ -86,18 +86,9 @@ impl Device for Gaggimate {
     }
 
     fn probe(&self) -> BoxFuture<'_, Vec<ProbeStep>> {
-        Box::pin(async {
-            let mut steps = self.http.probe_port().await;
-            let http: Pending<()> = Box::pin(async { self.shot_index().await.map(drop) });
-            let websocket: Pending<()> = Box::pin(async { self.profiles().await.map(drop) });
-            for (name, step) in [("http", http), ("websocket", websocket)] {
-                if steps.iter().all(|step| step.error.is_none()) {
-                    let began = Instant::now();
-                    steps.push(probe_step(name, began, step.await.err().map(|error| error.message().into())));
-                }
-            }
-            steps
-        })
+        let http: Pending<()> = Box::pin(async { self.shot_index().await.map(drop) });
+        let websocket: Pending<()> = Box::pin(async { self.profiles().await.map(drop) });
+        Box::pin(self.http.probe(vec![("http", http), ("websocket", websocket)]))
     }
 
     fn status(&self) -> Pending<'_, Status> {

@@ -20,7 +20,7 @@ use crate::machine::Outcome;
 use crate::machine::config::Link;
 use crate::machine::http::link_error;
 use crate::machine::pacing::Gate;
-use crate::simulators::gaggimate::SIMULATED_HEADER;
+use crate::simulators::network::SIMULATED_HEADER;
 
 /// The firmware's receive buffer holds 64 KiB.
 const REQUEST_LIMIT: usize = 60 << 10;

@@ -9,7 +9,7 @@ pub use versions::history;
 use super::config::{self, Limits};
 use super::device::{Rules, StoredProfile};
 use super::{Author, Outcome, device, drafts, misconfigured, take_turn};
-use crate::contract::machines::{MachineError, Profile, ProfileChange, ProfileOutcome};
+use crate::contract::machines::{MachineError, Profile, ProfileChange, ProfileOutcome, ProfileVersion};
 use crate::host::Host;
 use plan::Planner;
 
@@ -64,6 +64,7 @@ pub(super) async fn carry_out(host: &Host, mut plan: Plan) -> Outcome<ProfileOut
     if status.shot_running {
         return Err(MachineError::Refused("A shot is running. No profile is changed until it has ended.".into()));
     }
+    let planned_id = plan.profile.id.clone();
     let action = match &plan.step {
         Step::Nothing => None,
         Step::Select => {
@@ -84,9 +85,25 @@ pub(super) async fn carry_out(host: &Host, mut plan: Plan) -> Outcome<ProfileOut
     };
     // The machine has the change, so this is no failure: the next write saves what it finds there.
     let version = action.and_then(|action| {
-        versions::keep(host, &plan.profile, action).inspect_err(|error| tracing::warn!("{}", error.message())).ok()
+        let kept = keep_version(host, &plan.profile, action, &planned_id);
+        kept.inspect_err(|error| tracing::warn!("{}", error.message())).ok()
     });
     Ok(ProfileOutcome { version, ..plan.into_outcome(host) })
+}
+
+fn keep_version(host: &Host, profile: &StoredProfile, action: &str, planned_id: &str) -> Outcome<ProfileVersion> {
+    if !device(host)?.numbers_profiles() {
+        return versions::keep(host, profile, action);
+    }
+    if profile.id != planned_id {
+        versions::retire(host, &profile.id)?;
+        versions::rename(host, planned_id, &profile.id)?;
+    }
+    let version = versions::keep(host, profile, action)?;
+    if action == "delete" {
+        versions::retire(host, &profile.id)?;
+    }
+    Ok(version)
 }
 
 pub(super) async fn plan(host: &Host, change: &ProfileChange) -> Outcome<Plan> {

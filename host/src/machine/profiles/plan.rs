@@ -12,6 +12,9 @@ use crate::machine::{Device, Outcome};
 /// Before parsing. The machine's own limit is checked on what is sent.
 const DOCUMENT_LIMIT: usize = 256 << 10;
 
+/// The id in a plan, until the machine has picked one.
+const NOT_YET_NUMBERED: &str = "new";
+
 pub enum Step {
     Nothing,
     Select,
@@ -97,6 +100,11 @@ impl Planner<'_> {
                 self.rules.mark.trim()
             )));
         }
+        if profile.document.get("phases").is_none() {
+            return Err(MachineError::Refused(
+                "The machine does not tell this profile's phases, so no copy can be kept.".into(),
+            ));
+        }
         if profile.selected { Err(still_selected(profile)) } else { Ok(Plan::on(profile, Step::Delete)) }
     }
 
@@ -106,11 +114,14 @@ impl Planner<'_> {
         let safe = self.device.make_safe(&document, named.map(|named| &named.document), &self.rules)?;
         let (id, action) = match (save.id.as_deref(), named) {
             (None, _) => (self.id_for_new(&safe)?, "create"),
-            (Some(id), None) if save.based_on.is_none() && self.was_deleted(id)? => (id.to_owned(), "restore"),
+            (Some(id), None) if save.based_on.is_none() && self.was_deleted(id)? => {
+                // Where the machine picks ids, a restore whose answer was lost is under another.
+                let restored = self.twin(&safe).filter(|_| self.device.numbers_profiles());
+                (restored.map_or(id, |twin| &twin.id).to_owned(), "restore")
+            }
             (Some(id), None) => return Err(not_found(id)),
             (Some(id), Some(_)) if self.is_writable(id) => (id.to_owned(), if save.undo { "undo" } else { "update" }),
-            // Changes to one state of a person's profile gather in one copy.
-            (Some(_), Some(theirs)) => (self.derived_id(&content(&theirs.document), |id| self.is_writable(id)), "copy"),
+            (Some(_), Some(theirs)) => (self.id_for_copy(theirs, &safe)?, "copy"),
         };
         let existing = self.find(&id);
         let before = existing.or(named);
@@ -131,8 +142,11 @@ impl Planner<'_> {
 
     /// A create that is repeated finds the profile that it made the first time.
     fn id_for_new(&self, safe: &SafeProfile) -> Outcome<String> {
-        if let Some(twin) = self.on_machine.iter().find(|held| self.is_writable(&held.id) && self.equals(held, safe)) {
+        if let Some(twin) = self.twin(safe) {
             return Ok(twin.id.clone());
+        }
+        if self.device.numbers_profiles() {
+            return Ok(NOT_YET_NUMBERED.into());
         }
         // Older firmware drops fields that it does not know, so its copy may not be equal.
         let first_choice = self.derived_id(&safe.document, |_| true);
@@ -142,6 +156,24 @@ impl Planner<'_> {
             held.label == safe.label && versions.all(|version| version == content(&held.document))
         };
         Ok(self.derived_id(&safe.document, |id| id == first_choice && self.find(id).is_some_and(is_as_created)))
+    }
+
+    /// Changes to a person's profile gather in one copy. It is known by an id derived from that state of the
+    /// original or, where the machine picks ids, by its label and its history.
+    fn id_for_copy(&self, theirs: &StoredProfile, safe: &SafeProfile) -> Outcome<String> {
+        if !self.device.numbers_profiles() {
+            return Ok(self.derived_id(&content(&theirs.document), |id| self.is_writable(id)));
+        }
+        for held in self.on_machine.iter().filter(|held| held.label == safe.label && self.is_writable(&held.id)) {
+            if versions::of(self.host, &held.id)?.first().is_some_and(|first| first.action == "copy") {
+                return Ok(held.id.clone());
+            }
+        }
+        self.id_for_new(safe)
+    }
+
+    fn twin(&self, safe: &SafeProfile) -> Option<&StoredProfile> {
+        self.on_machine.iter().find(|held| self.is_writable(&held.id) && self.equals(held, safe))
     }
 
     /// The first id derived from `seed` that is free, or that is taken and may be `reused`.

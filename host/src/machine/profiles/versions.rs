@@ -23,7 +23,7 @@ const FORMAT: u64 = 1;
 
 pub struct Version {
     pub profile: StoredProfile,
-    action: String,
+    pub action: String,
     at: Timestamp,
     file: PathBuf,
 }
@@ -80,14 +80,32 @@ pub fn keep(host: &Host, profile: &StoredProfile, action: &str) -> Outcome<Profi
     history(host, Some(&profile.id))?.pop().ok_or_else(|| storage(anyhow::anyhow!("a version cannot be read back")))
 }
 
+/// For a machine that picks ids. What is kept under the id of a deleted profile, which the machine may give
+/// to any other, moves to an id that it never will.
+pub fn retire(host: &Host, id: &str) -> Outcome<()> {
+    let mut ids = (1..).map(|count| format!("deleted-{id}-{count}"));
+    rename(host, id, &ids.find(|retired| !folder(host).join(retired).exists()).expect("ids never run out"))
+}
+
+pub fn rename(host: &Host, id: &str, new_id: &str) -> Outcome<()> {
+    match fs::rename(folder(host).join(id), folder(host).join(new_id)) {
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(storage(error)),
+        _ => Ok(()),
+    }
+}
+
+/// A profile of one machine must never be offered to the other.
 fn folder(host: &Host) -> PathBuf {
-    host.settings.data.join("profile-versions")
+    let is_numbered = device(host).is_ok_and(Device::numbers_profiles);
+    host.settings.data.join(if is_numbered { "gaggiuino-profile-versions" } else { "profile-versions" })
 }
 
 /// Gaggimate MCP's versions by time, since its numbers jump; then ours by number, since clocks do.
 fn read(host: &Host, own_folders: &[PathBuf]) -> Outcome<Vec<Version>> {
     let device = device(host)?;
-    let inherited = gaggimate_mcp_data(&host.settings).and_then(|data| entries(&data.join("profiles")).ok());
+    let inherited = gaggimate_mcp_data(&host.settings)
+        .filter(|_| !device.numbers_profiles())
+        .and_then(|data| entries(&data.join("profiles")).ok());
     let is_version =
         |file: &&PathBuf| file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"Agent-"));
     let mut versions: Vec<_> =
@@ -97,7 +115,12 @@ fn read(host: &Host, own_folders: &[PathBuf]) -> Outcome<Vec<Version>> {
         let mut files = entries(folder)?;
         files.retain(|file| number(file).is_some());
         files.sort_by_key(|file| number(file));
-        versions.extend(files.iter().filter_map(|file| load(device, file)));
+        versions.extend(files.iter().filter_map(|file| load(device, file)).map(|mut version| {
+            if device.numbers_profiles() {
+                version.profile.id = folder.file_name().unwrap_or_default().to_string_lossy().into();
+            }
+            version
+        }));
     }
     Ok(versions)
 }

@@ -15,7 +15,6 @@ pub fn routes() -> Router<Simulator> {
         .route("/finish", post(async |State(simulator): State<Simulator>| simulator.state().finish_shot()))
         .route("/reset", post(reset))
         .route("/request", post(request))
-        .route("/trouble", post(trouble))
         .route("/wire", get(wire))
 }
 
@@ -36,12 +35,10 @@ async fn request(State(simulator): State<Simulator>, Json(request): Json<Value>)
     Json(simulator.state().answer(&request))
 }
 
-async fn trouble(State(simulator): State<Simulator>, Json(trouble): Json<Option<super::Trouble>>) {
-    simulator.state().trouble = trouble;
-}
-
 async fn wire(State(simulator): State<Simulator>) -> Json<Value> {
     let state = simulator.state();
     let open = state.sockets.iter().filter(|socket| !socket.is_closed()).count();
-    Json(json!({"requests": state.wire, "sockets_open": open, "sockets_opened": state.sockets_opened}))
+    Json(
+        json!({"requests": *simulator.network.wire.lock(), "sockets_open": open, "sockets_opened": state.sockets_opened}),
+    )
 }

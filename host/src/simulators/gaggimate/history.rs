@@ -37,6 +37,14 @@ pub struct Pull {
     pub hold: bool,
 }
 
+impl Pull {
+    /// One seed, so one coffee: only the profile and the grind change the shot.
+    pub fn setup(&self) -> Result<Setup> {
+        let fault = self.fault.as_deref().map(str::parse::<Fault>).transpose().map_err(|error| anyhow!("{error}"))?;
+        Ok(Setup { grind: self.grind, scale: !self.no_scale, fault, ..Setup::new(4) })
+    }
+}
+
 #[derive(Clone)]
 pub struct Shot {
     pub entry: IndexEntry,
@@ -114,11 +122,7 @@ impl History {
     /// A running shot is listed as not completed, and its file is empty.
     pub fn begin(&mut self, profile: &Value, pull: &Pull) -> Result<u32> {
         ensure!(self.running.is_none(), "a shot is running already");
-        let fault = pull.fault.as_deref().map(str::parse::<Fault>).transpose().map_err(|error| anyhow!("{error}"))?;
-        let id = self.next_id();
-        // One seed, so one coffee: only the profile and the grind change the shot.
-        let recording =
-            puck::pull(profile, &Setup { grind: pull.grind, scale: !pull.no_scale, fault, ..Setup::new(4) })?;
+        let (id, recording) = (self.next_id(), puck::pull(profile, &pull.setup()?)?);
         let entry = IndexEntry { completed: false, duration_ms: 0, weight_g: 0.0, ..recording.index_entry(id, now()) };
         self.shots.insert(id, Shot { entry, file: Bytes::new() });
         self.running = Some(Running { id, recording, began: Instant::now() });

@@ -6,17 +6,15 @@ mod history;
 mod profiles;
 mod requests;
 mod socket;
-mod trouble;
 mod web;
 
 use std::collections::{BTreeMap, VecDeque};
-use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use axum::serve::ListenerExt;
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 use tokio::runtime::Handle;
@@ -24,13 +22,9 @@ use tokio::sync::{broadcast, oneshot};
 
 pub use history::Pull;
 
+use super::network::{self, Network};
 use history::History;
 use profiles::Profiles;
-use trouble::Trouble;
-
-/// On every HTTP reply, so that a client can say that what it shows is simulated.
-pub const SIMULATED_HEADER: &str = "x-simulated";
-const WIRE_LIMIT: usize = 10_000;
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum Firmware {
@@ -43,9 +37,8 @@ pub enum Firmware {
 
 #[derive(Default, clap::Args)]
 pub struct Options {
-    /// The port on 127.0.0.1; by default any free one
-    #[arg(long, default_value_t = 0, hide_default_value = true)]
-    port: u16,
+    #[command(flatten)]
+    network: network::Options,
     #[arg(long, value_enum, default_value_t)]
     firmware: Firmware,
     /// Serve this folder's .slog files as the history, numbered as in their names
@@ -57,16 +50,13 @@ pub struct Options {
     /// Time between status frames [default: 500]
     #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u64).range(1..))]
     status_ms: Option<u64>,
-    /// Wait this long before every answer
-    #[arg(long, value_name = "MS", default_value_t = 0)]
-    delay_ms: u64,
 }
 
 #[derive(Clone)]
 pub struct Simulator {
     state: Arc<Mutex<State>>,
     status_interval: Duration,
-    delay: Duration,
+    network: Arc<Network>,
 }
 
 struct State {
@@ -79,9 +69,6 @@ struct State {
     sockets: VecDeque<oneshot::Sender<()>>,
     sockets_opened: u64,
     events: broadcast::Sender<Value>,
-    trouble: Option<Trouble>,
-    /// The latest requests from clients.
-    wire: VecDeque<Value>,
 }
 
 impl Simulator {
@@ -101,22 +88,15 @@ impl Simulator {
             sockets: VecDeque::new(),
             sockets_opened: 0,
             events: broadcast::Sender::new(16),
-            trouble: None,
-            wire: VecDeque::new(),
         };
         let simulator = Self {
             state: Arc::new(Mutex::new(state)),
             status_interval: Duration::from_millis(options.status_ms.unwrap_or(500)),
-            delay: Duration::from_millis(options.delay_ms),
+            network: Network::new(&options.network),
         };
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, options.port))
-            .with_context(|| format!("cannot listen on port {}; leave out --port to take a free one", options.port))?;
-        listener.set_nonblocking(true)?;
-        let address = listener.local_addr()?;
-        let _inside = runtime.enter();
-        let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let routes = web::routes(&simulator).nest("/simulator", controls::routes()).with_state(simulator.clone());
-        runtime.spawn(axum::serve(listener, routes.into_make_service_with_connect_info::<SocketAddr>()).into_future());
+        let [firmware, controls] =
+            [web::routes(), controls::routes()].map(|routes| routes.with_state(simulator.clone()));
+        let address = simulator.network.serve(runtime, firmware, controls)?;
         Ok((simulator, address))
     }
 
@@ -132,22 +112,6 @@ impl Simulator {
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock()
-    }
-
-    /// Logs a request, and decides what goes wrong with it.
-    async fn receive(&self, name: &str, request: Value) -> Option<trouble::Kind> {
-        let trouble = {
-            let mut state = self.state();
-            if state.wire.len() == WIRE_LIMIT {
-                state.wire.pop_front();
-            }
-            state.wire.push_back(request);
-            state.trouble.as_mut().and_then(|trouble| trouble.strike(name))
-        };
-        if !self.delay.is_zero() {
-            tokio::time::sleep(self.delay).await;
-        }
-        trouble
     }
 }
 

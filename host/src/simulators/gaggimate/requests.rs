@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Firmware, State, Trouble};
+use super::{Firmware, State};
 
 impl State {
     /// `None` where the firmware stays silent.
@@ -50,9 +50,6 @@ impl State {
 
     /// The frames of one tick. New firmware sends its settings apart, and only if they differ from `last_settings`.
     pub(super) fn status_frames(&self, last_settings: &mut Value) -> Vec<Value> {
-        if self.trouble.as_ref().is_some_and(Trouble::silences_status) {
-            return Vec::new();
-        }
         let label = self.profiles.selected().map_or(&Value::Null, |profile| &profile["label"]);
         let settings =
             json!({"tp": "evt:status", "m": 1, "p": label, "puid": self.profiles.selected, "cp": true, "bc": true});

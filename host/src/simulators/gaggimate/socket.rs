@@ -7,7 +7,7 @@ use tokio::time::MissedTickBehavior;
 
 use super::Simulator;
 use super::requests::addressed;
-use super::trouble::Kind;
+use crate::simulators::trouble::Kind;
 
 /// A newcomer beyond these pushes out the oldest.
 const MOST_SOCKETS: usize = 3;
@@ -30,7 +30,10 @@ pub async fn attend(simulator: Simulator, mut socket: WebSocket) {
     loop {
         let frames = tokio::select! {
             _ = &mut pushed_out => return,
-            _ = ticks.tick() => simulator.state().status_frames(&mut last_settings),
+            _ = ticks.tick() => match simulator.network.silences_status() {
+                true => continue,
+                false => simulator.state().status_frames(&mut last_settings),
+            },
             Ok(event) = events.recv() => vec![event],
             message = socket.recv() => match message {
                 Some(Ok(Message::Text(text))) => match respond(&simulator, &mut socket, &text).await {
@@ -53,7 +56,7 @@ pub async fn attend(simulator: Simulator, mut socket: WebSocket) {
 async fn respond(simulator: &Simulator, socket: &mut WebSocket, text: &str) -> Option<Vec<Value>> {
     let Ok(request) = serde_json::from_str::<Value>(text) else { return Some(Vec::new()) };
     let name = request["tp"].as_str().unwrap_or_default();
-    let trouble = simulator.receive(name, json!({"ws": request, "text": text})).await;
+    let trouble = simulator.network.receive(name, json!({"ws": request, "text": text})).await;
     let reply = match trouble {
         Some(Kind::Drop) => return None,
         Some(Kind::Stall) => None,

@@ -1,0 +1,260 @@
+//! A Gaggiuino Gen 3: everything over HTTP, one request at a time, except replacing a profile.
+
+mod loose;
+mod request;
+mod safe_profile;
+mod update;
+mod words;
+
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use serde_json::{Value, json};
+
+pub use words::outline;
+
+use super::Outcome;
+use super::config::{Limits, Link};
+use super::device::{Device, Note, Pending, Rules, SafeProfile, Status, StoredProfile, readings};
+use super::http::Http;
+use super::pacing::{Gate, SharedRead};
+use crate::contract::machines::{Machine, MachineError, ProbeStep};
+use request::{Read, Write};
+use update::Socket;
+
+const MOST_PROFILES: usize = 500;
+/// Before each reading back of a replaced profile.
+const PAUSES_MS: [u64; 5] = [20, 100, 400, 1000, 2000];
+const NUMBERS: [(&str, &str); 5] = [
+    ("temperature", "temperature_c"),
+    ("targetTemperature", "target_temperature_c"),
+    ("pressure", "pressure_bar"),
+    ("weight", "weight_g"),
+    ("waterLevel", "water_level_percent"),
+];
+
+pub struct Gaggiuino {
+    link: Link,
+    http: Http,
+    socket: Gate,
+    profiles: SharedRead<Vec<StoredProfile>>,
+}
+
+impl Gaggiuino {
+    pub fn new(link: Link) -> anyhow::Result<Self> {
+        Ok(Self { http: Http::new(&link)?, socket: Gate::new(&link), profiles: SharedRead::new(), link })
+    }
+
+    /// `None` for a 404.
+    async fn read(&self, request: Read) -> Outcome<Option<Value>> {
+        let body = self.http.get(&request.path()).await?;
+        body.map(|body| serde_json::from_slice(&body).map_err(|_| self.senseless(request))).transpose()
+    }
+
+    async fn write(&self, request: Write<'_>) -> Outcome<Option<Vec<u8>>> {
+        let (method, path, body) = request.parts();
+        self.http.send(method, &path, body).await
+    }
+
+    fn senseless(&self, request: Read) -> MachineError {
+        let (address, path) = (self.link.address(), request.path());
+        MachineError::Device(format!("{address} does not answer {path} as a Gaggiuino Gen 3 does."))
+    }
+
+    async fn fetch_profiles(&self) -> Outcome<Vec<StoredProfile>> {
+        let listed = self.read(Read::Profiles).await?.unwrap_or_default();
+        let listed = listed.as_array().filter(|listed| listed.len() <= MOST_PROFILES);
+        let mut profiles = Vec::new();
+        for entry in listed.ok_or_else(|| self.senseless(Read::Profiles))? {
+            let id = loose::id(&entry["id"]).ok_or_else(|| self.senseless(Read::Profiles))?;
+            // Older builds tell the name alone.
+            let document = self.contents(id).await?.unwrap_or_else(|| json!({"name": entry["name"]}));
+            profiles.push(self.stored(document, id, loose::switch(&entry["selected"]) == Some(true)));
+        }
+        Ok(profiles)
+    }
+
+    async fn contents(&self, id: u32) -> Outcome<Option<Value>> {
+        Ok(self.read(Read::Profile(id)).await?.filter(Value::is_object))
+    }
+
+    fn stored(&self, mut document: Value, id: u32, selected: bool) -> StoredProfile {
+        (document["id"], document["selected"]) = (id.into(), selected.into());
+        self.read_profile(document)
+    }
+
+    /// The profile on the machine, if it is `sent`. The firmware stores what it cannot read as 0, and says nothing.
+    async fn read_back(&self, id: u32, sent: &SafeProfile) -> Outcome<Option<Value>> {
+        let is_same = |held: &Value| {
+            let held = safe_profile::rebuild(held, &Rules { limits: Limits::WIDEST, mark: "" });
+            held.is_ok_and(|held| held.clamps.is_empty() && held.document == sent.document)
+        };
+        Ok(self.contents(id).await?.filter(is_same))
+    }
+
+    /// Never repeated, because each request makes a profile.
+    async fn create(&self, profile: &SafeProfile) -> Outcome<StoredProfile> {
+        let answer = self.write(Write::Create(&profile.document)).await?.ok_or_else(too_old)?;
+        let id = serde_json::from_slice(&answer).ok().and_then(|answer| loose::id(&loose::object(&answer)["id"]));
+        let id = id.ok_or_else(|| MachineError::Device("The machine did not say what it stored.".into()))?;
+        if let Some(held) = self.read_back(id, profile).await? {
+            return Ok(self.stored(held, id, false));
+        }
+        Err(MachineError::Device(format!(
+            "The machine's new profile {id} is not what was sent. Check it on the machine, or delete it there."
+        )))
+    }
+
+    async fn replace(&self, id: u32, profile: &SafeProfile) -> Outcome<StoredProfile> {
+        let mut socket = self.socket.pass(Socket::open(&self.link)).await?;
+        self.socket.pass(socket.replace(id, &profile.document)).await?;
+        let mut held = None;
+        for pause in PAUSES_MS.map(Duration::from_millis) {
+            if held.is_none() {
+                tokio::time::sleep(pause).await;
+                held = self.read_back(id, profile).await?;
+            }
+        }
+        let _ = tokio::time::timeout(Duration::from_secs(1), socket.close()).await;
+        let differs =
+            || MachineError::Device(format!("The machine's profile {id} is not what was sent. Check it there."));
+        let (held, status) = (held.ok_or_else(differs)?, self.status().await?);
+        let selected = status.selected_profile == Some(id.to_string());
+        if selected && status.shot_running {
+            return Err(MachineError::Device("It was saved as a shot began. Select it again afterwards.".into()));
+        }
+        // The machine brews from a copy of the selected profile, which selecting renews.
+        if selected {
+            self.change(Write::Select(id)).await?;
+        }
+        Ok(self.stored(held, id, selected))
+    }
+
+    async fn change(&self, request: Write<'_>) -> Outcome<()> {
+        let gone = || MachineError::ProfileNotFound("The machine no longer has that profile.".into());
+        self.write(request).await?.map(drop).ok_or_else(gone)
+    }
+}
+
+fn number(id: &str) -> Outcome<u32> {
+    id.parse().map_err(|_| MachineError::ProfileNotFound(format!("A Gaggiuino has no profile '{id:.64}'.")))
+}
+
+fn too_old() -> MachineError {
+    MachineError::Refused("This Gaggiuino's firmware cannot give or take a profile's contents. Update it.".into())
+}
+
+fn lacks<'a, T: 'a>(what: &'a str) -> Pending<'a, T> {
+    Box::pin(async move { Err(MachineError::Refused(format!("A Gaggiuino keeps no {what}."))) })
+}
+
+impl Device for Gaggiuino {
+    fn describe(&self) -> Machine {
+        Machine {
+            kind: "gaggiuino".into(),
+            address: self.link.address().into(),
+            secure: self.link.is_secure(),
+            simulated: self.link.simulated || self.http.met_simulator(),
+        }
+    }
+
+    fn probe(&self) -> BoxFuture<'_, Vec<ProbeStep>> {
+        Box::pin(self.http.probe(vec![("http", Box::pin(async { self.status().await.map(drop) }))]))
+    }
+
+    fn status(&self) -> Pending<'_, Status> {
+        Box::pin(async {
+            let answer = self.read(Read::Status).await?.unwrap_or_default();
+            let said = loose::object(&answer);
+            let shot_running = loose::switch(&said["brewSwitchState"]).ok_or_else(|| self.senseless(Read::Status))?;
+            let selected_profile = loose::id(&said["profileId"]).map(|id| id.to_string());
+            let mode = loose::switch(&said["steamSwitchState"]).map(|steam| if steam { "steam" } else { "brew" });
+            let state = [
+                ("shot_running", shot_running.into()),
+                ("mode", mode.into()),
+                ("profile_id", selected_profile.clone().into()),
+                ("profile_name", said["profileName"].clone()),
+            ];
+            let rounded = |key| loose::number(&said[key]).map(|number| (number * 100.0).round() / 100.0);
+            let readings = readings(state.into_iter().chain(NUMBERS.map(|(key, name)| (name, rounded(key).into()))));
+            Ok(Status { shot_running, selected_profile, readings })
+        })
+    }
+
+    /// Each status is asked for afresh.
+    fn refresh_status(&self) -> Pending<'_, ()> {
+        Box::pin(async { Ok(()) })
+    }
+
+    fn last_shot(&self) -> Pending<'_, Option<u32>> {
+        Box::pin(async {
+            match self.read(Read::LatestShot).await?.filter(|answer| *answer != json!([])) {
+                Some(answer) => loose::id(&loose::object(&answer)["lastShotId"])
+                    .map(Some)
+                    .ok_or_else(|| self.senseless(Read::LatestShot)),
+                // Some other server must not pass for an empty history.
+                None => self.status().await.map(|_| Some(0)),
+            }
+        })
+    }
+
+    fn shot_index(&self) -> Pending<'_, Option<Vec<u8>>> {
+        lacks("list of its shots")
+    }
+
+    fn shot_file(&self, shot: u32) -> Pending<'_, Vec<u8>> {
+        Box::pin(async move {
+            let file = self.http.get(&Read::Shot(shot).path()).await?;
+            file.ok_or_else(|| MachineError::ShotNotFound(format!("The machine has no shot {shot}.")))
+        })
+    }
+
+    fn shot_start(&self, file: &[u8]) -> Option<u32> {
+        let shot: Value = serde_json::from_slice(file).ok()?;
+        Some(loose::number(&shot["timestamp"]).unwrap_or(0.0) as u32)
+    }
+
+    fn numbers_profiles(&self) -> bool {
+        true
+    }
+
+    fn read_profile(&self, document: Value) -> StoredProfile {
+        let id = loose::id(&document["id"]).map(|id| id.to_string()).unwrap_or_default();
+        let label = document["name"].as_str().unwrap_or_default().to_owned();
+        StoredProfile { id, label, selected: document["selected"] == true, document }
+    }
+
+    fn make_safe(&self, document: &Value, _: Option<&Value>, rules: &Rules) -> Outcome<SafeProfile> {
+        safe_profile::rebuild(document, rules).map_err(MachineError::Invalid)
+    }
+
+    fn profiles(&self) -> Pending<'_, Vec<StoredProfile>> {
+        Box::pin(self.profiles.get(self.fetch_profiles()))
+    }
+
+    fn save_profile<'a>(&'a self, id: &'a str, profile: &'a SafeProfile, is_new: bool) -> Pending<'a, StoredProfile> {
+        Box::pin(
+            async move { if is_new { self.create(profile).await } else { self.replace(number(id)?, profile).await } },
+        )
+    }
+
+    fn select_profile<'a>(&'a self, id: &'a str) -> Pending<'a, ()> {
+        Box::pin(async move { self.change(Write::Select(number(id)?)).await })
+    }
+
+    fn delete_profile<'a>(&'a self, id: &'a str) -> Pending<'a, ()> {
+        Box::pin(async move { self.change(Write::Delete(number(id)?)).await })
+    }
+
+    fn keeps_notes(&self) -> bool {
+        false
+    }
+
+    fn notes(&self, _: u32) -> Pending<'_, Note> {
+        Box::pin(async { Ok(Note::new()) })
+    }
+
+    fn save_notes<'a>(&'a self, _: u32, _: &'a Note) -> Pending<'a, ()> {
+        lacks("notes")
+    }
+}

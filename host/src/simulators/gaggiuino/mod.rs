@@ -1,0 +1,126 @@
+//! A Gaggiuino Gen 3 on loopback: real HTTP and WebSocket, with the firmware's quirks and none of our limits.
+//! `docs/simulators.md` describes the controls.
+
+mod controls;
+mod shots;
+mod socket;
+mod web;
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use parking_lot::Mutex;
+use serde_json::Value;
+use tokio::runtime::Handle;
+use tokio::sync::Semaphore;
+
+use super::gaggimate::Pull;
+use super::network::{self, Network};
+
+const MOST_SOCKETS: usize = 3;
+const DAY_S: i64 = 86_400;
+/// The history that the simulator starts with: one run a day, by number, profile and fault. Numbers have gaps.
+const WEEK: [(u32, u32, Option<&str>); 5] =
+    [(1, 1, Some("gusher")), (2, 2, None), (4, 1, None), (5, 1, Some("channel@18")), (6, 3, None)];
+
+#[derive(Default, clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    network: network::Options,
+    /// Like a build whose HTTP interface can neither give nor take a profile's contents
+    #[arg(long)]
+    old_firmware: bool,
+}
+
+#[derive(Clone)]
+pub struct Simulator {
+    state: Arc<Mutex<State>>,
+    network: Arc<Network>,
+    sockets: Arc<Semaphore>,
+}
+
+struct State {
+    /// Without their ids.
+    profiles: BTreeMap<u32, Value>,
+    selected: u32,
+    /// The copy of the selected profile that shots use.
+    active: Value,
+    shots: BTreeMap<u32, Value>,
+    running: Option<(u32, Value)>,
+}
+
+impl Simulator {
+    pub fn start(runtime: &Handle, options: &Options) -> Result<(Self, SocketAddr)> {
+        let profiles: Vec<Value> = serde_json::from_str(include_str!("profiles.json"))?;
+        let (active, profiles) = (profiles[0].clone(), (1..).zip(profiles).collect::<BTreeMap<_, _>>());
+        // The same all day, so that one command's notes still fit the next command's shots.
+        let first_morning = (jiff::Timestamp::now().as_second() / DAY_S - 7) * DAY_S + 8 * 3600;
+        let mut shots = BTreeMap::new();
+        for (id, profile, fault) in WEEK {
+            let pull = Pull { fault: fault.map(Into::into), ..Pull::default() };
+            shots.insert(
+                id,
+                shots::pull(id, first_morning + i64::from(id) * DAY_S, profile, &profiles[&profile], &pull)?,
+            );
+        }
+        let simulator = Self {
+            state: Arc::new(Mutex::new(State { profiles, selected: 1, active, shots, running: None })),
+            network: Network::new(&options.network),
+            sockets: Arc::new(Semaphore::new(MOST_SOCKETS)),
+        };
+        let firmware = web::routes(options.old_firmware).with_state(simulator.clone());
+        let address = simulator.network.serve(runtime, firmware, controls::routes().with_state(simulator.clone()))?;
+        Ok((simulator, address))
+    }
+
+    /// Pulls a shot with the selected profile and returns its number.
+    pub fn pull(&self, pull: &Pull) -> Result<u32> {
+        let mut state = self.state.lock();
+        ensure!(state.running.is_none(), "a shot is running already");
+        let id = state.last_shot().checked_add(1).context("the numbers have run out")?;
+        let shot = shots::pull(id, jiff::Timestamp::now().as_second(), state.selected, &state.active, pull)?;
+        state.running = Some((id, shot));
+        if !pull.hold {
+            state.finish_shot();
+        }
+        Ok(id)
+    }
+}
+
+impl State {
+    fn last_shot(&self) -> u32 {
+        self.shots.last_key_value().map_or(0, |(id, _)| *id)
+    }
+
+    /// Shots under 5 s are not recorded.
+    fn finish_shot(&mut self) {
+        let finished = self.running.take().filter(|(_, shot)| shot["duration"].as_u64() >= Some(50));
+        self.shots.extend(finished);
+    }
+
+    /// Any number is stored, a number given as text becomes 0, and zeros are left out.
+    fn store(&mut self, id: u32, mut profile: Value) {
+        fn tidy(value: &mut Value) {
+            const TEXTS: [&str; 3] = ["name", "type", "curve"];
+            match value {
+                Value::Array(items) => items.iter_mut().for_each(tidy),
+                Value::Object(fields) => fields.retain(|key, field| {
+                    tidy(field);
+                    let is_misread = field.is_null() || field.is_string() != TEXTS.contains(&key.as_str());
+                    !(is_misread || field.as_f64() == Some(0.0) || ["id", "selected"].contains(&key.as_str()))
+                }),
+                Value::Number(number) if number.is_f64() => *value = number.as_f64().map(|wide| wide as f32).into(),
+                _ => {}
+            }
+        }
+        tidy(&mut profile);
+        self.profiles.insert(id, profile);
+    }
+}
+
+/// The machine of `--demo`, inside this process.
+pub fn start_demo(runtime: &Handle) -> Result<SocketAddr> {
+    Ok(Simulator::start(runtime, &Options::default())?.1)
+}
