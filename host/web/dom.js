@@ -3,14 +3,25 @@
 /** @typedef {Node | string | false | null | undefined} Child */
 
 /**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {Record<string, string | number | boolean | undefined | ((event: any) => unknown)>} [attributes]
- *   A function is a listener; `false` and `undefined` leave the attribute out.
- * @param {(Child | Child[])[]} children
+ * A function is a listener; `false` and `undefined` leave the attribute out.
+ * @typedef {Record<string, string | number | boolean | undefined | ((event: any) => unknown)>} Attributes
  */
-export function h(tag, attributes = {}, ...children) {
-  const element = document.createElement(tag);
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag @param {Attributes} [attributes] @param {(Child | Child[])[]} children
+ */
+export const h = (tag, attributes = {}, ...children) => dress(document.createElement(tag), attributes, children);
+
+/** @param {string} tag @param {Attributes} attributes @param {(Child | Child[])[]} children */
+export const svg = (tag, attributes, ...children) =>
+  dress(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+/**
+ * @template {Element} Made
+ * @param {Made} element @param {Attributes} attributes @param {(Child | Child[])[]} children
+ */
+function dress(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name, value);
     else if (value !== false && value !== undefined) element.setAttribute(name, value === true ? "" : String(value));
@@ -39,7 +50,7 @@ export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(
 /**
  * @param {string} label
  * @param {(event: MouseEvent) => unknown} click
- * @param {Parameters<typeof h>[1]} [attributes]
+ * @param {Attributes} [attributes]
  */
 export const button = (label, click, attributes = {}) =>
   h("button", { type: "button", "data-key": label, click, ...attributes }, label);

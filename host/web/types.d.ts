@@ -31,12 +31,15 @@ interface Log {
 
 /** A log under the name that the page shows. */
 interface Entry {
+  key?: string;
   name: string;
   log: Log;
 }
 
 /** A file, or a shot of the library, that has not been read yet. */
 interface Source {
+  /** A source with a key is opened once. */
+  key?: string;
   name: string;
   read(): Promise<ArrayBuffer>;
   /** What is known of it beyond its bytes. */

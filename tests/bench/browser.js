@@ -26,7 +26,7 @@ async function timeToOpen(files) {
       };
       document.addEventListener("change", begin, true);
       new MutationObserver(() => {
-        if (!status.textContent.replace(",", "").startsWith(`${count} file`)) return;
+        if (!status.textContent.replace(",", "").startsWith(`${count} shot`)) return;
         requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - began)));
       }).observe(status, { childList: true });
     });
@@ -44,13 +44,14 @@ async function median(files) {
 }
 
 const results = [
-  ["The page, gzipped", gzipSync(readFileSync(new URL(address))).length / 1000, 600, "KB"],
-  ["One shot drawn", await median(shots.slice(0, 1)), 100, "ms"],
-  ["1,000 shots taken in", await median(shots), 2000, "ms"],
+  ["Browser: the analyzer, gzipped", gzipSync(readFileSync(new URL(address))).length / 1000, 600, "KB"],
+  ["Browser: one shot drawn", await median(shots.slice(0, 1)), 100, "ms"],
+  ["Browser: 1,000 shots taken in", await median(shots), 2000, "ms"],
 ];
 await browser.close();
 for (const cleanUp of cleanUps) cleanUp();
 for (const [name, value, target, unit] of results) {
-  console.log(`${name}: ${value.toFixed(0)} ${unit} (target ${target})${value > target ? " MISSED" : ""}`);
+  const result = value > target ? "**missed**" : "met";
+  console.log(`| ${name} | ${value.toFixed(0)} ${unit} |  | at most ${target} ${unit} | ${result} |`);
   if (value > target) process.exitCode = 1;
 }

@@ -124,7 +124,7 @@ test("a folder loads, and the table, the overlay and the chart work by keyboard"
     page.getByText("Open a folder").press("Enter"),
   ]);
   await chooser.setFiles(dirname(files[0]));
-  await page.getByText("5 files open.").waitFor();
+  await page.getByText("5 shots open.").waitFor();
 
   const durations = async () => (await column(page, "duration_s")).map(Number.parseFloat);
   const rising = (await durations()).sort((a, b) => a - b);
@@ -168,7 +168,7 @@ test("a swapped detector runs here too, and its trap or loop fails one file", as
   await page.getByText("Reading 1 of 3").waitFor();
   await page.getByRole("button", { name: "Zoom in" }).click();
   await page.clock.fastForward(Number(env.DEMITASSE_DEADLINE_MS));
-  await page.getByText("1 file open.").waitFor();
+  await page.getByText("1 shot open.").waitFor();
 
   const [trap, loop] = await page.locator(".problems li").allTextContents();
   assert.match(trap, /^bloom.slog The component '.*' failed: .*no blooms, please/s);

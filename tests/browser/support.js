@@ -56,7 +56,7 @@ export async function visit(t, browser, address, options = {}) {
 /** Gives the page files, and waits until it has read them all. */
 export async function give(page, files) {
   await page.locator("input[type=file]").setInputFiles(files);
-  await page.getByText(/^[\d,]+ files? open\.$/).waitFor();
+  await page.getByText(/^(\d|Nothing).* open\.$/).waitFor();
 }
 
 /** Installs a guest of `fixtures/guests`, built as the built-ins are. */

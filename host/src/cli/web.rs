@@ -1,3 +1,4 @@
+use std::net::{IpAddr, Ipv4Addr};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -6,20 +7,36 @@ use anyhow::Result;
 
 use super::terminal;
 use crate::host::Host;
+use crate::roasting::Stay;
 use crate::store::files;
-use crate::web::page;
+use crate::web::{local, page};
+use crate::{components, machine};
 
-/// Open the local page, or write the shot analyzer as a static site
+/// Serve the local page and print its address, or write the shot analyzer as a static site
 #[derive(clap::Args)]
 pub struct Args {
+    /// 0 takes any free port
+    #[arg(long, value_name = "N", default_value_t = local::DEFAULT_PORT)]
+    port: u16,
+    /// For a phone: this computer's address on the home network. Reading then needs the token too
+    #[arg(long, value_name = "IP", default_value_t = Ipv4Addr::LOCALHOST.into())]
+    bind: IpAddr,
     /// Write the analyzer to this folder as one index.html, which needs no server
-    #[arg(long, value_name = "DIR")]
-    export: PathBuf,
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["port", "bind"])]
+    export: Option<PathBuf>,
 }
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let file = args.export.join("index.html");
-    files::replace(&file, page::standalone(host)?.as_bytes())?;
-    terminal::print(&format!("Wrote {}. Open it in a browser, or put it on any static host.", file.display()))?;
+    if let Some(folder) = args.export {
+        let file = folder.join("index.html");
+        files::replace(&file, page::standalone(host)?.as_bytes())?;
+        terminal::print(&format!("Wrote {}. Open it in a browser, or put it on any static host.", file.display()))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    let _stay = Stay::one_shot(host);
+    components::watch(host);
+    machine::start(host);
+    local::serve(host, (args.bind, args.port).into())?;
     Ok(ExitCode::SUCCESS)
 }

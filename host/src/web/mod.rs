@@ -1,5 +1,11 @@
-//! The browser's front door. The page's sources are in `host/web`.
+//! The front doors that speak HTTP. The page's sources are in `host/web`.
 
+mod access;
+mod artisan;
 mod bundle;
+mod drafts;
+mod live;
+pub mod local;
+pub mod mcp;
 pub mod page;
 mod parts;

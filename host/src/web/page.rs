@@ -8,7 +8,7 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::{bundle, parts};
-use crate::components::Component;
+use crate::components::{Catalog, Component};
 use crate::host::Host;
 use crate::simulators::puck::{self, Fault, Setup};
 
@@ -19,6 +19,16 @@ struct Edition {
 }
 
 const STATIC: Edition = Edition { entry: "static.js", styles: &["base", "analyzer"], may_connect_to: "'none'" };
+const LOCAL: Edition =
+    Edition { entry: "local/main.js", styles: &["base", "analyzer", "local", "dial-in"], may_connect_to: "'self'" };
+
+/// The page that the local server gives. It carries the emergency stop, so no installed component can keep it away.
+pub fn local(host: &Host) -> Result<String> {
+    let with = |catalog: &Catalog, notice| render(host, &LOCAL, &parts::needed(host, catalog)?, notice);
+    with(&host.components.current(), None).or_else(|error| {
+        with(&host.components.built_in(), Some(format!("This page uses the built-in components, because {error:#}.")))
+    })
+}
 
 /// The analyzer, for any static host or none.
 pub fn standalone(host: &Host) -> Result<String> {

@@ -73,7 +73,10 @@ fn cached(host: &Host, component: &Component) -> Result<Transpiled> {
         return Ok(known);
     }
     let transpiled = transpile(&component.wasm)?;
-    files::replace(&file, &serde_json::to_vec(&transpiled)?)?;
+    // A full disk must not keep the page away.
+    if let Err(error) = files::replace(&file, &serde_json::to_vec(&transpiled)?) {
+        tracing::warn!("{error:#}");
+    }
     Ok(transpiled)
 }
 

@@ -12,6 +12,8 @@ import { Viewer } from "./viewer.js";
 const FILES_AT_ONCE = 64;
 const PROGRESS_MS = 200;
 
+const newBatch = () => ({ done: 0, total: 0, keys: new Set() });
+
 export class Analyzer {
   /** @type {Entry[]} */
   #entries = [];
@@ -22,7 +24,7 @@ export class Analyzer {
   /** @type {Set<Entry>} */
   #compared = new Set();
   /** The work under way. Closing everything replaces it, which tells that work to stop. */
-  #batch = { done: 0, total: 0 };
+  #batch = newBatch();
   #viewer = new Viewer((by) => this.#step(by));
   #tables = /** @type {const} */ (["shot", "roast"]).map(
     (kind) => new Table(kind, { view: (entry) => this.#reveal(entry), compare: (entry) => this.#compare(entry) }),
@@ -56,23 +58,28 @@ export class Analyzer {
     }
   }
 
-  /** Adds the logs in order, and shows the first that can be read. @param {Source[]} sources */
-  async open(sources) {
+  /**
+   * Adds the logs in order, and shows the first that can be read.
+   * @param {Source[]} offered
+   * @param {"newer" | "older"} [age] Newer ones go to the top; older ones leave the view as it is.
+   */
+  async open(offered, age) {
     const batch = this.#batch;
+    const sources = offered.filter((source) => this.#isNew(source));
     batch.total += sources.length;
     this.#renderStatus();
-    const read = async (/** @type {Source} */ { name, read, details }) => {
+    const read = async (/** @type {Source} */ { key, name, read, details }) => {
       try {
         const log = await analyze({ name, bytes: await read() });
         Object.assign(log.details, details);
-        return { name, log };
+        return { key, name, log };
       } catch (error) {
         return { name, error: messageOf(error) };
       }
     };
     const reading = sources.slice(0, FILES_AT_ONCE).map(read);
     const progress = setInterval(() => this.#renderStatus(), PROGRESS_MS);
-    let isFirst = true;
+    let added = 0;
     for (let next = reading.length; reading.length > 0; next++) {
       const result = await reading.shift();
       if (batch !== this.#batch || !result) break;
@@ -82,17 +89,38 @@ export class Analyzer {
         this.#failures.push(result);
         continue;
       }
-      this.#entries.push(result);
-      if (isFirst) this.#view(result);
-      isFirst = false;
+      this.#entries.splice(age === "newer" ? added : this.#entries.length, 0, result);
+      if (added++ === 0 && age !== "older") this.#view(result);
     }
     clearInterval(progress);
     this.#renderLists();
   }
 
+  /** @param {Source} source One with a key. */
+  async showOne(source) {
+    await this.open([source], "older");
+    const entry = this.#entries.find(({ key }) => key === source.key);
+    if (entry) this.#reveal(entry);
+  }
+
+  /** A source that is open already passes on its details, which may have changed. @param {Source} source */
+  #isNew({ key, details }) {
+    const { keys } = this.#batch;
+    if (key === undefined) return true;
+    Object.assign(this.#entries.find((entry) => entry.key === key)?.log.details ?? {}, details);
+    const isNew = !keys.has(key);
+    keys.add(key);
+    return isNew;
+  }
+
+  /** The logs that are ticked for overlaying. @param {Kind} kind */
+  references(kind) {
+    return [...this.#compared].map(({ log }) => log).filter((log) => log.kind === kind);
+  }
+
   closeAll() {
     cancelAll();
-    this.#batch = { done: 0, total: 0 };
+    this.#batch = newBatch();
     this.#entries = [];
     this.#failures = [];
     this.#compared.clear();
@@ -130,7 +158,11 @@ export class Analyzer {
   #renderStatus() {
     const { done, total } = this.#batch;
     const invitation = "Drop shots, roast logs or a whole folder anywhere on this page. Nothing is uploaded.";
-    const opened = `${counted(this.#entries.length, "file")} open.`;
+    const count = (/** @type {Table} */ { kind }) => {
+      const { length } = this.#entries.filter(({ log }) => log.kind === kind);
+      return length > 0 ? counted(length, kind) : [];
+    };
+    const opened = `${this.#tables.flatMap(count).join(" and ") || "Nothing"} open.`;
     fill(this.#status, done < total ? `Reading ${done} of ${total}…` : total > 0 ? opened : invitation);
     this.#close.hidden = total === 0;
   }

@@ -11,6 +11,7 @@ import { FACTS, factOf, titleOf } from "./facts.js";
  * @property {(entry: Entry) => Value} value
  * @property {(value: Value) => Node | string} [show]
  * @property {boolean} [isNumber]
+ * @property {boolean} [isOptional] It is left out while no log has a value for it.
  *
  * @typedef {object} Choice
  * @property {Entry | undefined} lead
@@ -23,9 +24,19 @@ const ORDER = new Intl.Collator(undefined, { numeric: true });
 
 /** @param {Kind} kind @returns {TableColumn[]} */
 const columnsOf = (kind) => [
-  { name: "file", label: "File", value: (entry) => entry.name },
+  { name: "file", label: "Name", value: (entry) => entry.name },
   { name: "title", label: kind === "shot" ? "Profile" : "Title", value: ({ log }) => titleOf(log) },
   { name: "started_at_unix_s", label: "Date", value: ({ log }) => log.details.started_at_unix_s ?? null, show: date },
+  ...[
+    ["coffee", "Coffee"],
+    ["grind_setting", "Grind"],
+    ["rating", "Stars"],
+  ].map(([name, label]) => ({
+    name,
+    label,
+    isOptional: true,
+    value: (/** @type {Entry} */ { log }) => log.details[name] ?? "",
+  })),
   ...FACTS[kind].map((fact) => ({
     ...fact,
     isNumber: true,
@@ -44,6 +55,7 @@ export class Table {
   #choice = { lead: undefined, compared: new Set(), isFull: false };
   /** @type {TableColumn | undefined} */
   #sortedBy;
+  #allColumns;
   #direction = 1;
   #limit = PAGE;
   #count = h("h2");
@@ -58,7 +70,7 @@ export class Table {
   constructor(kind, actions) {
     this.kind = kind;
     this.actions = actions;
-    this.columns = columnsOf(kind);
+    this.columns = this.#allColumns = columnsOf(kind);
     const save = button("Export table", () => this.#save());
     this.element = h(
       "section",
@@ -72,15 +84,14 @@ export class Table {
   show(entries, choice) {
     this.#entries = entries.filter(({ log }) => log.kind === this.kind && !log.details.sample);
     this.#choice = choice;
+    this.columns = this.#allColumns.filter((column) => !column.isOptional || this.#entries.some(column.value));
     this.#render();
   }
 
   #arranged() {
     const wanted = this.#filter.value.trim().toLowerCase();
     const matches = (/** @type {Entry} */ entry) =>
-      [entry.log.details.coffee, ...this.columns.map((column) => !column.show && column.value(entry))].some(
-        (text) => text && String(text).toLowerCase().includes(wanted),
-      );
+      this.columns.some((column) => !column.show && String(column.value(entry)).toLowerCase().includes(wanted));
     const rows = wanted ? this.#entries.filter(matches) : this.#entries;
     const column = this.#sortedBy;
     if (!column) return rows;

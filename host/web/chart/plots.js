@@ -111,14 +111,16 @@ export function originOf(/** @type {Log} */ { kind, groups }, atFirstDrip = fals
 }
 
 /** @param {Log} log @returns {{ bands: [unknown, unknown, string][], marks: [unknown, string][] }} */
-function landmarks({ kind, groups, phases }) {
+function landmarks({ kind, time, groups, phases }) {
   if (kind === "roast") {
     const { charge_s, dry_end_s, first_crack_s, drop_s } = groups.roast ?? {};
+    // The stage that a roast is still in runs to the last sample.
+    const end = drop_s ?? time.at(-1);
     return {
       bands: [
-        [charge_s, dry_end_s, "Drying"],
-        [dry_end_s, first_crack_s, "Browning"],
-        [first_crack_s, drop_s, "Development"],
+        [charge_s, dry_end_s ?? (first_crack_s ? null : end), "Drying"],
+        [dry_end_s, first_crack_s ?? (drop_s ? null : end), "Browning"],
+        [first_crack_s, end, "Development"],
       ],
       marks: MILESTONES.map(([name, label]) => [groups.roast?.[`${name}_s`], label]),
     };

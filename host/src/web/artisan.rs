@@ -1,0 +1,64 @@
+//! Artisan's WebSocket device. It only reads: no message reaches the roaster.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use axum::extract::State;
+use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
+use axum::response::Response;
+use futures_util::StreamExt;
+use serde_json::{Value, json};
+
+use super::live;
+use crate::host::Host;
+use crate::roasting::timeline::{CHARGE, DROP, FIRST_CRACK};
+
+pub const PATH: &str = "/WebSocket";
+const LONGEST_MESSAGE: usize = 4096;
+/// An older reading is left out, which Artisan shows as a gap.
+const FRESH_FOR: Duration = Duration::from_secs(10);
+const CHANNELS: [(&str, &str); 4] =
+    [("BT", "bean_temp_c"), ("ET", "env_temp_c"), ("heat", "heat_level_percent"), ("fan", "fan_level_percent")];
+
+pub async fn connect(State(host): State<Arc<Host>>, upgrade: WebSocketUpgrade) -> Response {
+    let upgrade = upgrade.max_message_size(LONGEST_MESSAGE).max_frame_size(LONGEST_MESSAGE);
+    upgrade.on_upgrade(async move |socket| follow(&host, socket).await.unwrap_or_default())
+}
+
+async fn follow(host: &Arc<Host>, mut socket: WebSocket) -> Option<()> {
+    let mut changes = live::roast(host);
+    // A push cannot be dated back, so the marks made before Artisan came are not sent.
+    let mut latest = (changes.next().await?, Instant::now());
+    loop {
+        let replies: Vec<_> = tokio::select! {
+            change = changes.next() => {
+                latest = (change?, Instant::now());
+                latest.0["events"].as_array().into_iter().flatten().filter_map(push).collect()
+            }
+            message = socket.recv() => {
+                let request = serde_json::from_slice(&message?.ok()?.into_data()).unwrap_or(Value::Null);
+                let is_fresh = latest.1.elapsed() < FRESH_FOR;
+                Vec::from_iter((request["command"] == "getData").then(|| data(&request["id"], &latest.0, is_fresh)))
+            }
+        };
+        for reply in replies {
+            socket.send(Message::text(reply.to_string())).await.ok()?;
+        }
+    }
+}
+
+fn data(id: &Value, change: &Value, is_fresh: bool) -> Value {
+    let device = &change["device_state"];
+    let is_live = is_fresh && device["stale"] == false && change["closed"] == false;
+    let known = CHANNELS.iter().filter(|(_, name)| is_live && device[name].is_number());
+    json!({"id": id, "data": known.map(|(key, name)| (*key, device[name].clone())).collect::<Value>()})
+}
+
+fn push(event: &Value) -> Option<Value> {
+    match event["kind"].as_str().filter(|_| event["payload"]["withdrawn"] != true)? {
+        CHARGE => Some(json!({"pushMessage": "startRoasting"})),
+        FIRST_CRACK => Some(json!({"pushMessage": "addEvent", "data": {"event": "firstCrackBeginningEvent"}})),
+        DROP => Some(json!({"pushMessage": "endRoasting"})),
+        _ => None,
+    }
+}

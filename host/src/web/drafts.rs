@@ -1,0 +1,43 @@
+//! Drafts on the page. Approving is no tool, so it has a route of its own, behind the page's token.
+
+use std::sync::Arc;
+
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::access::{MayWrite, NEEDS_TOKEN};
+use crate::host::Host;
+use crate::machine::{self, drafts};
+
+const DOOR: &str = "web page";
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Answer {
+    Approve,
+    Discard,
+}
+
+/// A draft never changes and its number is never reused, so the number stands for what the page showed.
+pub async fn answer(
+    State(host): State<Arc<Host>>,
+    Extension(MayWrite(may_write)): Extension<MayWrite>,
+    Path((id, answer)): Path<(u32, Answer)>,
+) -> Response {
+    if !may_write {
+        return (StatusCode::FORBIDDEN, NEEDS_TOKEN).into_response();
+    }
+    let outcome = machine::detached(&host, async move |host| match answer {
+        Answer::Approve => drafts::approve(host, drafts::offer(host, id)?.1, DOOR).await,
+        Answer::Discard => drafts::discard(host, id, DOOR).map(|()| format!("Draft {id} is discarded.")),
+    });
+    match outcome.await {
+        Ok(Ok(message)) => Json(json!({"message": message})).into_response(),
+        Ok(Err(error)) => Json(json!({"success": false, "error": error.message()})).into_response(),
+        Err(panic) => (StatusCode::INTERNAL_SERVER_ERROR, panic.to_string()).into_response(),
+    }
+}

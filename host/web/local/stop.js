@@ -1,0 +1,25 @@
+// The emergency stop: one press, in sight on every tab.
+
+import { button, fill, h } from "../dom.js";
+import { messageOf } from "../format.js";
+import { tool } from "./api.js";
+
+export const stopOutcome = h("div", { class: "outcome", role: "alert" });
+
+/** @param {string} text */
+function say(text) {
+  const dismiss = button("Dismiss", () => fill(stopOutcome), { class: "link" });
+  fill(stopOutcome, h("strong", {}, text), dismiss);
+}
+
+async function stop() {
+  say("Stopping the roaster… If this does not change at once, switch it off by hand.");
+  try {
+    await tool("emergency_stop", { reason: "the web page's button" });
+    say("Stopped: heat is off and the fan is on. Any beans are still in the drum.");
+  } catch (error) {
+    say(`The stop was NOT confirmed. Stop the roaster by hand. ${messageOf(error)}`);
+  }
+}
+
+export const stopButton = button("Emergency stop", stop, { class: "stop", title: "Cuts the roaster's heat" });
