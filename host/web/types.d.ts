@@ -46,15 +46,15 @@ interface Source {
   details?: Figures;
 }
 
-/** A component as the host packed it. `glue` and `cores` are gzip in base64. */
+/** A component as the host packed it. `glue` and `cores` are places in the archive. */
 interface Part {
   name: string;
   version: string;
   installed: boolean;
   imports: string[];
   exports: string[];
-  glue: string;
-  cores: Record<string, string>;
+  glue: Span;
+  cores: Record<string, Span>;
 }
 
 interface CompiledPart extends Omit<Part, "glue" | "cores"> {
@@ -64,7 +64,7 @@ interface CompiledPart extends Omit<Part, "glue" | "cores"> {
 /** What the host writes into the page. */
 interface Payload {
   /** Installed components come first. */
-  parts: Part[];
+  transpiled: { parts: Part[]; archive: { length: number; literals: string; steps: string } };
   worker: string;
   sample: string;
   deadlineMs: number;

@@ -36,10 +36,11 @@ fn collect(address: &Url, modules: &mut Vec<(String, String)>) {
     modules.push((address.path().to_owned(), as_expression(&(code + &rest))));
 }
 
-/// A module without imports, as an expression whose value holds its exports. Indentation is left out.
+/// A module without imports, as an expression whose value holds its exports. Indentation and
+/// line comments are left out.
 pub fn as_expression(module: &str) -> String {
     let (mut code, mut names) = (String::new(), Vec::new());
-    for line in module.lines().map(str::trim_start) {
+    for line in module.lines().map(str::trim_start).filter(|line| !line.starts_with("//")) {
         let declaration = line.strip_prefix("export ");
         names.extend(
             declaration.and_then(|declaration| declaration.trim_start_matches("async ").split([' ', '(']).nth(1)),

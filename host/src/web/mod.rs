@@ -7,5 +7,6 @@ mod drafts;
 mod live;
 pub mod local;
 pub mod mcp;
+mod pack;
 pub mod page;
 mod parts;

@@ -7,7 +7,7 @@ use base64::prelude::*;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::{bundle, parts};
+use super::{bundle, pack, parts};
 use crate::components::{Catalog, Component};
 use crate::host::Host;
 use crate::simulators::puck::{self, Fault, Setup};
@@ -38,9 +38,9 @@ pub fn standalone(host: &Host) -> Result<String> {
 fn render(host: &Host, edition: &Edition, components: &[Arc<Component>], notice: Option<String>) -> Result<String> {
     let deadline = components.iter().map(|component| host.sandbox.time_limit(component)).max().unwrap_or_default();
     let payload = json!({
-        "parts": parts::describe(host, components)?,
-        "worker": parts::pack(bundle::script("engine/worker.js").as_bytes())?,
-        "sample": parts::pack(&sample()?)?,
+        "transpiled": parts::transpiled(host, components)?,
+        "worker": pack::gzip(bundle::script("engine/worker.js").as_bytes())?,
+        "sample": pack::gzip(&sample()?)?,
         "deadlineMs": deadline.as_millis(),
         "notice": notice,
     });

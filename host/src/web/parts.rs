@@ -1,19 +1,15 @@
 //! The pure components, transpiled for the browser.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use base64::prelude::*;
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use js_component_bindgen::{InstantiationMode, TranspileOpts};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use super::bundle;
+use super::pack::Archive;
 use crate::components::{Catalog, Component, Origin};
 use crate::host::Host;
 use crate::pure;
@@ -22,9 +18,21 @@ use crate::store::files;
 const INTERFACES: [&str; 4] = ["shot-formats", "shot-diagnostics", "roast-formats", "roast-metrics"];
 
 #[derive(Serialize, Deserialize)]
-struct Transpiled {
-    glue: String,
-    cores: BTreeMap<String, String>,
+pub struct Transpiled {
+    parts: Vec<Part>,
+    archive: Archive,
+}
+
+/// `glue` and `cores` say where in the archive the bindings and each core module begin and end.
+#[derive(Serialize, Deserialize)]
+struct Part {
+    name: String,
+    version: String,
+    installed: bool,
+    imports: Vec<String>,
+    exports: Vec<String>,
+    glue: [usize; 2],
+    cores: BTreeMap<String, [usize; 2]>,
 }
 
 /// The providers of what the page calls, then the built-ins that they import. Installed ones come first.
@@ -49,30 +57,19 @@ pub fn needed(host: &Host, catalog: &Catalog) -> Result<Vec<Arc<Component>>> {
     Ok(needed)
 }
 
-/// The page's `Part` for each component.
-pub fn describe(host: &Host, components: &[Arc<Component>]) -> Result<Vec<Value>> {
-    let part = |component: &Arc<Component>| {
-        let Transpiled { glue, cores } = cached(host, component)
-            .with_context(|| format!("the component '{}' cannot be made to run in a browser", component.name))?;
-        Ok(json!({
-            "name": component.name,
-            "version": component.description.version,
-            "installed": component.origin == Origin::Installed,
-            "imports": component.description.contract_imports().collect::<Vec<_>>(),
-            "exports": component.description.pure_exports().collect::<Vec<_>>(),
-            "glue": glue,
-            "cores": cores,
-        }))
-    };
-    components.par_iter().map(part).collect()
-}
-
-fn cached(host: &Host, component: &Component) -> Result<Transpiled> {
-    let file = host.sandbox.cache_folder().join(format!("{}-{}.transpiled", component.hash, env!("CARGO_PKG_VERSION")));
+pub fn transpiled(host: &Host, components: &[Arc<Component>]) -> Result<Transpiled> {
+    let key = components.iter().fold(Sha256::new(), |key, one| key.chain_update(&one.hash).chain_update(&one.name));
+    let name = format!("{}-{}.transpiled", hex::encode(key.finalize()), env!("CARGO_PKG_VERSION"));
+    let file = host.sandbox.cache_folder().join(name);
     if let Some(known) = std::fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok()) {
         return Ok(known);
     }
-    let transpiled = transpile(&component.wasm)?;
+    let mut bytes = Vec::new();
+    let parts = components.iter().map(|component| {
+        transpile(component, &mut bytes)
+            .with_context(|| format!("the component '{}' cannot be made to run in a browser", component.name))
+    });
+    let transpiled = Transpiled { parts: parts.collect::<Result<_>>()?, archive: Archive::of(&bytes)? };
     // A full disk must not keep the page away.
     if let Err(error) = files::replace(&file, &serde_json::to_vec(&transpiled)?) {
         tracing::warn!("{error:#}");
@@ -80,7 +77,7 @@ fn cached(host: &Host, component: &Component) -> Result<Transpiled> {
     Ok(transpiled)
 }
 
-fn transpile(wasm: &[u8]) -> Result<Transpiled> {
+fn transpile(component: &Component, archive: &mut Vec<u8>) -> Result<Part> {
     let options = TranspileOpts {
         name: "part".into(),
         instantiation_mode: Some(InstantiationMode::Sync),
@@ -88,17 +85,19 @@ fn transpile(wasm: &[u8]) -> Result<Transpiled> {
         nodejs_compat_disabled: true,
         ..TranspileOpts::default()
     };
-    let mut files: BTreeMap<_, _> = js_component_bindgen::transpile(wasm, options)?.files.into_iter().collect();
+    let mut files = BTreeMap::from_iter(js_component_bindgen::transpile(&component.wasm, options)?.files);
     let module = String::from_utf8(files.remove("part.js").context("it gave no bindings")?)?;
-    Ok(Transpiled {
-        glue: pack(format!("GLUE.push({});\n", bundle::as_expression(&module)).as_bytes())?,
-        cores: files.into_iter().map(|(name, core)| Ok((name, pack(&core)?))).collect::<Result<_>>()?,
+    let mut add = |bytes: &[u8]| {
+        archive.extend(bytes);
+        [archive.len() - bytes.len(), archive.len()]
+    };
+    Ok(Part {
+        name: component.name.clone(),
+        version: component.description.version.clone(),
+        installed: component.origin == Origin::Installed,
+        imports: component.description.contract_imports().map(Into::into).collect(),
+        exports: component.description.pure_exports().map(Into::into).collect(),
+        glue: add(format!("GLUE.push({});\n", bundle::as_expression(&module)).as_bytes()),
+        cores: files.into_iter().map(|(name, core)| (name, add(&core))).collect(),
     })
-}
-
-/// Gzip in base64: small on a host that does not compress, and no larger on one that does.
-pub fn pack(bytes: &[u8]) -> Result<String> {
-    let mut gzip = GzEncoder::new(Vec::new(), Compression::best());
-    gzip.write_all(bytes)?;
-    Ok(BASE64_STANDARD.encode(gzip.finish()?))
 }

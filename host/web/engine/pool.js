@@ -1,6 +1,6 @@
 // Runs the components in workers, and ends a worker whose component overstays its deadline.
 
-import { payload, unpack } from "./payload.js";
+import { openArchive, payload, unpack } from "./payload.js";
 
 /** @typedef {{ name: string, bytes: ArrayBuffer } | { roast: object }} Request */
 /** @typedef {{ request: Request, settle: (outcome: Outcome) => void }} Job */
@@ -12,17 +12,18 @@ const BACKLOG = 16;
 
 /** A page opened from disk may start a worker only from a blob. @returns {Promise<Program>} */
 async function load() {
+  const [archive, worker] = await Promise.all([openArchive(), unpack(payload.worker)]);
   const compile = async (/** @type {Part} */ { glue, cores, ...part }) => {
-    const modules = Object.entries(cores).map(async ([name, core]) => [
+    const modules = Object.entries(cores).map(async ([name, span]) => [
       name,
-      await WebAssembly.compile(await unpack(core)),
+      await WebAssembly.compile(archive.subarray(...span)),
     ]);
     return { ...part, cores: Object.fromEntries(await Promise.all(modules)) };
   };
-  const scripts = Promise.all([...payload.parts.map((part) => part.glue), payload.worker].map(unpack));
-  const parts = await Promise.all(payload.parts.map(compile));
-  const source = new Blob(['"use strict"; const GLUE = [];', ...(await scripts)], { type: "text/javascript" });
-  return { url: URL.createObjectURL(source), parts };
+  const { parts } = payload.transpiled;
+  const scripts = ['"use strict"; const GLUE = [];', ...parts.map(({ glue }) => archive.subarray(...glue)), worker];
+  const url = URL.createObjectURL(new Blob(scripts, { type: "text/javascript" }));
+  return { url, parts: await Promise.all(parts.map(compile)) };
 }
 
 /** One worker and its queue. It answers in order, so the first job is the one that is running. */
