@@ -9,7 +9,7 @@ use crate::host::Host;
 use crate::roasting::Stay;
 use crate::roasting::client::Watched;
 use crate::settings::Area;
-use crate::{components, machine, mcp, roasting};
+use crate::{components, machine, mcp, roasting, web};
 
 /// Run the MCP server on stdin and stdout
 #[derive(clap::Args)]
@@ -17,15 +17,27 @@ pub struct Args {
     /// Offer only one half of the tools
     #[arg(long)]
     pub only: Option<Area>,
+    /// Serve streamable HTTP instead, at an address such as 127.0.0.1:8000, and print its URL
+    #[arg(long, value_name = "ADDR")]
+    http: Option<String>,
+    /// Serve the local page too, on this port of 127.0.0.1 [default: 7093]
+    #[arg(long, value_name = "PORT")]
+    web: Option<Option<u16>>,
 }
 
-pub fn run(host: &Arc<Host>, _args: Args) -> Result<ExitCode> {
+pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     let _stay = Stay::resident(host);
     if host.settings.only != Some(Area::Espresso) {
         roasting::report_settings(&host.settings);
     }
     components::watch(host);
     machine::start(host);
+    if let Some(port) = args.web {
+        web::local::start_alongside(host, port.unwrap_or(web::local::DEFAULT_PORT));
+    }
+    if let Some(address) = args.http {
+        return web::mcp::serve(host, &address).map(|()| ExitCode::SUCCESS);
+    }
     let server = mcp::Server { host: host.clone() };
     host.runtime.block_on(async {
         let (input, output) = rmcp::transport::io::stdio_pipes();

@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use base64::prelude::*;
+use futures_util::stream::{self, BoxStream};
 use rmcp::model::JsonObject;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -125,9 +126,7 @@ async fn answer(host: Arc<Host>, mut stream: UnixStream, let_go: CancellationTok
 
 /// The owner's answer, or `None` if no process owns the roaster.
 pub async fn ask(host: &Host, tool: &str, arguments: &JsonObject, patience: Duration) -> Option<Result<Answer>> {
-    let folder = folder(&host.settings.data).ok()?;
-    check_private(&folder, &host.settings.data).ok()?;
-    let mut stream = UnixStream::connect(folder.join(SOCKET)).await.ok()?;
+    let mut stream = connect(host).await?;
     let question = Question { version: VERSION, tool: tool.to_owned(), arguments: arguments.clone(), follow: false };
     let exchange = async {
         write_line(&mut stream, &question).await?;
@@ -136,6 +135,22 @@ pub async fn ask(host: &Host, tool: &str, arguments: &JsonObject, patience: Dura
         Ok(Answer { json, text, images: images.into_iter().map(decode).collect::<Result<_>>()?, failed })
     };
     Some(tokio::time::timeout(patience, exchange).await.unwrap_or_else(|late| Err(late.into())))
+}
+
+/// The changes of the owner's [`Follower`] until it lets go, or `None` if no process owns the roaster.
+pub async fn follow(host: &Host) -> Option<BoxStream<'static, Json>> {
+    let mut stream = connect(host).await?;
+    write_line(&mut stream, &Question { version: VERSION, follow: true, ..Question::default() }).await.ok()?;
+    let changes = stream::unfold(BufReader::new(stream).lines(), async |mut lines| {
+        Some((serde_json::from_str(&lines.next_line().await.ok()??).ok()?, lines))
+    });
+    Some(Box::pin(changes))
+}
+
+async fn connect(host: &Host) -> Option<UnixStream> {
+    let folder = folder(&host.settings.data).ok()?;
+    check_private(&folder, &host.settings.data).ok()?;
+    UnixStream::connect(folder.join(SOCKET)).await.ok()
 }
 
 async fn read_line<T: serde::de::DeserializeOwned>(stream: &mut UnixStream) -> Result<T> {

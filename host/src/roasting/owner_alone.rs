@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use futures_util::stream::BoxStream;
 use rmcp::model::JsonObject;
 use tokio::runtime::Handle;
 
@@ -17,5 +18,9 @@ pub fn claim(_: &Arc<Host>, _: &Handle) -> Result<Claim> {
 }
 
 pub async fn ask(_: &Host, _: &str, _: &JsonObject, _: Duration) -> Option<Result<Answer>> {
+    None
+}
+
+pub async fn follow(_: &Host) -> Option<BoxStream<'static, serde_json::Value>> {
     None
 }
