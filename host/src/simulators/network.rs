@@ -80,7 +80,7 @@ impl Network {
         trouble
     }
 
-    pub fn log(&self, request: Value) {
+    fn log(&self, request: Value) {
         let mut wire = self.wire.lock();
         if wire.len() == WIRE_LIMIT {
             wire.pop_front();

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::rig::{Rig, assert_has, create, new_profile};
-use crate::support::{Mcp, Ran};
+use crate::support::{Mcp, Ran, guest};
 
 const TOOL: &str = "manage_profile";
 
@@ -45,6 +45,21 @@ fn with_the_setting_no_write_reaches_the_machine_before_its_approval() {
     assert_eq!((writes(), waiting(&rig)), ([4, 1, 1], json!([])));
     assert_eq!(rig.profile(&id)["temperature"], 95);
     assert_has(rig.home.run(&["audit"]).ok().stdout, "approve draft");
+}
+
+#[test]
+fn the_setting_binds_a_strangers_component_too() {
+    let rig = Rig::new();
+    let grants =
+        ["coffees-read", "coffees-write", "machine-read", "profile-write"].map(|grant| format!("--grant={grant}"));
+    Ran::answering(rig.home.command().args(["component", "add"]).arg(guest("trespasser")).args(grants), "y").ok();
+    let mut hot = rig.profile(&json!("lever"));
+    hot["temperature"] = 180.into();
+    strict(&rig).call("trespass", json!({"how": "save profile", "what": hot.to_string()}));
+    let draft = &waiting(&rig)[0];
+    assert_eq!(draft["component"], "trespasser");
+    assert_has(&draft["changes"][0], "temperature 100 °C");
+    assert!(rig.sent("profiles:save").is_empty());
 }
 
 #[test]

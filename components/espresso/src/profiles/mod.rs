@@ -23,6 +23,8 @@ use format::Format;
 
 const ACTIONS: [&str; 8] = ["list", "get", "create", "update", "delete", "select", "history", "undo"];
 
+const NAMES_ONLY: &str = "This firmware tells only the profiles' names. They can be selected, not read or changed.";
+
 #[derive(Serialize)]
 struct Done {
     action: &'static str,
@@ -52,14 +54,22 @@ fn change(change: &ProfileChange, preview: bool) -> save::Sent {
     if preview { profile_write::preview(change) } else { profile_write::apply(change) }
 }
 
+/// As a Gaggiuino's older firmware gives it.
+fn is_name_only(document: &Value) -> bool {
+    document.get("phases").is_none()
+}
+
+fn with_phases(profile: &Profile) -> Result<Value> {
+    let unsupported = || Failure::new("unsupported", NAMES_ONLY, "Updating the machine's firmware mends this.");
+    Some(parsed(&profile.document)).filter(|document| !is_name_only(document)).ok_or_else(unsupported)
+}
+
 fn list() -> Result<Value> {
     let profiles = machine_read::profiles()?;
     let documents: Vec<_> = profiles.iter().map(|profile| parsed(&profile.document)).collect();
     let mut reply = json!({"profiles": documents, "count": profiles.len()});
-    // A Gaggiuino's older firmware gives names alone, which is no fault of the profiles.
-    if !documents.is_empty() && documents.iter().all(|document| document.get("phases").is_none()) {
-        reply["message"] =
-            "This firmware tells only the profiles' names. They can be selected, not read or changed.".into();
+    if !documents.is_empty() && documents.iter().all(is_name_only) {
+        reply["message"] = NAMES_ONLY.into();
         return Ok(reply);
     }
     let faulty = |profile: &Profile| {
@@ -82,7 +92,7 @@ fn get(arguments: &Arguments, wanted: &Wanted) -> Result<Value> {
             add_any(&mut reply, "not_carried_over", losses);
             Ok(reply)
         }
-        _ => Ok(json!({"profile": parsed(&wanted.on_machine_by_any_name()?.document)})),
+        _ => Ok(json!({"profile": with_phases(&wanted.on_machine_by_any_name()?)?})),
     }
 }
 

@@ -54,13 +54,9 @@ pub fn update(arguments: &Arguments, wanted: &Wanted, preview: bool) -> Result<V
 
 /// Sends `profile` with the edit made, and makes it again on a newer state if the host has one.
 pub fn edited(profile: &Profile, edit: &Edit, send: impl Fn(ProfileSave) -> Sent) -> Result<ProfileOutcome> {
-    if parsed(&profile.document).get("phases").is_none() {
-        let message = format!("The machine does not tell the phases of '{}', so it cannot be changed.", profile.label);
-        return Err(Failure::new("unsupported", message, "A Gaggiuino needs newer firmware for this."));
-    }
     let (mut base, mut attempts) = (profile.clone(), 1);
     loop {
-        let document = validated(edit.applied_to(parsed(&base.document)))?;
+        let document = validated(edit.applied_to(super::with_phases(&base)?))?;
         match send(ProfileSave { id: Some(base.id), document, based_on: Some(base.document), undo: false }) {
             Err(MachineError::Changed(newer)) if attempts < MOST_ATTEMPTS => (base, attempts) = (newer, attempts + 1),
             outcome => return Ok(outcome?),

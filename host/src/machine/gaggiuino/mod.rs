@@ -61,12 +61,19 @@ impl Gaggiuino {
         MachineError::Device(format!("{address} does not answer {path} as a Gaggiuino Gen 3 does."))
     }
 
+    /// Each profile's id, with its entry in the machine's list.
+    async fn listed(&self) -> Outcome<Vec<(u32, Value)>> {
+        let entries = match self.read(Read::Profiles).await? {
+            Some(Value::Array(entries)) if entries.len() <= MOST_PROFILES => entries,
+            _ => return Err(self.senseless(Read::Profiles)),
+        };
+        let numbered: Option<_> = entries.into_iter().map(|entry| Some((loose::id(&entry["id"])?, entry))).collect();
+        numbered.ok_or_else(|| self.senseless(Read::Profiles))
+    }
+
     async fn fetch_profiles(&self) -> Outcome<Vec<StoredProfile>> {
-        let listed = self.read(Read::Profiles).await?.unwrap_or_default();
-        let listed = listed.as_array().filter(|listed| listed.len() <= MOST_PROFILES);
         let mut profiles = Vec::new();
-        for entry in listed.ok_or_else(|| self.senseless(Read::Profiles))? {
-            let id = loose::id(&entry["id"]).ok_or_else(|| self.senseless(Read::Profiles))?;
+        for (id, entry) in self.listed().await? {
             // Older builds tell the name alone.
             let document = self.contents(id).await?.unwrap_or_else(|| json!({"name": entry["name"]}));
             profiles.push(self.stored(document, id, loose::switch(&entry["selected"]) == Some(true)));
@@ -94,15 +101,20 @@ impl Gaggiuino {
 
     /// Never repeated, because each request makes a profile.
     async fn create(&self, profile: &SafeProfile) -> Outcome<StoredProfile> {
+        let before = self.listed().await?;
         let answer = self.write(Write::Create(&profile.document)).await?.ok_or_else(too_old)?;
         let id = serde_json::from_slice(&answer).ok().and_then(|answer| loose::id(&loose::object(&answer)["id"]));
+        let id = id.filter(|id| before.iter().all(|(taken, _)| taken != id));
         let id = id.ok_or_else(|| MachineError::Device("The machine did not say what it stored.".into()))?;
         if let Some(held) = self.read_back(id, profile).await? {
             return Ok(self.stored(held, id, false));
         }
-        Err(MachineError::Device(format!(
-            "The machine's new profile {id} is not what was sent. Check it on the machine, or delete it there."
-        )))
+        // It has passed no check, and each retry would add another.
+        self.delete_profile(&id.to_string()).await?;
+        Err(MachineError::Device(
+            "The machine stored something other than was sent, so that was deleted again. A shorter name may help."
+                .into(),
+        ))
     }
 
     async fn replace(&self, id: u32, profile: &SafeProfile) -> Outcome<StoredProfile> {

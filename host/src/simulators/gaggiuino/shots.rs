@@ -67,7 +67,6 @@ fn for_the_model(profile: &Value) -> Value {
             (&stops["flowBelow"], "flow", "lte"),
             (&stops["waterPumpedInPhase"], "pumped", "gte"),
             (&stops["weight"], "volumetric", "gte"),
-            (&profile["globalStopConditions"]["weight"], "volumetric", "gte"),
         ];
         let targets =
             targets.map(|(value, kind, side)| Some(json!({"type": kind, "operator": side, "value": set(value)?})));

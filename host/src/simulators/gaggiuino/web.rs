@@ -7,6 +7,7 @@ use axum::{Json, Router};
 use serde_json::{Value, json};
 
 use super::{Simulator, socket};
+use crate::simulators::trouble::Kind;
 
 type Answer = Result<Json<Value>, (StatusCode, &'static str)>;
 const MISSING: (StatusCode, &str) = (StatusCode::NOT_FOUND, "Not found");
@@ -61,11 +62,14 @@ async fn profile(State(simulator): State<Simulator>, Path(id): Path<u32>) -> Ans
 }
 
 /// Always under a new id, which may be that of a deleted profile.
-async fn create(State(simulator): State<Simulator>, Json(profile): Json<Value>) -> Answer {
-    simulator.network.log(json!({"created": profile}));
+async fn create(State(simulator): State<Simulator>, Json(mut profile): Json<Value>) -> Answer {
+    let trouble = simulator.network.receive("created", json!({"created": profile})).await;
     let name = profile["name"].clone();
     if !name.is_string() || profile["phases"].get(0).is_none() {
         return Err((StatusCode::UNPROCESSABLE_ENTITY, "A profile needs a name and a phase"));
+    }
+    if trouble == Some(Kind::Forget) {
+        profile["waterTemperature"] = 0.into();
     }
     let mut state = simulator.state.lock();
     let id = state.profiles.last_key_value().map_or(1, |(id, _)| id.saturating_add(1));

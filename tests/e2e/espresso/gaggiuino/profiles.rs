@@ -42,6 +42,14 @@ fn a_create_whose_answer_was_lost_is_not_made_twice() {
 }
 
 #[test]
+fn a_new_profile_that_the_machine_misread_does_not_stay() {
+    let rig = Rig::gaggiuino(&[]);
+    rig.control("trouble", json!({"kinds": ["forget"], "on": "created"}));
+    assert_has(rig.serve().fails(TOOL, new_profile("Mine")), "other than was sent");
+    assert_eq!(rig.writes(), ["POST /api/profile", "DELETE /api/profile-select/4"]);
+}
+
+#[test]
 fn an_update_keeps_the_id_reaches_the_next_shot_and_can_be_undone() {
     let rig = Rig::gaggiuino(&[]);
     let mut server = rig.serve();
