@@ -116,7 +116,7 @@ fn nothing_is_recorded_without_both_switches() {
 
 #[test]
 fn overflows_are_counted_and_the_listening_goes_on() {
-    // Recording at this rate is slower than the device, however the binary was built.
+    // The device must outrun the capture. It always does in an optimised build, and a costly recording helps others.
     let home = recording("left").with("COFFEE_RECORDING_SAMPLE_RATE", "384000");
     let mut client = start(&home, json!({}));
     let state = state_when(&mut client, "it overflows twice", |state| {
