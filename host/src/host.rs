@@ -8,6 +8,7 @@ use tokio::runtime::Handle;
 use crate::components::Components;
 use crate::inference::Inference;
 use crate::journal::Journal;
+use crate::library::Library;
 use crate::machine::Machine;
 use crate::roasting::Roasting;
 use crate::sandbox::Sandbox;
@@ -21,6 +22,7 @@ pub struct Host {
     pub components: Components,
     pub audit: Audit,
     pub machine: Machine,
+    pub library: Library,
     pub journal: Journal,
     pub roasting: Roasting,
     pub inference: Inference,
@@ -36,6 +38,7 @@ impl Host {
             components: Components::new(),
             audit: Audit::new(&settings.data),
             machine: Machine::new(&settings)?,
+            library: Library::new(&settings.data),
             journal: Journal::new(&settings)?,
             roasting: Roasting::new(&settings)?,
             inference: Inference::default(),

@@ -12,6 +12,7 @@ mod contract;
 mod host;
 mod inference;
 mod journal;
+mod library;
 mod machine;
 mod mcp;
 mod pure;

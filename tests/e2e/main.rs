@@ -4,6 +4,7 @@ mod analyze;
 mod components;
 mod espresso;
 mod journal;
+mod library;
 mod listening;
 mod profile_check;
 mod roast;

@@ -136,7 +136,10 @@ impl<'a> Case<'a> {
                 let more_s = ((needed_s / 5.0).ceil() * 5.0).clamp(5.0, 120.0);
                 let summary =
                     format!("Allow the last phase {more_s} s more, expect it to reach {} g.", tenths(target_g));
-                Advice::new("time_limit", Medium, summary).with("direction", "more").with("yield_g", tenths(target_g))
+                Advice::new("time_limit", Medium, summary)
+                    .with("direction", "more")
+                    .with("longer_s", more_s)
+                    .with("yield_g", tenths(target_g))
             }
             (_, Some(_)) => Advice::new("repeat", Medium, again),
             _ => lean

@@ -1,194 +1,139 @@
-//! The machine's list of shots: `list_recent_shots`, and which shot is the latest.
+//! Lists of shots: `list_recent_shots` for the machine's, `search_shots` for the whole library.
 
-use std::cmp::Reverse;
-
-use demitasse_sdk::Named;
-use demitasse_sdk::contract::shots::FormatError::{InProgress, NoSamples};
-use demitasse_sdk::contract::shots::{IndexEntry, Report, Shot};
 use demitasse_sdk::tool::{Arguments, Failure, Outcome};
 use serde_json::{Value, json};
 
-use crate::bindings::machines::MachineError;
-use crate::bindings::{machine_read, shot_diagnostics, shot_formats};
+use crate::beans::Beans;
+use crate::bindings::library::Filter;
+use crate::bindings::{library_read, machine_read};
+use crate::contact::Contact;
 use crate::kept::Kept;
-use crate::reply::{Result, add_any, success, unreadable};
+use crate::record::{Record, Row};
+use crate::reply::{Result, given, sentence, success};
+use crate::{shots, trend};
 
-/// Each costs a fetch from the machine.
-const MOST_RUNS_TO_SKIP: usize = 25;
-
-pub struct Analysed {
-    pub id: u32,
-    pub shot: Shot,
-    pub report: Report,
-    /// The newer runs that `latest` passed over, each with the reason.
-    pub skipped: Vec<String>,
-}
-
-/// `None` for `latest`.
-pub fn shot_number(arguments: &Arguments) -> Result<Option<u32>> {
-    let given = arguments.required("shot_id", Arguments::text)?;
-    let typed = given.trim().trim_start_matches('#');
-    if ["latest", "last"].iter().any(|word| typed.eq_ignore_ascii_case(word)) {
-        return Ok(None);
-    }
-    typed.strip_suffix(".0").unwrap_or(typed).parse().map(Some).map_err(|_| {
-        let message = format!("shot_id must be a shot's number or 'latest', not '{given:.40}'.");
-        Failure::invalid_input(message, "list_recent_shots shows the numbers.")
-    })
-}
-
-pub fn analysed(id: u32) -> Result<Analysed> {
-    let shot = shot_formats::decode(&machine_read::shot_file(id)?).map_err(unreadable)?;
-    Ok(Analysed { id, report: shot_diagnostics::diagnose(&shot), shot, skipped: Vec::new() })
-}
-
-/// The newest run that made a coffee.
-pub fn latest() -> Result<Analysed> {
-    let mut skipped = Vec::new();
-    for IndexEntry { id, .. } in newest_first()?.into_iter().take(MOST_RUNS_TO_SKIP) {
-        let decoded = match machine_read::shot_file(id) {
-            Err(MachineError::ShotNotFound(_)) => None,
-            file => Some(shot_formats::decode(&file?)),
-        };
-        let reason = match decoded {
-            None => "its file is gone".to_owned(),
-            Some(Err(InProgress(_))) => "still running, or its file is empty".to_owned(),
-            Some(Err(NoSamples(_))) => "no samples".to_owned(),
-            // An older shot must not pass for the one that cannot be read.
-            Some(Err(error)) => return Err(unreadable(error)),
-            Some(Ok(shot)) => {
-                let report = shot_diagnostics::diagnose(&shot);
-                match report.group("run").and_then(|run| run.figures.text("kind")) {
-                    Some(kind @ ("flush" | "backflush" | "water")) => kind.to_owned(),
-                    _ => return Ok(Analysed { id, shot, report, skipped }),
-                }
-            }
-        };
-        skipped.push(format!("{id}: {reason}"));
-    }
-    let message = match skipped.len() {
-        0 => "The machine has no shots yet.".to_owned(),
-        _ => format!("None of the machine's latest runs is a coffee ({}).", skipped.join(", ")),
-    };
-    Err(Failure::new("shot_not_found", message, "Pull a shot, or ask for a run by its number."))
-}
-
-fn newest_first() -> Result<Vec<IndexEntry>> {
-    let Some(index) = machine_read::shot_index()? else { return Ok(Vec::new()) };
-    let mut entries = shot_formats::decode_index(&index).map_err(unreadable)?;
-    entries.retain(|entry| entry.details.flag("deleted") != Some(true));
-    Ok(by_time(entries))
-}
-
-/// `entries` are in the order of their ids. One from an unset clock stays beside the one before it.
-fn by_time(entries: Vec<IndexEntry>) -> Vec<IndexEntry> {
-    let mut clock = 0;
-    let timed = |entry: IndexEntry| {
-        clock = entry.details.number("started_at_unix_s").map_or(clock, |started| started as i64);
-        (clock, entry)
-    };
-    let mut entries: Vec<_> = entries.into_iter().map(timed).collect();
-    entries.sort_by_key(|(clock, entry)| Reverse((*clock, entry.id)));
-    entries.into_iter().map(|(_, entry)| entry).collect()
-}
+/// How many of the machine's newest shots a search fetches first, if they are new. `sync` fetches all.
+pub const CATCH_UP: u32 = 10;
+const SHOTS_IN_A_TREND: u32 = 100;
+const MOST_COFFEES_NAMED: usize = 50;
 
 pub fn list_recent_shots(arguments: &Arguments) -> Outcome {
-    let limit = arguments.integer("limit")?.unwrap_or(10).clamp(1, 50);
-    let filter = Filter::read(arguments)?;
-    let (entries, kept) = (newest_first()?, Kept::read(None));
-    let rows = entries.iter().filter(|entry| filter.admits(entry)).map(|entry| row(entry, &kept));
-    let is_rated_enough = |row: &Value| {
-        let stars = row["rating"].as_i64().or(row["user_rating"].as_i64()).unwrap_or(0);
-        filter.min_rating.is_none_or(|least| stars >= least)
+    let limit = arguments.integer("limit")?.unwrap_or(10).clamp(1, 50) as u32;
+    let (filter, mut contact) = (read_filter(arguments, shots::filter())?, Contact::default());
+    let on_machine = contact.catch_up(shots::to_fetch_for_a_list(limit))?;
+    if !on_machine || !shots::keeps_notes() {
+        library_read::analyse()?;
+    }
+    if !on_machine && library_read::find(&shots::filter(), 0, 0)?.total == 0 {
+        return Err(contact.or(|| Failure::new("shot_not_found", "There are no shots yet.", "Pull one.")));
+    }
+    let (kept, least) = (Kept::read(None), filter.min_rating);
+    let rows = |filter: &Filter, limit| -> Result<Vec<Value>> {
+        let found = library_read::find(filter, 0, limit)?.shots;
+        Ok(found.into_iter().map(|stored| listed(&stored.into(), &kept)).collect())
     };
-    let shots: Vec<_> = rows.filter(is_rated_enough).take(limit as usize).collect();
-    let mut reply = json!({"shots": shots, "count": shots.len(), "limit": limit});
-    add_any(&mut reply, "warnings", kept.warnings);
-    success(reply)
-}
-
-struct Filter {
-    profile: Option<String>,
-    from: Option<i64>,
-    before: Option<i64>,
-    min_rating: Option<i64>,
-}
-
-impl Filter {
-    fn read(arguments: &Arguments) -> Result<Self> {
-        let day = |name: &str| {
-            let Some(given) = arguments.text(name)?.filter(|given| !given.trim().is_empty()) else { return Ok(None) };
-            machine_read::day_bounds(&given).map(Some).ok_or_else(|| {
-                Failure::invalid_input(
-                    format!("{name} is not a day: '{given:.40}'."),
-                    "Give YYYY-MM-DD, today or yesterday.",
-                )
-            })
-        };
-        Ok(Self {
-            profile: arguments.text("profile")?.map(|profile| profile.trim().to_lowercase()),
-            from: day("since")?.map(|(start, _)| start),
-            before: day("until")?.map(|(_, end)| end),
-            min_rating: arguments.integer("min_rating")?,
-        })
+    let mut filter = Filter { on_machine, ..filter };
+    let mut shots = rows(&filter, limit)?;
+    // Gaggimate MCP's ratings reach the library only with a shot's notes.
+    if least.is_some() && kept.any_inherited() {
+        filter.min_rating = None;
+        let stars = |row: &Value| row["user_rating"].as_f64().or(row["rating"].as_f64());
+        let newest = rows(&filter, 500)?;
+        let older: Vec<_> = shots.into_iter().filter(|row| newest.iter().all(|new| new["id"] != row["id"])).collect();
+        shots = newest.into_iter().filter(|row| stars(row) >= least).chain(older).take(limit as usize).collect();
     }
-
-    fn admits(&self, entry: &IndexEntry) -> bool {
-        let text = |name| entry.details.text(name).unwrap_or_default().to_lowercase();
-        let started = entry.details.number("started_at_unix_s").map(|started| started as i64);
-        self.profile
-            .as_ref()
-            .is_none_or(|wanted| text("profile_name").contains(wanted) || text("profile_id") == *wanted)
-            && self.from.is_none_or(|from| started.is_some_and(|started| started >= from))
-            && self.before.is_none_or(|before| started.is_some_and(|started| started < before))
-    }
+    let count = shots.len();
+    let reply = Row::default().with("shots", shots).with("count", count).with("limit", limit);
+    success(
+        reply
+            .with("warnings", Some(kept.warnings).filter(|all| !all.is_empty()))
+            .with("machine_offline", contact.notice()),
+    )
 }
 
-fn row(entry: &IndexEntry, kept: &Kept) -> Value {
-    let details = &entry.details;
+/// In Gaggimate MCP's shape.
+fn listed(record: &Record, kept: &Kept) -> Value {
+    let (listing, stored) = (&record.listing, &record.stored);
+    let from_index = |name| Some(&listing[name]).filter(|value| !value.is_null()).unwrap_or(record.detail(name));
+    let has_note = record.note.as_object().is_some_and(|note| !note.is_empty());
+    let is_listed = listing.get("completed").is_some();
     let mut row = json!({
-        "id": entry.id.to_string(),
-        "profile": details.value("profile_name"),
-        "profile_id": details.value("profile_id"),
-        "timestamp": details.value("started_at_unix_s"),
-        "duration": details.number("duration_s").map(|seconds| (seconds * 1000.0).round() as u64),
-        "volume": details.value("final_weight_g"),
-        "rating": details.value("rating"),
-        "incomplete": details.flag("completed") == Some(false),
-        "has_notes": details.flag("has_notes") == Some(true),
+        "id": record.id(),
+        "profile": record.detail("profile_name"),
+        "profile_id": record.detail("profile_id"),
+        "timestamp": stored.started,
+        "duration": from_index("duration_s").as_f64().map(|seconds| (seconds * 1000.0).round() as u64),
+        "volume": from_index("final_weight_g"),
+        "rating": if is_listed { listing["rating"].clone() } else { json!(stored.rating.map(|stars| stars as u8)) },
+        "incomplete": listing["completed"] == false || record.detail("incomplete") == true,
+        "has_notes": listing["has_notes"] == true || (has_note && !is_listed),
     });
-    for (key, name) in
-        [("avg_temp", "avg_temperature_c"), ("max_pressure", "peak_pressure_bar"), ("avg_flow", "avg_flow_ml_s")]
-    {
-        if let Some(figure) = details.value(name) {
-            row[key] = json!(figure);
-        }
-    }
-    if let Some(note) = kept.on(entry.id, details.number("raw_start_s")) {
-        let values = note.values();
-        for (key, name) in [("user_rating", "rating"), ("user_notes", "notes")] {
-            if !values[name].is_null() {
-                row[key] = values[name].clone();
-            }
+    let note = stored.number.and_then(|number| kept.on(number, Some(stored.raw_start.into())));
+    let values = note.map(|note| note.values()).unwrap_or_default();
+    for (key, value) in [
+        ("avg_temp", &listing["avg_temperature_c"]),
+        ("max_pressure", &listing["peak_pressure_bar"]),
+        ("avg_flow", &listing["avg_flow_ml_s"]),
+        ("simulated", record.detail("simulated")),
+        ("user_rating", &values["rating"]),
+        ("user_notes", &values["notes"]),
+    ] {
+        if !value.is_null() {
+            row[key] = value.clone();
         }
     }
     row
 }
 
-#[cfg(test)]
-mod tests {
-    use demitasse_sdk::contract::figures::Figure;
+pub fn search_shots(arguments: &Arguments) -> Outcome {
+    let limit = arguments.integer("limit")?.unwrap_or(20).clamp(1, 500) as u32;
+    let offset = arguments.integer("offset")?.unwrap_or(0).clamp(0, i32::MAX.into()) as u32;
+    let all_runs = arguments.flag("all_runs")? == Some(true);
+    let mut filter = read_filter(arguments, if all_runs { shots::filter() } else { shots::coffee_filter() })?;
+    filter.finding = given(arguments, "finding")?.map(|name| name.to_lowercase().replace([' ', '-'], "_"));
+    let (mut contact, beans) = (Contact::default(), Beans::default());
+    let is_offline = arguments.flag("offline")? == Some(true);
+    // Whatever is wrong with the machine, the library can answer.
+    let trouble = (!is_offline && offset == 0).then(|| contact.catch_up(CATCH_UP).err()).flatten();
+    library_read::analyse()?;
+    filter.coffees = given(arguments, "coffee")?.map(|coffee| beans.names_in_library(&coffee)).transpose()?;
 
-    use super::*;
-
-    #[test]
-    fn shots_from_an_unset_clock_are_placed_by_their_number() {
-        let entry = |(id, started): (u32, Option<f64>)| IndexEntry {
-            id,
-            details: started.map(|started| Figure::new("started_at_unix_s", started)).into_iter().collect(),
-        };
-        let entries = [(1, None), (2, Some(1.8e9)), (3, Some(1.7e9)), (4, Some(1.9e9)), (5, None)].map(entry);
-        let order: Vec<_> = by_time(entries.into()).iter().map(|entry| entry.id).collect();
-        assert_eq!(order, [5, 4, 2, 3, 1]);
+    let wants_trend = filter.coffees.is_some() && offset == 0;
+    let page = library_read::find(&filter, offset, if wants_trend { limit.max(SHOTS_IN_A_TREND) } else { limit })?;
+    let mut rows: Vec<_> = page.shots.into_iter().map(|stored| Record::from(stored).row(&beans)).collect();
+    let trend = wants_trend.then(|| trend::of(&rows[..rows.len().min(SHOTS_IN_A_TREND as usize)])).flatten();
+    rows.truncate(limit as usize);
+    let mut reply = Row::default()
+        .with("shots", rows.into_iter().map(|row| row.0).collect::<Vec<_>>())
+        .with("total", page.total)
+        .with("next_offset", Some(offset + limit).filter(|next| *next < page.total))
+        .with("trend", trend)
+        .with("machine_offline", contact.notice().or(trouble.map(|error| sentence(error.into()))));
+    if offset == 0 {
+        let mut coffees: Vec<_> =
+            library_read::coffees()?.iter().take(MOST_COFFEES_NAMED).map(|name| beans.id(name)).collect();
+        coffees.sort();
+        coffees.dedup();
+        reply = reply.with("coffees", coffees).with("current_bag", crate::beans::current_bag(&beans)?);
     }
+    success(reply)
+}
+
+fn read_filter(arguments: &Arguments, base: Filter) -> Result<Filter> {
+    let day = |name: &str| {
+        let Some(given) = given(arguments, name)? else { return Ok(None) };
+        machine_read::day_bounds(&given).map(Some).ok_or_else(|| {
+            Failure::invalid_input(
+                format!("{name} is not a day: '{given:.40}'."),
+                "Give YYYY-MM-DD, today or yesterday.",
+            )
+        })
+    };
+    Ok(Filter {
+        profile: given(arguments, "profile")?,
+        since: day("since")?.map(|(start, _)| start),
+        before: day("until")?.map(|(_, end)| end),
+        min_rating: arguments.number("min_rating")?.filter(|stars| *stars > 0.0),
+        ..base
+    })
 }

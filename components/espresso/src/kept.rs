@@ -17,6 +17,11 @@ impl Kept {
         Self { notes, warnings }
     }
 
+    /// Gaggimate MCP's notes are tied to no start.
+    pub fn any_inherited(&self) -> bool {
+        self.notes.iter().any(|note| note.shot_start.0 != note.shot_start.1)
+    }
+
     /// The newest note on that number, of those that fit the shot's start if that is known.
     pub fn on(&self, shot: u32, raw_start_s: Option<f64>) -> Option<&KeptNote> {
         self.notes.iter().rfind(|note| {

@@ -1,24 +1,85 @@
-//! `manage_shot_notes`.
+//! `manage_shot_notes`. What a GaggiMate's notes can hold goes there too; the rest stays in the library.
 
+use demitasse_sdk::contract::figures::Figure;
 use demitasse_sdk::tool::{Arguments, Failure, Outcome};
-use serde_json::json;
+use serde_json::{Value, json};
 
+use crate::beans::{self, Beans};
+use crate::bindings::library::{Bag, StoredShot};
 use crate::bindings::machines::{MachineError, NotesEdit, NotesOutcome};
-use crate::bindings::{machine_read, notes_write};
-use crate::history;
+use crate::bindings::{library_read, library_write, machine_read, notes_write};
+use crate::contact::Contact;
 use crate::kept::Kept;
-use crate::reply::{add_any, parsed, success};
+use crate::record::{Record, TASTE_AXES};
+use crate::reply::{Result, add_any, given, parsed, success};
+use crate::shots::{self, ShotId};
+
+/// A shot that is known to the machine, the library or both.
+struct Target {
+    /// Only while the machine can take notes under it.
+    number: Option<u32>,
+    stored: Option<StoredShot>,
+}
 
 pub fn manage_shot_notes(arguments: &Arguments) -> Outcome {
     let action = arguments.choice("action", &["update", "get"])?;
-    let shot = match history::shot_number(arguments)? {
-        Some(shot) => shot,
-        None => history::latest().map_err(without_latest)?.id,
+    let mut contact = Contact::default();
+    let target = Target::find(ShotId::read(arguments)?, &mut contact)?;
+    let mut reply = if action == Some("get") { get(&target)? } else { update(&target, arguments, &mut contact)? };
+    let stored = match (&target.stored, target.number) {
+        (Some(stored), _) => Some(stored.clone()),
+        (None, number) => number.and_then(|number| library_read::numbered(number).ok()?),
     };
-    if action == Some("get") { get(shot) } else { update(shot, arguments) }
+    // The note is saved, whatever else fails.
+    if let Some(stored) = stored.and_then(|stored| library_read::analyse().and(library_read::get(stored.key)).ok()?) {
+        let record = Record::from(stored);
+        (reply["library_id"], reply["brew"]) = (record.library_id().into(), json!(record.brew(&Beans::default())));
+    }
+    if let Some(notice) = contact.notice() {
+        reply["machine_offline"] = notice.into();
+    }
+    success(reply)
 }
 
-/// Only the machine knows which shot is the latest, and a guess could rate the wrong one.
+impl Target {
+    fn find(id: ShotId, contact: &mut Contact) -> Result<Self> {
+        let (number, key) = match id {
+            ShotId::Latest => {
+                let latest = shots::open(id, contact).map_err(without_latest)?.record.stored;
+                let number = latest.number.filter(|_| shots::keeps_notes());
+                return Ok(Self { number, stored: Some(latest).filter(|stored| stored.has_file) });
+            }
+            ShotId::Number(number) => (Some(number), None),
+            ShotId::Stored(key) => (shots::stored(key)?.number, Some(key)),
+        };
+        // The fetch stores the shot, and shows whether the number still means the one in the library.
+        let fetched = number.map(|number| contact.ask(|| machine_read::shot_file(number)));
+        if let Some(Ok(Some(file))) = &fetched
+            && file.is_empty()
+        {
+            contact.catch_up(0)?;
+        }
+        let stored = match key {
+            Some(key) => Some(shots::stored(key)?),
+            None => number.and_then(|number| library_read::numbered(number).ok()?),
+        };
+        let number = match (fetched, &stored) {
+            (Some(Err(MachineError::ShotNotFound(_))), Some(_)) => None,
+            (_, Some(stored)) => stored.number,
+            (Some(Err(error)), None) if !shots::keeps_notes() => return Err(error.into()),
+            (_, None) => number,
+        };
+        Ok(Self { number: number.filter(|_| shots::keeps_notes()), stored })
+    }
+
+    fn in_library(&self, contact: &Contact) -> Result<&StoredShot> {
+        self.stored.as_ref().ok_or_else(|| {
+            contact.or(|| Failure::new("shot_not_found", "There is no such shot.", "search_shots shows the ids."))
+        })
+    }
+}
+
+/// A guess could rate the wrong shot.
 fn without_latest(mut failure: Failure) -> Failure {
     if let Failure::Problem(problem) = &mut failure {
         problem.suggestion +=
@@ -27,17 +88,27 @@ fn without_latest(mut failure: Failure) -> Failure {
     failure
 }
 
-fn get(shot: u32) -> Outcome {
+fn get(target: &Target) -> Result<Value> {
+    let in_library = target.stored.clone().map(Record::from);
+    let Some(shot) = target.number else {
+        let record = Record::from(target.in_library(&Contact::default())?.clone());
+        let note = Some(&record.note).filter(|note| **note != json!({}));
+        return Ok(json!({"shot_id": record.id(), "notes": note, "source": "local"}));
+    };
     let on_machine = machine_read::notes(shot);
     let kept = Kept::read(Some(shot));
-    let local = kept.on(shot, None);
-    let mut reply = match (on_machine, local) {
+    let local = kept.on(shot, target.stored.as_ref().map(|stored| stored.raw_start.into()));
+    let known =
+        in_library.map(|record| record.note).filter(|note| *note != json!({})).or(local.map(|local| local.values()));
+    let mut reply = match (on_machine, known) {
         (Ok(note), _) => json!({"shot_id": shot.to_string(), "notes": note.as_deref().map(parsed), "source": "device"}),
         (
             Err(MachineError::Unreachable(why) | MachineError::Timeout(why) | MachineError::Interrupted(why))
             | Err(MachineError::ShotNotFound(why)),
-            Some(local),
-        ) => json!({"shot_id": shot.to_string(), "notes": local.values(), "source": "local", "device_error": why}),
+            known,
+        ) if known.is_some() || target.stored.is_some() => {
+            json!({"shot_id": shot.to_string(), "notes": known, "source": "local", "device_error": why})
+        }
         (Err(error), _) => return Err(error.into()),
     };
     if let Some(local) = local {
@@ -47,10 +118,10 @@ fn get(shot: u32) -> Outcome {
         add_any(&mut reply, "not_sent", local.withheld.clone());
     }
     add_any(&mut reply, "warnings", kept.warnings);
-    success(reply)
+    Ok(reply)
 }
 
-fn update(shot: u32, arguments: &Arguments) -> Outcome {
+fn update(target: &Target, arguments: &Arguments, contact: &mut Contact) -> Result<Value> {
     let edit = NotesEdit {
         rating: arguments.integer("rating")?,
         text: arguments.text("notes")?,
@@ -59,8 +130,73 @@ fn update(shot: u32, arguments: &Arguments) -> Outcome {
         dose_in_g: arguments.number("dose_in")?,
         dose_out_g: arguments.number("dose_out")?,
     };
-    let send = arguments.flag("sync_to_device")?.unwrap_or(true);
-    let NotesOutcome { kept, undelivered } = notes_write::update(shot, &edit, send)?;
+    let (extras, bag) = extras(arguments, target)?;
+    let has_edit = extras.is_empty()
+        || ["rating", "notes", "balance_taste", "grind_setting", "dose_in", "dose_out"]
+            .iter()
+            .any(|name| arguments.value(name).is_some());
+    let key = if extras.is_empty() && target.number.is_some() { None } else { Some(target.in_library(contact)?.key) };
+    let mut reply = match target.number.filter(|_| has_edit) {
+        Some(shot) => send(shot, &edit, arguments.flag("sync_to_device")?.unwrap_or(true))?,
+        None => json!({
+            "message": "Saved in the library on this computer.",
+            "shot_id": target.stored.clone().map(|stored| Record::from(stored).id()),
+            "rating": {"rating": edit.rating, "notes": edit.text},
+            "sync_status": {"device_synced": false, "local_saved": true, "waiting": false, "device_error": null},
+        }),
+    };
+    if let Some(key) = key {
+        library_write::annotate(key, Some(&edit).filter(|_| has_edit && target.number.is_none()), &extras)?;
+        // Naming the coffee of the newest shot says what is in the grinder.
+        let newest = || library_read::analyse().and_then(|()| library_read::find(&shots::coffee_filter(), 0, 1));
+        if let Some(bag) = bag
+            && contact.catch_up(shots::to_fetch_for_a_list(1)).is_ok()
+            && newest()?.shots.first().is_some_and(|newest| newest.key == key)
+        {
+            library_write::choose_bag(&bag)?;
+            reply["current_bag"] = beans::current_bag(&Beans::default())?.into();
+        }
+    }
+    Ok(reply)
+}
+
+/// What no machine keeps, and the bag if one was named.
+fn extras(arguments: &Arguments, target: &Target) -> Result<(Vec<Figure>, Option<Bag>)> {
+    let within = |name: &str, value: f64, least: f64, most: f64| match value {
+        0.0 => Ok(Figure::absent(name, "cleared")),
+        _ if (least..=most).contains(&value) => Ok(Figure::new(name, value)),
+        _ => Err(Failure::invalid_input(
+            format!("{name} must be {least} to {most}, not {value}."),
+            "Correct it; 0 clears it.",
+        )),
+    };
+    let mut extras =
+        Vec::from_iter(arguments.number("tds")?.map(|tds| within("tds_percent", tds, 0.1, 30.0)).transpose()?);
+    if let Some(taste) = arguments.value("taste") {
+        let unknown =
+            || Failure::invalid_input(format!("taste takes {}, each 1 to 5.", TASTE_AXES.join(", ")), "Correct it.");
+        for (axis, score) in taste.as_object().ok_or_else(unknown)?.iter().filter(|(_, score)| !score.is_null()) {
+            let axis = TASTE_AXES.into_iter().find(|known| known.eq_ignore_ascii_case(axis)).ok_or_else(unknown)?;
+            let score = score.as_f64().or_else(|| score.as_str()?.trim().parse().ok()).ok_or_else(unknown)?;
+            extras.push(within(axis, score, 1.0, 5.0)?);
+        }
+    }
+    let own = target.stored.as_ref().and_then(|stored| stored.coffee.clone());
+    let name = match (given(arguments, "coffee")?, arguments.value("bag")) {
+        (Some(name), _) => name,
+        (None, None) => return Ok((extras, None)),
+        (None, Some(_)) => {
+            own.ok_or_else(|| Failure::invalid_input("This shot has no coffee yet.", "Give coffee with bag."))?
+        }
+    };
+    let coffee = beans::find(&name)?;
+    let number = beans::chosen_bag(arguments, &coffee)?.unwrap_or(0);
+    extras.extend([Figure::new("coffee", coffee.id()), Figure::new("bag", f64::from(number))]);
+    Ok((extras, Some(Bag { coffee: coffee.id().into(), number })))
+}
+
+fn send(shot: u32, edit: &NotesEdit, send: bool) -> Result<Value> {
+    let NotesOutcome { kept, undelivered } = notes_write::update(shot, edit, send)?;
     let message = match (&undelivered, send) {
         (Some(_), _) => {
             "Saved on this computer. It is waiting for the machine and will be sent when that next answers."
@@ -81,5 +217,5 @@ fn update(shot: u32, arguments: &Arguments) -> Outcome {
         },
     });
     add_any(&mut reply, "warnings", Kept::read(Some(shot)).warnings);
-    success(reply)
+    Ok(reply)
 }

@@ -1,7 +1,7 @@
 //! The envelope of every reply, and failures that say what to do next.
 
 use demitasse_sdk::contract::shots::FormatError;
-use demitasse_sdk::tool::{Failure, Outcome, Reply};
+use demitasse_sdk::tool::{Arguments, Failure, Outcome, Reply};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -20,7 +20,12 @@ struct Envelope<Body> {
 }
 
 pub fn success(body: impl Serialize) -> Outcome {
-    let simulated = machine_read::describe().is_ok_and(|machine| machine.simulated);
+    success_about(false, body)
+}
+
+/// A stored shot may be simulated though the machine is not, or is off.
+pub fn success_about(simulated_shot: bool, body: impl Serialize) -> Outcome {
+    let simulated = simulated_shot || machine_read::describe().is_ok_and(|machine| machine.simulated);
     Ok(Reply::json(&Envelope { success: true, simulated, body }))
 }
 
@@ -29,6 +34,25 @@ pub fn add_any(reply: &mut Value, key: &str, items: impl IntoIterator<Item = imp
     let items: Vec<Value> = items.into_iter().map(Into::into).collect();
     if !items.is_empty() {
         reply[key] = items.into();
+    }
+}
+
+/// A text argument that is not blank.
+pub fn given(arguments: &Arguments, name: &str) -> Result<Option<String>> {
+    Ok(arguments.text(name)?.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty()))
+}
+
+/// A whole number is written as one.
+pub fn rounded(number: f64, places: i32) -> Value {
+    let scale = 10_f64.powi(places);
+    serde_json::json!(demitasse_sdk::contract::figures::Value::from((number * scale).round() / scale))
+}
+
+/// What went wrong, for a reply that succeeds nonetheless.
+pub fn sentence(failure: Failure) -> String {
+    match failure {
+        Failure::Problem(problem) => problem.message,
+        Failure::Plain(text) => text,
     }
 }
 
@@ -46,7 +70,7 @@ impl From<MachineError> for Failure {
             MachineError::Unreachable(message) => (
                 "device_unreachable",
                 message,
-                "Check that the machine is on and that GAGGIMATE_HOST names it. diagnose_connection says more.",
+                "Check that the machine is on and that GAGGIMATE_HOST or GAGGIUINO_HOST names it. diagnose_connection says more.",
             ),
             MachineError::Timeout(message) => ("timeout", message, REPEAT),
             MachineError::Interrupted(message) => ("device_unreachable", message, REPEAT),

@@ -2,6 +2,7 @@
 
 pub mod documents;
 mod inference;
+mod library;
 mod machine;
 mod roaster;
 
@@ -31,9 +32,15 @@ macro_rules! linking {
 use linking;
 
 pub fn all() -> impl Iterator<Item = &'static Capability> {
-    [machine::CAPABILITIES, documents::CAPABILITIES, roaster::CAPABILITIES, inference::CAPABILITIES]
-        .into_iter()
-        .flatten()
+    [
+        machine::CAPABILITIES,
+        library::CAPABILITIES,
+        documents::CAPABILITIES,
+        roaster::CAPABILITIES,
+        inference::CAPABILITIES,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 pub fn find(interface: &str) -> Option<&'static Capability> {

@@ -20,7 +20,7 @@ use crate::pure::shots::{DECODE, DIAGNOSE};
 use crate::sandbox::Call;
 use crate::store::files;
 
-const MAX_FILE_MIB: u64 = 16;
+pub const MAX_FILE_MIB: u64 = 16;
 const EXTENSIONS: [&str; 3] = ["slog", "json", "shot"];
 
 /// Analyze espresso shots from GaggiMate, Gaggiuino or Decent files

@@ -8,7 +8,9 @@ mod component;
 mod demo;
 mod doctor;
 mod drafts;
+mod export;
 mod hottop_validate;
+mod import;
 mod journal;
 mod mic_check;
 mod profile;
@@ -16,6 +18,7 @@ mod record_check;
 mod roast;
 mod serve;
 mod simulate;
+mod sync;
 pub mod terminal;
 mod web;
 
@@ -60,6 +63,9 @@ enum Command {
     Doctor(doctor::Args),
     Analyze(analyze::Args),
     Call(call::Args),
+    Sync(sync::Args),
+    Import(import::Args),
+    Export(export::Args),
     Profile(profile::Args),
     Drafts(drafts::Args),
     Approve(approve::Args),
@@ -101,6 +107,9 @@ pub fn run() -> Result<ExitCode> {
         Command::Doctor(args) => doctor::run(host, args),
         Command::Analyze(args) => analyze::run(host, args),
         Command::Call(args) => call::run(host, args),
+        Command::Sync(args) => sync::run(host, args),
+        Command::Import(args) => import::run(host, args),
+        Command::Export(args) => export::run(host, args),
         Command::Profile(args) => profile::run(host, args),
         Command::Drafts(args) => drafts::run(host, args),
         Command::Approve(args) => approve::run(host, args),

@@ -6,12 +6,14 @@ mod tree;
 
 use demitasse_sdk::Named;
 use demitasse_sdk::contract::figures::{Finding, Group, Severity, Value};
-use demitasse_sdk::contract::shots::Report;
+use demitasse_sdk::contract::shots::{Report, Shot};
 use demitasse_sdk::tool::{Arguments, Outcome};
 
-use crate::history::{self, Analysed};
+use crate::beans::Beans;
+use crate::contact::Contact;
 use crate::kept::Kept;
-use crate::reply::success;
+use crate::reply::success_about;
+use crate::shots::{self, Analysed, ShotId};
 use samples::Sampling;
 use tree::{Node, Object};
 
@@ -32,22 +34,38 @@ const SUMMARISED: [&str; 6] = ["resistance", "channeling", "temperature", "extra
 pub fn analyze_shot(arguments: &Arguments) -> Outcome {
     let detail = arguments.choice("detail", &["summary", "per_phase", "per_phase_detailed", "detailed"])?;
     let detail = detail.unwrap_or("summary");
-    let analysed = history::shot_number(arguments)?.map_or_else(history::latest, history::analysed)?;
-    let Analysed { id, shot, report, skipped } = &analysed;
-    let kept = Kept::read(Some(*id));
-    let rating = kept.on(*id, shot.details.number("raw_start_s")).map(|note| Node::Json(note.entry()));
+    let (id, mut contact) = (ShotId::read(arguments)?, Contact::default());
+    let mut analysed = shots::open(id, &mut contact)?;
+    // A numbered shot's summary is one request to the machine, with the notes that the library has.
+    if matches!(id, ShotId::Latest) || detail != "summary" {
+        analysed.read_notes(&mut contact)?;
+    }
+    let Analysed { shot, report, record, skipped } = &analysed;
+    let number = record.stored.number;
+    let kept = Kept::read(number);
+    let noted = number.and_then(|number| kept.on(number, Some(record.stored.raw_start.into())));
+    let in_library = || record.stored.rating.filter(|_| number.is_none() || !shots::keeps_notes());
+    let rating = noted.map(|note| note.entry()).or_else(|| {
+        Some(serde_json::json!({"shot_id": record.id(), "rating": in_library()? as u8, "notes": record.note["notes"]}))
+    });
+    let (rating, offline) = (rating.map(Node::Json), contact.notice());
     let reply = Object::default()
         .with("facts", facts(report))
         .with("run", report.group("run"))
         .with("findings", Node::List(report.findings.iter().map(finding).collect()))
-        .with("shot", layout(&analysed, detail))
+        .with("shot", layout(number.map_or_else(|| record.id(), |number| format!("{number:06}")), shot, report, detail))
         .with("rating", rating)
+        .with("brew", Node::Json(record.brew(&Beans::default()).0.into()))
+        .with("library_id", record.stored.has_file.then(|| Node::Json(record.library_id().into())))
         .with("incomplete", Node::Flag(shot.details.flag("incomplete") == Some(true)))
         .with("produced_by", report.group("produced_by"))
         .with_any("why_null", reasons(report))
         .with_any("skipped", skipped)
         .with_any("warnings", shot.warnings.iter().chain(&kept.warnings));
-    success(reply)
+    success_about(
+        record.is_simulated(),
+        offline.iter().fold(reply, |reply, notice| reply.with("machine_offline", Node::Text(notice))),
+    )
 }
 
 fn facts(report: &Report) -> Object<'_> {
@@ -80,7 +98,7 @@ fn finding(finding: &Finding) -> Node<'_> {
         .into()
 }
 
-fn layout<'a>(Analysed { id, shot, report, .. }: &'a Analysed, detail: &'a str) -> Object<'a> {
+fn layout<'a>(id: String, shot: &'a Shot, report: &'a Report, detail: &'a str) -> Object<'a> {
     let sampling = match detail {
         "per_phase" => Some(Sampling::FirstMiddleLast),
         "per_phase_detailed" => Some(Sampling::Five),
@@ -98,7 +116,7 @@ fn layout<'a>(Analysed { id, shot, report, .. }: &'a Analysed, detail: &'a str) 
     let fact = |name| report.group("facts").and_then(|facts| facts.figures.value(name)).or(shot.details.value(name));
     let summary = report.groups.iter().filter_map(|group| Some((group.name.strip_prefix("summary.")?, group.into())));
     Object::default()
-        .with("shot_id", Node::Json(format!("{id:06}").into()))
+        .with("shot_id", Node::Json(id.into()))
         .with("profile_name", shot.details.value("profile_name"))
         .with("profile_id", shot.details.value("profile_id"))
         .with("timestamp", shot.details.value("started_at_unix_s"))
@@ -126,7 +144,6 @@ fn diagnostics(report: &Report, in_summary: bool) -> Node<'_> {
 #[cfg(test)]
 mod tests {
     use demitasse_sdk::contract::figures::Figure;
-    use demitasse_sdk::contract::shots::Shot;
     use serde_json::json;
 
     use super::*;
@@ -140,9 +157,8 @@ mod tests {
             json!(facts(&report)),
             FACTS.map(|name| (name, json!(null))).into_iter().collect::<serde_json::Value>()
         );
-        let analysed = Analysed { id: 7, shot, report, skipped: vec![] };
         for detail in ["summary", "per_phase", "per_phase_detailed", "detailed"] {
-            let shown = json!(layout(&analysed, detail));
+            let shown = json!(layout("7".into(), &shot, &report, detail));
             assert_eq!((&shown["diagnostics"], &shown["summary"]), (&json!({"crema": {"mm": 4}}), &json!(null)));
         }
     }

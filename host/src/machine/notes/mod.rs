@@ -12,10 +12,11 @@ use serde_json::Value;
 
 pub use notebook::Notebook;
 
-use super::device::Note;
+pub use super::device::Note;
 use super::{Author, Outcome, config, detached, device, shots, storage, take_turn};
 use crate::contract::machines::{KeptNote, MachineError, NotesEdit, NotesOutcome};
 use crate::host::Host;
+use crate::library;
 use record::Record;
 
 const FIRST_RETRY: Duration = Duration::from_secs(1);
@@ -65,21 +66,55 @@ pub async fn update(host: &Host, author: &Author, shot: u32, edit: &NotesEdit, s
     outcome
 }
 
+/// An edit by the machine's keys, if it is valid.
+pub fn fields(host: &Host, edit: &NotesEdit) -> Outcome<Note> {
+    record::checked(edit, config::notes_mark(&host.settings)).map_err(MachineError::Invalid)
+}
+
+/// Reads a shot's notes into the library.
+pub async fn refresh(host: &Host, shot: u32, start: u32) -> Outcome<()> {
+    let mut record = record_of(host, shot, Some(start))?;
+    // A record costs a wait for the disk, so none is made for a shot that was only read.
+    if record.row.is_some() {
+        return catch_up(host, shot, Some(start)).await.map(drop);
+    }
+    observe(host, &mut record).await?;
+    mirror(host, &record, true)
+}
+
+fn mirror(host: &Host, record: &Record, was_read: bool) -> Outcome<()> {
+    let Some(start) = record.shot_start else { return Ok(()) };
+    let note = record.current(config::notes_mark(&host.settings));
+    library::notes::mirror(host, record.shot, start, &note, was_read).map_err(library::unusable)
+}
+
+fn save(host: &Host, record: &mut Record) -> Outcome<()> {
+    host.machine.notes.save(record).map_err(storage)?;
+    mirror(host, record, false)
+}
+
 async fn write(host: &Host, shot: u32, edit: &NotesEdit, send: bool) -> Outcome<NotesOutcome> {
-    let fields = record::checked(edit, config::notes_mark(&host.settings)).map_err(MachineError::Invalid)?;
+    let fields = fields(host, edit)?;
     let start = if send { shots::start(host, shot).await } else { Ok(None) };
     if let Err(missing @ MachineError::ShotNotFound(_)) = start {
         return Err(missing);
     }
     let _turn = take_turn(host, "notes").await?;
-    let mut record = record_of(host, shot, start.clone().ok().flatten())?;
+    // Without the machine's word, the number means what it did when last seen.
+    let seen_start = start.clone().ok().flatten();
+    let stored = library::query::numbered(host, shot).ok().flatten().filter(|_| !send || start.is_err());
+    let mut record = record_of(host, shot, seen_start.or(stored.as_ref().map(|stored| stored.raw_start)))?;
+    let stored_note = stored.and_then(|stored| serde_json::from_str::<Note>(&stored.note).ok());
+    if let Some(note) = stored_note.filter(|note| record.row.is_none() && !note.is_empty()) {
+        record.assume_seen(note);
+    }
     let on_machine = match start {
         Ok(_) if send => Some(observe(host, &mut record).await),
         Ok(_) => None,
         Err(error) => Some(Err(error)),
     };
     record.edit(fields, send);
-    host.machine.notes.save(&mut record).map_err(storage)?;
+    save(host, &mut record)?;
     let failure = match on_machine {
         Some(Ok(note)) => deliver(host, &mut record, &note).await.err(),
         Some(Err(error)) => Some(error),
@@ -118,7 +153,7 @@ async fn deliver(host: &Host, record: &mut Record, on_machine: &Note) -> Outcome
     if !record.confirm(&note, read_back.clone()) {
         return Err(MachineError::Device("The machine did not store the note. Its storage may be full.".into()));
     }
-    notebook.save(record).map_err(storage)?;
+    save(host, record)?;
     Ok(read_back)
 }
 
@@ -126,9 +161,14 @@ async fn deliver(host: &Host, record: &mut Record, on_machine: &Note) -> Outcome
 async fn catch_up(host: &Host, shot: u32, start: Option<u32>) -> Outcome<Note> {
     let _turn = take_turn(host, "notes").await?;
     let mut record = record_of(host, shot, start)?;
+    let before = serde_json::to_string(&record).ok();
     let note = observe(host, &mut record).await?;
+    mirror(host, &record, true)?;
     if !record.is_waiting() {
-        return host.machine.notes.save(&mut record).map(|()| note).map_err(storage);
+        if serde_json::to_string(&record).ok() != before {
+            host.machine.notes.save(&mut record).map_err(storage)?;
+        }
+        return Ok(note);
     }
     let delivered = deliver(host, &mut record, &note).await;
     let verdict = delivered.as_ref().map_or_else(MachineError::verdict, |_| "allow".into());

@@ -25,6 +25,9 @@ pub struct Record {
     fields: Note,
     /// The part of it that the machine does not have yet.
     unsent: Note,
+    /// The part of it that is not for the machine.
+    #[serde(default)]
+    private: Note,
     /// The machine's note when we last read it.
     seen: Option<Note>,
     /// What was sent without being confirmed, and so may be on the machine.
@@ -102,7 +105,10 @@ impl Record {
     pub fn edit(&mut self, fields: Note, send: bool) {
         self.written = Some(Timestamp::now());
         if send {
+            self.private.retain(|key, _| !fields.contains_key(key));
             self.unsent.extend(fields.clone());
+        } else {
+            self.private.extend(fields.clone());
         }
         self.fields.extend(fields);
     }
@@ -124,6 +130,9 @@ impl Record {
                 self.unsent.shift_remove(&key);
                 self.fields.shift_remove(&key);
             }
+        }
+        if let Some(seen) = &self.seen {
+            self.private.retain(|key, _| key == TEXT || plain(seen, key) == plain(on_machine, key));
         }
         self.seen = Some(on_machine.clone());
     }
@@ -151,7 +160,10 @@ impl Record {
         note.insert("id".into(), self.shot.to_string().into());
         note.extend(self.unsent.clone());
         if self.unsent.contains_key(TEXT) {
-            note.insert(TEXT.into(), self.merged_text(&plain(on_machine, TEXT), mark).into());
+            note.insert(
+                TEXT.into(),
+                self.merged_text(&plain(&self.unsent, TEXT), &plain(on_machine, TEXT), mark).into(),
+            );
         }
         let grams = |key| plain(&note, key).replace(',', ".").parse::<f64>().ok().filter(|grams| *grams > 0.0);
         if let (Some(ground), Some(cup)) = (grams("doseIn"), grams("doseOut"))
@@ -179,14 +191,29 @@ impl Record {
     }
 
     /// Our earlier text goes only where it still stands word for word on lines of its own: a person may have added to it.
-    fn merged_text(&self, on_machine: &str, mark: &str) -> String {
-        let ours = plain(&self.unsent, TEXT);
+    fn merged_text(&self, ours: &str, on_machine: &str, mark: &str) -> String {
         let earlier = self.unconfirmed.iter().map(|sent| plain(sent, TEXT)).chain(self.own_text.clone());
         let mut theirs = format!("\n{on_machine}\n");
-        for text in earlier.chain([ours.clone()]).filter(|text| text.starts_with(mark.trim())) {
+        for text in earlier.chain([ours.to_owned()]).filter(|text| text.starts_with(mark.trim())) {
             theirs = theirs.replacen(&format!("\n{text}\n"), "\n", 1);
         }
-        [theirs.trim_matches('\n'), &ours].join("\n").trim_matches('\n').to_owned()
+        [theirs.trim_matches('\n'), ours].join("\n").trim_matches('\n').to_owned()
+    }
+
+    /// The machine's note as it was last seen, with what it does not have. A person's text stays beside ours.
+    pub fn current(&self, mark: &str) -> Note {
+        let seen = self.seen.clone().unwrap_or_default();
+        let mut note = self.fields.clone();
+        note.extend(seen.clone().into_iter().chain(self.private.clone()).chain(self.unsent.clone()));
+        if self.private.contains_key(TEXT) || self.unsent.contains_key(TEXT) {
+            note.insert(TEXT.into(), self.merged_text(&plain(&self.fields, TEXT), &plain(&seen, TEXT), mark).into());
+        }
+        note
+    }
+
+    /// For a shot whose notes were read without a record being made.
+    pub fn assume_seen(&mut self, note: Note) {
+        self.seen.get_or_insert(note);
     }
 
     pub fn shown(&self) -> KeptNote {

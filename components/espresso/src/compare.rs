@@ -1,0 +1,112 @@
+//! Several shots side by side: `compare_shots` and `get_shot_chart`.
+
+use demitasse_sdk::tool::{Arguments, Failure, Image, Outcome};
+use serde_json::{Value, json};
+
+use crate::beans::Beans;
+use crate::bindings::charts::{self, ChartError, ShotPlot};
+use crate::bindings::library::Filter;
+use crate::bindings::library_read;
+use crate::contact::Contact;
+use crate::record::Row;
+use crate::reply::{Result, rounded, success, success_about};
+use crate::shots::{self, Analysed, ShotId};
+
+const MOST_SHOTS: usize = 6;
+/// What the person sets, and then what follows from it.
+const RECIPE: [&str; 7] = ["coffee", "bag", "days_off_roast", "profile", "grind", "dose_g", "temperature_c"];
+const RESULT: [&str; 12] = [
+    "time_s",
+    "first_drip_s",
+    "yield_g",
+    "ratio",
+    "peak_pressure_bar",
+    "avg_flow_ml_s",
+    "tds_percent",
+    "extraction_yield_percent",
+    "ended_by",
+    "findings",
+    "rating",
+    "balance",
+];
+
+pub fn compare_shots(arguments: &Arguments) -> Outcome {
+    let (mut contact, beans) = (Contact::default(), Beans::default());
+    let mut shots = open_all(arguments, &mut contact)?;
+    shots.iter_mut().try_for_each(|shot| shot.read_notes(&mut contact))?;
+    if let [only] = &shots[..] {
+        shots.insert(0, yardstick(only, &beans, &mut contact)?);
+    }
+    let row = |shot: &Analysed| {
+        shot.record.row(&beans).with("avg_flow_ml_s", shot.record.analysis["summary.flow"]["avg_flow_ml_s"].clone())
+    };
+    let rows: Vec<_> = shots.iter().map(row).collect();
+    let differences = rows[1..].iter().map(|row| {
+        let (changed, followed) = (differences(&rows[0], row, &RECIPE), differences(&rows[0], row, &RESULT));
+        json!({"shot": row.get("id"), "against": rows[0].get("id"), "changed": changed, "followed": followed})
+    });
+    let reply = Row::default().with("differences", differences.collect::<Vec<_>>()).with("shots", json!(rows));
+    success(reply.with("machine_offline", contact.notice()))
+}
+
+/// The best other shot of the same coffee, else the one before.
+fn yardstick(shot: &Analysed, beans: &Beans, contact: &mut Contact) -> Result<Analysed> {
+    contact.catch_up(crate::history::CATCH_UP)?;
+    library_read::analyse()?;
+    let stored = &shot.record.stored;
+    let coffees = stored.coffee.as_ref().map(|coffee| beans.names_in_library(coffee)).transpose()?;
+    let same = Filter { coffees, ..shots::coffee_filter() };
+    let rated = [5.0, 4.0].into_iter().filter(|_| stored.coffee.is_some());
+    let rated = rated.map(|stars| Filter { min_rating: Some(stars), ..same.clone() });
+    for filter in rated.chain([Filter { up_to: Some(stored.key), ..same.clone() }]) {
+        if let Some(other) =
+            library_read::find(&filter, 0, 5)?.shots.iter().find(|other| other.key != stored.key && other.has_file)
+        {
+            return shots::open(ShotId::Stored(other.key), contact);
+        }
+    }
+    Err(Failure::new("shot_not_found", "There is no earlier shot to compare this one with.", "Give two shot_ids."))
+}
+
+/// What is known of only one shot is no difference.
+fn differences(first: &Row, other: &Row, names: &[&str]) -> Row {
+    names.iter().fold(Row::default(), |all, name| {
+        let (from, to) = (first.get(name), other.get(name));
+        if from == to || from.is_null() || to.is_null() {
+            return all;
+        }
+        let by = from.as_f64().zip(to.as_f64()).map(|(from, to)| rounded(to - from, 2));
+        all.with(name, Row::default().with("from", from.clone()).with("to", to.clone()).with("by", by).0)
+    })
+}
+
+pub fn get_shot_chart(arguments: &Arguments) -> Outcome {
+    let mut contact = Contact::default();
+    let shots = open_all(arguments, &mut contact)?;
+    let simulated = shots.iter().any(|shot| shot.record.is_simulated());
+    let ids: Vec<_> = shots.iter().map(|shot| shot.record.id()).collect();
+    let plot =
+        |(Analysed { shot, report, .. }, id)| ShotPlot { label: format!("Shot {id}"), shot, report: Some(report) };
+    let bytes = charts::draw_shots(&shots.into_iter().zip(&ids).map(plot).collect::<Vec<_>>()).map_err(
+        |(ChartError::NothingToDraw(why) | ChartError::TooMany(why))| {
+            Failure::new("no_samples", why, "Choose other shots.")
+        },
+    )?;
+    let mut reply =
+        success_about(simulated, Row::default().with("shots", ids).with("machine_offline", contact.notice()))?;
+    reply.images.push(Image { media_type: "image/png".into(), bytes });
+    Ok(reply)
+}
+
+fn open_all(arguments: &Arguments, contact: &mut Contact) -> Result<Vec<Analysed>> {
+    let listed = arguments.value("shot_ids").or(arguments.value("shot_id")).map(Value::to_string).unwrap_or_default();
+    let words = listed.split(|letter: char| "[]\"\\, ".contains(letter)).filter(|word| !word.is_empty());
+    let mut ids = words.take(MOST_SHOTS + 1).map(ShotId::parse).collect::<Result<Vec<_>>>()?;
+    if ids.len() > MOST_SHOTS {
+        return Err(Failure::invalid_input(format!("shot_ids has more than {MOST_SHOTS} shots."), "Give fewer."));
+    }
+    if ids.is_empty() {
+        ids.push(ShotId::Latest);
+    }
+    ids.into_iter().map(|id| shots::open(id, contact)).collect()
+}

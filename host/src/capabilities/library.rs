@@ -1,0 +1,114 @@
+//! The shot library, as two grants.
+
+use jiff::Timestamp;
+
+use super::{Capability, linking};
+use crate::contract::figures::Figure;
+use crate::contract::library::{Bag, Filter, Page, StoredShot};
+use crate::contract::machines::{MachineError, NotesEdit};
+use crate::contract::{library_read, library_write};
+use crate::library::{self, analysis, notes, query, sync, unusable};
+use crate::machine::{self, Outcome};
+use crate::sandbox::Guest;
+use crate::settings::Area;
+
+const MOST_TO_CATCH_UP: u32 = 50;
+/// People type a shot's notes soon after it.
+const NOTES_READ_AGAIN: usize = 3;
+
+pub const CAPABILITIES: &[Capability] = &[
+    Capability {
+        interface: "library-read",
+        allows: Some("read your shot library, with its notes"),
+        area: Some(Area::Espresso),
+        link: linking!(library_read),
+    },
+    Capability {
+        interface: "library-write",
+        allows: Some("fetch shots into your library, change their notes there and choose the current bag"),
+        area: Some(Area::Espresso),
+        link: linking!(library_write),
+    },
+];
+
+type Answer<T> = wasmtime::Result<Outcome<T>>;
+
+impl Guest {
+    fn read_library<T>(&self, read: impl FnOnce(&crate::host::Host) -> anyhow::Result<T>) -> Answer<T> {
+        self.in_time()?;
+        Ok(read(&self.call.host).map_err(unusable))
+    }
+
+    fn write_library(&self, action: &str, target: &str, write: impl FnOnce() -> Outcome<()>) -> Answer<()> {
+        self.in_time()?;
+        let outcome = write();
+        let verdict = outcome.as_ref().map_or_else(|error| format!("reject: {}", error.message()), |()| "allow".into());
+        self.audit(action, target, &verdict);
+        Ok(outcome)
+    }
+}
+
+impl library_read::Host for Guest {
+    fn analyse(&mut self) -> Answer<()> {
+        // The margin lets the guest pass the error on.
+        let until = std::time::Instant::now() + self.time_left().mul_f32(0.8);
+        let in_time = || std::time::Instant::now() < until;
+        let done = self.read_library(|_| analysis::refresh(&self.call, in_time))?;
+        let unfinished = || MachineError::Timeout("The library is still being analysed; what is done is kept.".into());
+        Ok(done.and_then(|()| in_time().then_some(()).ok_or_else(unfinished)))
+    }
+
+    fn find(&mut self, filter: Filter, offset: u32, limit: u32) -> Answer<Page> {
+        self.read_library(|host| query::find(host, &filter, offset as usize, limit as usize))
+    }
+
+    fn get(&mut self, key: i64) -> Answer<Option<StoredShot>> {
+        self.read_library(|host| query::get(host, key))
+    }
+
+    fn numbered(&mut self, number: u32) -> Answer<Option<StoredShot>> {
+        self.read_library(|host| query::numbered(host, number))
+    }
+
+    fn file(&mut self, key: i64) -> Answer<Option<Vec<u8>>> {
+        self.read_library(|host| library::file(host, key))
+    }
+
+    fn coffees(&mut self) -> Answer<Vec<String>> {
+        self.read_library(query::coffees)
+    }
+
+    fn current_bag(&mut self) -> Answer<Option<Bag>> {
+        self.read_library(query::current_bag)
+    }
+
+    fn today(&mut self) -> wasmtime::Result<String> {
+        Ok(query::day(Timestamp::now()))
+    }
+}
+
+impl library_write::Host for Guest {
+    fn catch_up(&mut self, newest: u32) -> Answer<()> {
+        let call = self.call.clone();
+        let reach = sync::Reach { shots: newest.min(MOST_TO_CATCH_UP) as usize, notes: NOTES_READ_AGAIN };
+        let work = async move |host: &crate::host::Host| {
+            let tally = sync::fetch(host, &sync::plan(&call, reach).await?, || {}).await;
+            tally.stopped.map_or(Ok(()), |why| Err(MachineError::Interrupted(why)))
+        };
+        self.wait_for(async {
+            machine::detached(&self.call.host, work).await.map_err(|panic| unusable(panic.into()))??;
+            machine::notes::deliver_now(&self.call.host).await;
+            Ok(())
+        })
+    }
+
+    fn annotate(&mut self, key: i64, edit: Option<NotesEdit>, extras: Vec<Figure>) -> Answer<()> {
+        let write = || notes::annotate(&self.call.host, key, edit.as_ref(), &extras);
+        self.write_library("save library notes", &format!("shot L{key}"), write)
+    }
+
+    fn choose_bag(&mut self, bag: Bag) -> Answer<()> {
+        let target = format!("{:.200}, bag {}", bag.coffee, bag.number);
+        self.write_library("choose bag", &target, || notes::choose_bag(&self.call.host, &bag))
+    }
+}

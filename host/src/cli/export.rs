@@ -1,0 +1,126 @@
+use std::collections::HashSet;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Map, Value, json};
+
+use crate::host::Host;
+use crate::library::{self, analysis};
+use crate::sandbox::Call;
+use crate::tools;
+
+const COLUMNS: &str = "library_id id timestamp date profile kind ended_by time_s first_drip_s peak_pressure_bar \
+    temperature_c coffee bag days_off_roast dose_g grind yield_g ratio tds_percent extraction_yield_percent rating \
+    balance taste/acidity taste/sweetness taste/bitterness taste/body taste/aroma taste/finish taste/overall notes \
+    findings no_trace simulated";
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Csv,
+    Json,
+}
+
+/// Write the library as a table, one shot a row, newest first
+#[derive(clap::Args)]
+pub struct Args {
+    /// A .csv or .json file. Without one, the table is printed
+    file: Option<PathBuf>,
+    /// Overrides the file's extension. The default is csv
+    #[arg(long)]
+    format: Option<Format>,
+    /// Short for --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+    /// Only this coffee's shots
+    #[arg(long)]
+    coffee: Option<String>,
+    /// Also write each shot's own file to this folder
+    #[arg(long, value_name = "FOLDER")]
+    raw: Option<PathBuf>,
+}
+
+pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+    analysis::refresh(&Call::new(host, "export"), || true)?;
+    let extension = args.file.as_deref().and_then(Path::extension);
+    let is_json = args.json || extension.is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+    let write = match args.format.unwrap_or(if is_json { Format::Json } else { Format::Csv }) {
+        Format::Csv => write_csv,
+        Format::Json => write_json,
+    };
+    let Some(path) = &args.file else {
+        return write(host, &args, &mut BufWriter::new(io::stdout().lock())).map(|()| ExitCode::SUCCESS);
+    };
+    let mut table = Vec::new();
+    write(host, &args, &mut table)?;
+    crate::store::files::replace(path, &table)?;
+    eprintln!("Wrote {}.", path.display());
+    Ok(ExitCode::SUCCESS)
+}
+
+fn each_shot(host: &Arc<Host>, args: &Args, mut take: impl FnMut(&Value) -> Result<()>) -> Result<()> {
+    // A shot that arrives meanwhile pushes others onto the next page.
+    let (mut offset, mut seen) = (json!(0), HashSet::<i64>::new());
+    while !offset.is_null() {
+        let search = json!({"coffee": args.coffee, "all_runs": true, "offline": true, "limit": 500, "offset": offset});
+        let search: Map<_, _> = serde_json::from_value(search)?;
+        let mut answer = host.runtime.block_on(tools::call(host, "search_shots", search));
+        ensure!(!answer.failed, "{}", answer.json["error"].as_str().unwrap_or(&answer.text));
+        for shot in answer.json["shots"].as_array().into_iter().flatten() {
+            let key = shot["library_id"].as_str().and_then(|id| id.strip_prefix('L')?.parse().ok());
+            let key = key.context("search_shots gave a shot without its library_id")?;
+            if seen.insert(key) {
+                take(shot)?;
+                args.raw.iter().try_for_each(|folder| write_raw(host, folder, key))?;
+            }
+        }
+        offset = answer.json["next_offset"].take();
+    }
+    Ok(())
+}
+
+fn write_raw(host: &Host, folder: &Path, key: i64) -> Result<()> {
+    let Some(bytes) = library::file(host, key)? else { return Ok(()) };
+    let extension = match bytes.trim_ascii_start() {
+        [b'S', b'H', b'O', b'T', ..] => "slog",
+        [b'{' | b'[', ..] => "json",
+        _ => "shot",
+    };
+    // No digits at the end, which an import would take for the machine's number.
+    let path = folder.join(format!("L{key}-shot.{extension}"));
+    std::fs::create_dir_all(folder)
+        .and_then(|()| std::fs::write(&path, bytes))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn write_json(host: &Arc<Host>, args: &Args, out: &mut dyn Write) -> Result<()> {
+    let mut count = 0;
+    each_shot(host, args, |shot| {
+        count += 1;
+        Ok(write!(out, "{}\n{shot}", if count == 1 { "[" } else { "," })?)
+    })?;
+    writeln!(out, "{}]", if count == 0 { "[" } else { "\n" })?;
+    Ok(out.flush()?)
+}
+
+fn write_csv(host: &Arc<Host>, args: &Args, out: &mut dyn Write) -> Result<()> {
+    let mut table = csv::Writer::from_writer(out);
+    let pointers: Vec<_> = COLUMNS.split(' ').map(|column| format!("/{column}")).collect();
+    table.write_record(COLUMNS.split(' ').map(|column| column.trim_start_matches("taste/")))?;
+    each_shot(host, args, |shot| Ok(table.write_record(pointers.iter().map(|pointer| cell(shot.pointer(pointer))))?))?;
+    Ok(table.flush()?)
+}
+
+fn cell(value: Option<&Value>) -> String {
+    let text = match value {
+        None | Some(Value::Null) => return String::new(),
+        Some(Value::String(text)) => text.clone(),
+        Some(Value::Array(names)) => names.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" "),
+        Some(other) => return other.to_string(),
+    };
+    // A spreadsheet would run these as formulas.
+    let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
+    if is_formula { format!("'{text}") } else { text }
+}

@@ -1,0 +1,146 @@
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::analyze::{MAX_FILE_MIB, shot_files};
+use super::terminal;
+use crate::host::Host;
+use crate::library::identity::{self, Imported};
+use crate::library::{analysis, audit};
+use crate::machine::notes::Note;
+use crate::pure::figures::to_object;
+use crate::pure::shots::DECODE;
+use crate::sandbox::Call;
+use crate::store::files;
+
+const BATCH: usize = 256;
+const NOTE_KEYS: [&str; 6] = ["rating", "notes", "doseIn", "doseOut", "grindSetting", "beanType"];
+const LONGEST_NOTE: u64 = 16 << 10;
+
+/// Add shot files to the library
+#[derive(clap::Args)]
+pub struct Args {
+    /// Shot files, or folders to search. A GaggiMate's notes files go with the logs of the same number
+    #[arg(required = true, value_name = "FILE")]
+    paths: Vec<PathBuf>,
+    /// Print what was done as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+/// A notes file belongs to the log with its number in its folder, else to the only log with its name.
+#[derive(PartialEq, Eq, Hash)]
+enum Link {
+    Neighbour(PathBuf, u32),
+    Namesake(std::ffi::OsString),
+}
+
+pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+    let call = Call::new(host, "import");
+    let (mut paths, mut notes, mut failed) = (Vec::new(), Vec::new(), Vec::new());
+    for (path, found) in args.paths.iter().flat_map(|path| shot_files(path)) {
+        match found.map(|()| notes_file(&path)) {
+            Ok(Some(note)) => notes.push((path, note)),
+            Ok(None) => paths.push(path),
+            Err(error) => failed.push((path, error)),
+        }
+    }
+    let notes = pair(&paths, notes, &mut failed);
+    let (bar, mut read, mut new) = (ProgressBar::new(paths.len() as u64), 0, 0);
+    for batch in paths.chunks(BATCH) {
+        let shots: Vec<_> = batch.par_iter().map(|path| read_shot(&call, path, notes.get(path))).collect();
+        let mut good = Vec::new();
+        for (path, shot) in batch.iter().zip(shots) {
+            match shot {
+                Ok(shot) => good.push(shot),
+                Err(error) => failed.push((path.clone(), error)),
+            }
+        }
+        (read, new) = (read + good.len(), new + identity::import(host, &good)?);
+        bar.inc(batch.len() as u64);
+    }
+    audit(host, "import", "store shots", &format!("{new} new of {read} files"));
+    analysis::refresh(&call, || true)?;
+    bar.finish_and_clear();
+
+    let failed: Vec<_> =
+        failed.iter().map(|(path, error)| (path.display().to_string(), format!("{error:#}"))).collect();
+    if args.json {
+        let failures: Vec<_> = failed.iter().map(|(file, error)| json!({"file": file, "error": error})).collect();
+        terminal::print_json(&json!({"new": new, "known": read - new, "failed": failures}))?;
+    } else {
+        terminal::print(&format!("New shots: {new}. Already in the library: {}.", read - new))?;
+        failed
+            .iter()
+            .for_each(|(file, error)| eprintln!("{}", terminal::printable(&format!("error: {file}: {error}"))));
+    }
+    Ok(terminal::exit_code(failed.is_empty()))
+}
+
+/// The notes of each log that has some.
+fn pair(
+    shots: &[PathBuf],
+    notes: Vec<(PathBuf, Note)>,
+    failed: &mut Vec<(PathBuf, anyhow::Error)>,
+) -> HashMap<PathBuf, Note> {
+    let links = |path: &Path| {
+        let neighbour =
+            path.parent().zip(number_in(path)).map(|(folder, number)| Link::Neighbour(folder.into(), number));
+        neighbour.into_iter().chain(path.file_stem().map(|stem| Link::Namesake(stem.into())))
+    };
+    let mut logs: HashMap<Link, Vec<&PathBuf>> = HashMap::new();
+    for path in shots.iter().filter(|path| has_extension(path, "slog")) {
+        links(path).for_each(|link| logs.entry(link).or_default().push(path));
+    }
+    let mut paired = HashMap::<_, Note>::new();
+    for (path, note) in notes {
+        match links(&path).find_map(|link| logs.get(&link).filter(|found| found.len() == 1)) {
+            Some(found) => paired.entry(found[0].clone()).or_default().extend(note),
+            None => failed.push((path, anyhow!("these are a shot's notes; import them together with its .slog file"))),
+        }
+    }
+    paired
+}
+
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+fn number_in(path: &Path) -> Option<u32> {
+    path.file_stem()?.to_str()?.rsplit(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()
+}
+
+fn json_of<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).ok()
+}
+
+fn notes_file(path: &Path) -> Option<Note> {
+    let is_small = has_extension(path, "json") && path.metadata().ok()?.len() <= LONGEST_NOTE;
+    let note: Note = json_of(&is_small.then(|| files::read_at_most(path, 1))?.ok()?)?;
+    let is_flat = !note.values().any(|value| value.is_array() || value.is_object());
+    (is_flat && NOTE_KEYS.iter().any(|key| note.contains_key(*key))).then_some(note)
+}
+
+fn read_shot(call: &Call, path: &Path, note: Option<&Note>) -> Result<Imported> {
+    #[derive(Deserialize)]
+    struct Export {
+        notes: Note,
+    }
+    let bytes = files::read_at_most(path, MAX_FILE_MIB)?;
+    let shot = call.run(&DECODE, (bytes.clone(),))?.map_err(|error| anyhow!("{}", error.message()))?;
+    let details = to_object(&shot.details);
+    let whole = |name| details.get(name).and_then(Value::as_u64).and_then(|number| u32::try_from(number).ok());
+    Ok(Imported {
+        number: whole("id").or_else(|| number_in(path)),
+        raw_start: whole("raw_start_s").unwrap_or(0),
+        note: note.cloned().or_else(|| Some(json_of::<Export>(&bytes)?.notes)).unwrap_or_default(),
+        bytes,
+    })
+}

@@ -1,0 +1,54 @@
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+use indicatif::ProgressBar;
+
+use super::terminal;
+use crate::host::Host;
+use crate::library::analysis;
+use crate::library::sync::{self, Reach, Tally};
+use crate::sandbox::Call;
+
+const NOTES_READ_AGAIN: usize = 20;
+
+/// Fetch the machine's new shots and their notes into the library
+#[derive(clap::Args)]
+pub struct Args {
+    /// Read every shot's notes again, not only those of the newest 20
+    #[arg(long)]
+    all_notes: bool,
+    /// Print what was done as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+    let call = Call::new(host, "sync");
+    // The analyses tell which stored files are cut off, and so worth another try.
+    analysis::retry_failures(host)?;
+    analysis::refresh(&call, || true)?;
+    let reach = Reach { shots: usize::MAX, notes: if args.all_notes { usize::MAX } else { NOTES_READ_AGAIN } };
+    let jobs = host.runtime.block_on(sync::plan(&call, reach)).map_err(|error| {
+        anyhow!("{} The library is as it was; `demitasse doctor` checks the connection.", error.message())
+    })?;
+    let bar = ProgressBar::new(jobs.len() as u64);
+    let tally = host.runtime.block_on(sync::fetch(host, &jobs, || bar.inc(1)));
+    bar.finish_and_clear();
+    host.library.flush()?;
+    analysis::refresh(&call, || true)?;
+    if args.json { terminal::print_json(&tally) } else { terminal::print(&describe(&tally)) }?;
+    Ok(terminal::exit_code(tally.failed.is_empty() && tally.stopped.is_none()))
+}
+
+fn describe(tally: &Tally) -> String {
+    let mut lines = vec![format!("New shots: {}.", tally.new)];
+    for (numbers, what) in [(&tally.missing, "Not on the machine"), (&tally.no_trace, "Listed, but with no trace")] {
+        if !numbers.is_empty() {
+            lines.push(format!("{what}: {}.", numbers.iter().rev().map(u32::to_string).collect::<Vec<_>>().join(", ")));
+        }
+    }
+    lines.extend(tally.failed.iter().map(|failed| format!("Shot {} failed: {}", failed.shot, failed.error)));
+    lines.extend(tally.stopped.iter().map(|why| format!("Stopped early: {why} Run it again to go on.")));
+    lines.join("\n")
+}

@@ -1,0 +1,115 @@
+//! The summary of each shot's report, made again whenever a component behind it changes.
+
+use anyhow::Result;
+use rayon::prelude::*;
+use rusqlite::params;
+use serde_json::{Map, Value};
+
+use super::listing::{self, Details};
+use super::{audit, rows, run};
+use crate::contract::shots::Report;
+use crate::host::Host;
+use crate::pure::figures::to_object;
+use crate::pure::shots::{DECODE, DIAGNOSE};
+use crate::sandbox::{Call, Fault, Running};
+
+const MAKERS: [&str; 2] = ["shot-formats", "shot-diagnostics"];
+const KEPT_GROUPS: [&str; 4] = ["facts", "run", "overview", "summary"];
+/// A batch shares its instances and is saved at once, so work that is cut short is not lost.
+const BATCH: usize = 256;
+/// A component chooses what a report holds, and must not fill the disk with it.
+const LONGEST_SUMMARY: usize = 16 << 10;
+
+struct Summary {
+    key: i64,
+    /// The file that it was made from.
+    digest: Vec<u8>,
+    json: String,
+    profile: Option<String>,
+}
+
+/// Analyses what is new or stale, for as long as `go_on` says.
+pub fn refresh(call: &Call, go_on: impl Fn() -> bool + Sync) -> Result<()> {
+    let (library, made_by) = (&call.host.library, makers(call));
+    let stale = "SELECT key, digest FROM shots WHERE made_by < ?1 OR made_by > ?1";
+    // Listed once: a process with other components could make them stale for ever.
+    let due: Vec<(i64, Vec<u8>)> = library.read(|database| rows(database, stale, [&made_by]))?;
+    // Writing one batch overlaps with analysing the others.
+    let done = due.par_chunks(BATCH).map(|batch| {
+        let summaries = summarise_all(call, batch, &go_on)?;
+        library.write(|database| {
+            let update = "UPDATE shots SET analysis = ?, made_by = ?, profile = ifnull(?, profile)
+                WHERE key = ? AND digest = ?";
+            let save = |it: &Summary| run(database, update, params![it.json, made_by, it.profile, it.key, it.digest]);
+            summaries.iter().map(save).sum::<Result<usize>>()
+        })
+    });
+    match done.sum::<Result<usize>>()? {
+        0 => {}
+        done => audit(&call.host, &call.tool, "store analyses", &format!("{done} shots")),
+    }
+    Ok(())
+}
+
+/// A component may have failed only because the computer was busy.
+pub fn retry_failures(host: &Host) -> Result<()> {
+    let update = "UPDATE shots SET made_by = '' WHERE flawed AND analysis ->> 'error' NOT NULL";
+    host.library.write(|database| run(database, update, [])).map(drop)
+}
+
+/// A replacement may call the built-in, so both count.
+fn makers(call: &Call) -> String {
+    let built_in = call.host.components.built_in();
+    let providers =
+        MAKERS.iter().flat_map(|interface| [call.catalog.provider(interface), built_in.provider(interface)]);
+    let mut hashes: Vec<_> = providers.flatten().map(|component| component.short_hash()).collect();
+    hashes.dedup();
+    hashes.join(" ")
+}
+
+fn summarise_all(call: &Call, shots: &[(i64, Vec<u8>)], go_on: impl Fn() -> bool) -> Result<Vec<Summary>> {
+    let (mut instances, mut summaries) = (None, Vec::new());
+    for (key, digest) in shots.iter().take_while(|_| go_on()) {
+        let bytes = super::file(&call.host, *key)?.unwrap_or_default();
+        let analysed = analyse(call, &mut instances, bytes).unwrap_or_else(|fault| Err(fault.to_string()));
+        let (json, profile) = match analysed.and_then(|(details, report)| summarise(details, &report)) {
+            Ok((json, profile)) => (json, Some(profile)),
+            Err(error) => (serde_json::json!({"error": format!("{error:.500}")}).to_string(), None),
+        };
+        summaries.push(Summary { key: *key, digest: digest.clone(), json, profile });
+    }
+    Ok(summaries)
+}
+
+/// After a fault the instances are gone, and the next shot gets fresh ones.
+fn analyse(
+    call: &Call,
+    instances: &mut Option<[Running; 2]>,
+    bytes: Vec<u8>,
+) -> Result<Result<(Details, Report), String>, Fault> {
+    let [mut reader, mut detector] = match instances.take() {
+        Some(running) => running,
+        None => [call.start_provider(MAKERS[0])?, call.start_provider(MAKERS[1])?],
+    };
+    let analysed = match reader.call(&DECODE, (bytes,))? {
+        Ok(shot) => Ok((to_object(&shot.details), detector.call(&DIAGNOSE, (shot,))?)),
+        Err(error) => Err(error.message().to_owned()),
+    };
+    *instances = Some([reader, detector]);
+    Ok(analysed)
+}
+
+/// The JSON, and the profile's text for searching.
+fn summarise(details: Details, report: &Report) -> Result<(String, String), String> {
+    let profile = listing::profile(&details);
+    let kept =
+        report.groups.iter().filter(|group| group.name.split('.').next().is_some_and(|top| KEPT_GROUPS.contains(&top)));
+    let mut summary: Map<_, _> = kept.map(|group| (group.name.clone(), to_object(&group.figures).into())).collect();
+    summary.insert("details".into(), details.into());
+    summary.insert("findings".into(), report.findings.iter().map(|finding| finding.name.as_str()).collect());
+    let json = serde_json::to_string(&Value::Object(summary)).map_err(|error| error.to_string())?;
+    if json.len() > LONGEST_SUMMARY {
+        return Err(format!("Its summary is over the limit of {} KiB.", LONGEST_SUMMARY >> 10));
+    }
+    Ok((json, profile))
+}

@@ -1,0 +1,64 @@
+//! What people and the assistant say of stored shots.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rusqlite::{Connection, params};
+use serde_json::json;
+
+use super::{run, unusable};
+use crate::contract::figures::{Figure, Value};
+use crate::contract::library::Bag;
+use crate::contract::machines::{MachineError, NotesEdit};
+use crate::host::Host;
+use crate::machine::Outcome;
+use crate::machine::notes::{self, Note};
+use crate::pure::figures::{check_figures, to_object};
+
+const MOST_EXTRAS: usize = 32;
+const LONGEST_TEXT: usize = 1000;
+const LONGEST_EXTRAS: u32 = 16 << 10;
+
+/// Copies in the notes of the machine's shot. A field that the machine has lost stays.
+pub fn mirror(host: &Host, number: u32, raw_start: u32, note: &Note, is_machines: bool) -> Result<()> {
+    let update = "UPDATE shots SET note = json_patch(note, ?1), notes_due = notes_due AND NOT ?2
+        WHERE number = ?3 AND raw_start = ?4 AND holds_number AND (notes_due OR note <> json_patch(note, ?1))";
+    let parameters = params![json!(note).to_string(), is_machines, number, raw_start];
+    host.library.write(|database| run(database, update, parameters)).map(drop)
+}
+
+pub(super) fn fill_in(database: &Connection, key: i64, note: &Note) -> Result<()> {
+    if !note.is_empty() {
+        let update = "UPDATE shots SET note = json_patch(?, note) WHERE key = ?";
+        run(database, update, params![json!(note).to_string(), key])?;
+    }
+    Ok(())
+}
+
+pub fn annotate(host: &Host, key: i64, edit: Option<&NotesEdit>, extras: &[Figure]) -> Outcome<()> {
+    let note = edit.map(|edit| notes::fields(host, edit)).transpose()?.unwrap_or_default();
+    check_figures(extras).map_err(MachineError::Invalid)?;
+    let too_long = |figure: &Figure| {
+        figure.name.len() > LONGEST_TEXT || matches!(&figure.value, Value::Text(text) if text.len() > LONGEST_TEXT)
+    };
+    if extras.len() > MOST_EXTRAS || extras.iter().any(too_long) {
+        return Err(MachineError::Invalid(format!(
+            "At most {MOST_EXTRAS} figures of {LONGEST_TEXT} bytes can be noted."
+        )));
+    }
+    let update = "UPDATE shots SET note = json_patch(note, ?1), extras = json_patch(extras, ?2)
+        WHERE key = ?3 AND length(json_patch(extras, ?2)) <= ?4";
+    let parameters = params![json!(note).to_string(), json!(to_object(extras)).to_string(), key, LONGEST_EXTRAS];
+    match host.library.write_durably(|database| run(database, update, parameters)).map_err(unusable)? {
+        0 => Err(MachineError::ShotNotFound(format!("The library has no shot L{key} with room for more notes."))),
+        _ => Ok(()),
+    }
+}
+
+pub fn choose_bag(host: &Host, bag: &Bag) -> Outcome<()> {
+    if bag.coffee.is_empty() || bag.coffee.len() > LONGEST_TEXT {
+        return Err(MachineError::Invalid(format!("A coffee's name must have 1 to {LONGEST_TEXT} bytes.")));
+    }
+    let parameters = params![Timestamp::now().as_second(), bag.coffee, bag.number];
+    let chosen = host.library.write_durably(|database| run(database, "INSERT INTO bags VALUES (?, ?, ?)", parameters));
+    chosen.map(drop).map_err(unusable)
+}

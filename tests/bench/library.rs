@@ -1,0 +1,72 @@
+//! The shot library at size: each kind of query, a full re-analysis, and memory.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::measure::{median_ms, milliseconds, peak_mb};
+use crate::support::{Home, Ran};
+use crate::table::{Table, Target};
+
+const DIFFERENT_SHOTS: usize = 200;
+const COFFEES: usize = 40;
+const FIRST_START: u32 = 1_600_000_000;
+
+/// The targets are for 10,000 shots, and grow in proportion.
+pub fn run(table: &mut Table, shots: usize) {
+    let home = Home::new();
+    write_history(&home, shots);
+    let (import_ms, _) = milliseconds(|| home.run(&["import", "history"]).ok());
+    let mut row = |measure: &str, unit, ours, most: Option<f64>| {
+        let target = most.map_or(Target::None, |most| Target::AtMost(most * (shots as f64 / 1e4).max(1.0)));
+        table.row(&format!("{shots} simulated shots: {measure}"), unit, ours, None, target);
+    };
+    row("import", "s", import_ms / 1e3, None);
+
+    let mut server = home.serve();
+    for coffee in 0..COFFEES {
+        server.call("manage_coffee", json!({"action": "create", "roaster": "Home", "coffee_name": format!("Lot {coffee}")}));
+    }
+    for (measure, tool, arguments) in [
+        ("newest page", "search_shots", json!({})),
+        ("last page", "search_shots", json!({"offset": shots.saturating_sub(20), "all_runs": true})),
+        ("by profile", "search_shots", json!({"profile": "lever"})),
+        ("by date", "search_shots", json!({"since": "2020-09-14", "until": "2020-10-14"})),
+        ("by rating and finding", "search_shots", json!({"min_rating": 4, "finding": "channeling"})),
+        ("a coffee and its trend", "search_shots", json!({"coffee": "Lot 7"})),
+        ("compare", "compare_shots", json!({"shot_ids": ["L1", "L2"]})),
+        ("next change", "suggest_next_shot", json!({"draft": false})),
+    ] {
+        row(measure, "ms", median_ms(21, |_| server.call(tool, arguments.clone())), Some(20.0));
+    }
+    let querying_mb = peak_mb(&server);
+    drop(server);
+
+    // The built-in detector's own code, installed as a replacement: its hash is another.
+    let detector = Path::new(env!("GUEST_TARGET_DIR")).join("wasm32-unknown-unknown/guest/shot_diagnostics.wasm");
+    Ran::from(home.command().args(["component", "add"]).arg(detector)).ok();
+    let mut server = home.serve();
+    let (reanalysis_ms, reply) = milliseconds(|| server.call("search_shots", json!({"finding": "channeling"})));
+    assert!(reply["total"].as_u64() > Some(0));
+    row("full re-analysis", "s", reanalysis_ms / 1e3, Some(2.0));
+    row("peak memory", "MB", peak_mb(&server).max(querying_mb), Some(150.0));
+}
+
+/// A machine's history folder: a log and notes for each shot, half an hour apart.
+fn write_history(home: &Home, shots: usize) {
+    let count = format!("--count={DIFFERENT_SHOTS}");
+    home.run(&["simulate", "shots", &count, "--out=models", "--fault=none,none,none,channel"]).ok();
+    let model = |number| fs::read(home.path().join(format!("models/simulated-{number:06}.slog"))).unwrap();
+    let mut models: Vec<_> = (1..=DIFFERENT_SHOTS).map(model).collect();
+    let folder = home.path().join("history");
+    fs::create_dir(&folder).unwrap();
+    for number in 0..shots {
+        let log = &mut models[number % DIFFERENT_SHOTS];
+        log[24..28].copy_from_slice(&(FIRST_START + 1800 * number as u32).to_le_bytes());
+        fs::write(folder.join(format!("{number:06}.slog")), log).unwrap();
+        let note = json!({"rating": 1 + number % 5, "beanType": format!("Lot {}", number * COFFEES / shots),
+            "doseIn": "18", "grindSetting": (10 + number % 7).to_string()});
+        fs::write(folder.join(format!("{number}.json")), note.to_string()).unwrap();
+    }
+}
