@@ -11,14 +11,15 @@ use super::roasts::{start, state_when};
 use crate::support::{Home, eventually};
 
 /// `default` and `left` hear 440 Hz at half of full scale, `right` at a tenth, and `muted` nothing. Each is
-/// stereo floats at 48 kHz. They run far faster than real time, and their sound lasts 4 s.
+/// stereo floats at 48 kHz. They run faster than real time, and their sound lasts 4 s.
 fn home_with_microphones() -> Home {
     let (home, mut config) = (Home::new(), String::new());
     for (name, level) in [("default", 0.5), ("left", 0.5), ("right", 0.1), ("muted", 0.0)] {
         let tone = (0..4 * 48_000).map(|index| level * (TAU * (index % 1200) as f32 * 440.0 / 48_000.0).sin());
         let file = home.path().join(name).with_extension("raw");
         fs::write(&file, Vec::from_iter(tone.flat_map(|sample| [sample.to_le_bytes(); 2].concat()))).unwrap();
-        let source = format!("type file; slave.pcm {{ type null }}; file \"/dev/null\"; infile {file:?}; format raw");
+        let sent = file.with_extension("sent");
+        let source = format!("type file; slave.pcm {{ type null }}; file {sent:?}; infile {file:?}; format raw");
         writeln!(config, "pcm.{name} {{ {source}; hint {{ show on; description \"Test Microphone {name}\" }} }}")
             .unwrap();
     }
@@ -115,19 +116,28 @@ fn nothing_is_recorded_without_both_switches() {
 }
 
 #[test]
-fn overflows_are_counted_and_the_listening_goes_on() {
-    // The device must outrun the capture. It always does in an optimised build, and a costly recording helps others.
-    let home = recording("left").with("COFFEE_RECORDING_SAMPLE_RATE", "384000");
+fn a_stalled_disk_overflows_the_microphone_and_the_listening_goes_on() {
+    let home = recording("left");
+    let (plugged_in, unplugged) = (home.path().join("left.raw"), home.path().join("unplugged"));
+    fs::rename(&plugged_in, &unplugged).unwrap();
     let mut client = start(&home, json!({}));
-    let state = state_when(&mut client, "it overflows twice", |state| {
-        state["first_crack_status"]["total_overflow_count"].as_u64() > Some(1)
-    });
-    let status = &state["first_crack_status"];
-    assert!(
-        status["status"] == "pending" && status["audio_running"] == true && status["mic_peak_dbfs"].is_number(),
-        "{status}"
-    );
-    assert!(status["estimated_lost_audio_ms_last_minute"].as_f64() > Some(0.0));
+    let state = state_when(&mut client, "it is missed", |state| state["first_crack_status"]["status"] == "unavailable");
+
+    // Opening a pipe waits for a reader, so the capture stalls while the device sends more than the queue holds.
+    let id = state["session_id"].as_str().unwrap();
+    let pipe = home.path().join(format!("logs/captures/{id}/mic1-{id}-roast0.wav"));
+    fs::create_dir_all(pipe.parent().unwrap()).unwrap();
+    nix::unistd::mkfifo(&pipe, nix::sys::stat::Mode::S_IRWXU).unwrap();
+    fs::rename(&unplugged, &plugged_in).unwrap();
+    let sent_s = || fs::metadata(home.path().join("left.sent")).map_or(0, |sent| sent.len() / (8 * 48_000));
+    eventually("13 s have been sent", || (sent_s() >= 13).then_some(()));
+    let _reader = fs::File::open(&pipe).unwrap();
+
+    let has_overflowed = |state: &Value| state["first_crack_status"]["total_overflow_count"].as_u64() > Some(0);
+    let status = state_when(&mut client, "the overflow is counted", has_overflowed)["first_crack_status"].take();
+    assert!(status["status"] == "pending" && status["audio_running"] == true, "{status}");
+    assert!(status["estimated_lost_audio_ms_last_minute"].as_f64() > Some(1000.0), "{status}");
+    assert!(status["recording_error"].as_str().unwrap().contains("cannot record"));
 }
 
 #[test]
