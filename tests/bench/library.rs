@@ -26,7 +26,10 @@ pub fn run(table: &mut Table, shots: usize) {
 
     let mut server = home.serve();
     for coffee in 0..COFFEES {
-        server.call("manage_coffee", json!({"action": "create", "roaster": "Home", "coffee_name": format!("Lot {coffee}")}));
+        server.call(
+            "manage_coffee",
+            json!({"action": "create", "roaster": "Home", "coffee_name": format!("Lot {coffee}")}),
+        );
     }
     for (measure, tool, arguments) in [
         ("newest page", "search_shots", json!({})),

@@ -1,6 +1,7 @@
 //! The benchmarks: `./dev bench`. Each prints its figures beside their targets, and a miss fails the run.
 
 mod espresso;
+mod library;
 mod listening;
 mod measure;
 mod roast;
@@ -43,6 +44,7 @@ struct Options {
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Section {
     Espresso,
+    Library,
     Sandbox,
     Roast,
     Listening,
@@ -57,6 +59,7 @@ fn main() -> ExitCode {
     for section in Section::value_variants().iter().filter(chosen) {
         match section {
             Section::Espresso => espresso::run(&mut table, options.peer.as_deref()),
+            Section::Library => [10_000, 100_000].into_iter().for_each(|shots| library::run(&mut table, shots)),
             Section::Sandbox => sandbox::run(&mut table),
             Section::Roast => roast::run(&mut table, options.roast_peer.as_deref()),
             Section::Listening => listening::run(&mut table, options.roast_peer_python.as_deref()),

@@ -206,7 +206,7 @@ impl Analysed {
 
 /// The newest run that made a coffee.
 fn latest(contact: &mut Contact) -> Result<Analysed> {
-    let on_machine = contact.catch_up(to_fetch_for_a_list(MOST_RUNS_TO_SKIP / 5))?;
+    let on_machine = contact.catch_up(to_fetch_for_a_list(crate::history::CATCH_UP))?;
     let mut skipped = Vec::new();
     for listed in library_read::find(&Filter { on_machine, ..filter() }, 0, MOST_RUNS_TO_SKIP)?.shots {
         let key = listed.key;

@@ -1,5 +1,7 @@
 //! The shot library, as two grants.
 
+use std::time::Instant;
+
 use jiff::Timestamp;
 
 use super::{Capability, linking};
@@ -7,6 +9,7 @@ use crate::contract::figures::Figure;
 use crate::contract::library::{Bag, Filter, Page, StoredShot};
 use crate::contract::machines::{MachineError, NotesEdit};
 use crate::contract::{library_read, library_write};
+use crate::host::Host;
 use crate::library::{self, analysis, notes, query, sync, unusable};
 use crate::machine::{self, Outcome};
 use crate::sandbox::Guest;
@@ -34,7 +37,7 @@ pub const CAPABILITIES: &[Capability] = &[
 type Answer<T> = wasmtime::Result<Outcome<T>>;
 
 impl Guest {
-    fn read_library<T>(&self, read: impl FnOnce(&crate::host::Host) -> anyhow::Result<T>) -> Answer<T> {
+    fn read_library<T>(&self, read: impl FnOnce(&Host) -> anyhow::Result<T>) -> Answer<T> {
         self.in_time()?;
         Ok(read(&self.call.host).map_err(unusable))
     }
@@ -51,8 +54,8 @@ impl Guest {
 impl library_read::Host for Guest {
     fn analyse(&mut self) -> Answer<()> {
         // The margin lets the guest pass the error on.
-        let until = std::time::Instant::now() + self.time_left().mul_f32(0.8);
-        let in_time = || std::time::Instant::now() < until;
+        let until = Instant::now() + self.time_left().mul_f32(0.8);
+        let in_time = || Instant::now() < until;
         let done = self.read_library(|_| analysis::refresh(&self.call, in_time))?;
         let unfinished = || MachineError::Timeout("The library is still being analysed; what is done is kept.".into());
         Ok(done.and_then(|()| in_time().then_some(()).ok_or_else(unfinished)))
@@ -91,12 +94,13 @@ impl library_write::Host for Guest {
     fn catch_up(&mut self, newest: u32) -> Answer<()> {
         let call = self.call.clone();
         let reach = sync::Reach { shots: newest.min(MOST_TO_CATCH_UP) as usize, notes: NOTES_READ_AGAIN };
-        let work = async move |host: &crate::host::Host| {
-            let tally = sync::fetch(host, &sync::plan(&call, reach).await?, || {}).await;
-            tally.stopped.map_or(Ok(()), |why| Err(MachineError::Interrupted(why)))
-        };
+        // A slow machine must leave the library time to answer. The fetching goes on meanwhile.
+        let patience = self.time_left() / 2;
         self.wait_for(async {
-            machine::detached(&self.call.host, work).await.map_err(|panic| unusable(panic.into()))??;
+            let work = machine::detached(&self.call.host, async move |_| sync::catch_up(&call, reach).await);
+            let slow =
+                |_| MachineError::Timeout("The machine is slow, and its newest shots are still being fetched.".into());
+            tokio::time::timeout(patience, work).await.map_err(slow)?.map_err(|panic| unusable(panic.into()))??;
             machine::notes::deliver_now(&self.call.host).await;
             Ok(())
         })

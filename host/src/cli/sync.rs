@@ -38,7 +38,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     host.library.flush()?;
     analysis::refresh(&call, || true)?;
     if args.json { terminal::print_json(&tally) } else { terminal::print(&describe(&tally)) }?;
-    Ok(terminal::exit_code(tally.failed.is_empty() && tally.stopped.is_none()))
+    Ok(terminal::exit_code(tally.failed.is_empty() && tally.stopped.is_none() && tally.notes_unread.is_none()))
 }
 
 fn describe(tally: &Tally) -> String {
@@ -49,6 +49,7 @@ fn describe(tally: &Tally) -> String {
         }
     }
     lines.extend(tally.failed.iter().map(|failed| format!("Shot {} failed: {}", failed.shot, failed.error)));
+    lines.extend(tally.notes_unread.iter().map(|why| format!("Notes were not read: {why} The next run reads them.")));
     lines.extend(tally.stopped.iter().map(|why| format!("Stopped early: {why} Run it again to go on.")));
     lines.join("\n")
 }

@@ -6,7 +6,7 @@ use rusqlite::params;
 use serde_json::{Map, Value};
 
 use super::listing::{self, Details};
-use super::{audit, rows, run};
+use super::{audit, rows, run, value};
 use crate::contract::shots::Report;
 use crate::host::Host;
 use crate::pure::figures::to_object;
@@ -31,7 +31,8 @@ struct Summary {
 /// Analyses what is new or stale, for as long as `go_on` says.
 pub fn refresh(call: &Call, go_on: impl Fn() -> bool + Sync) -> Result<()> {
     let (library, made_by) = (&call.host.library, makers(call));
-    let stale = "SELECT key, digest FROM shots WHERE made_by < ?1 OR made_by > ?1";
+    let stale = "SELECT key, digest FROM shots INDEXED BY by_maker WHERE made_by < ?1
+        UNION ALL SELECT key, digest FROM shots INDEXED BY by_maker WHERE made_by > ?1";
     // Listed once: a process with other components could make them stale for ever.
     let due: Vec<(i64, Vec<u8>)> = library.read(|database| rows(database, stale, [&made_by]))?;
     // Writing one batch overlaps with analysing the others.
@@ -69,8 +70,13 @@ fn makers(call: &Call) -> String {
 
 fn summarise_all(call: &Call, shots: &[(i64, Vec<u8>)], go_on: impl Fn() -> bool) -> Result<Vec<Summary>> {
     let (mut instances, mut summaries) = (None, Vec::new());
-    for (key, digest) in shots.iter().take_while(|_| go_on()) {
-        let bytes = super::file(&call.host, *key)?.unwrap_or_default();
+    // Read together, so that the batch does not wait whenever another is being saved.
+    let small_files = call.host.library.read(|database| {
+        let query = "SELECT bytes FROM files WHERE key = ? AND length(bytes) <= 65536";
+        shots.iter().map(|(key, _)| value(database, query, [key])).collect::<Result<Vec<Option<Vec<u8>>>>>()
+    })?;
+    for ((key, digest), small) in shots.iter().zip(small_files).take_while(|_| go_on()) {
+        let bytes = if small.is_some() { small } else { super::file(&call.host, *key)? }.unwrap_or_default();
         let analysed = analyse(call, &mut instances, bytes).unwrap_or_else(|fault| Err(fault.to_string()));
         let (json, profile) = match analysed.and_then(|(details, report)| summarise(details, &report)) {
             Ok((json, profile)) => (json, Some(profile)),

@@ -38,7 +38,11 @@ pub fn keep(host: &Host, number: u32, raw_start: u32, bytes: &[u8]) -> Result<Ke
         let key = match find(database, Some(number), raw_start, bytes)? {
             Some(key) => key,
             None => {
-                let place = date(raw_start).unwrap_or_else(|| Timestamp::now().as_second());
+                // Shots are fetched newest first, and one without a date must stay before its successor.
+                let successor = "SELECT place FROM shots WHERE on_machine AND number > ? ORDER BY number LIMIT 1";
+                let place =
+                    date(raw_start).map_or_else(|| value(database, successor, [number]), |date| Ok(Some(date)))?;
+                let place = place.unwrap_or_else(|| Timestamp::now().as_second());
                 insert_seen(database, number, raw_start, place)?
             }
         };

@@ -36,6 +36,7 @@ CREATE INDEX by_number ON shots (number, raw_start);
 CREATE INDEX by_digest ON shots (digest, number);
 CREATE INDEX by_maker ON shots (made_by);
 CREATE INDEX by_coffee ON shots (coffee) WHERE coffee NOT NULL;
+CREATE INDEX on_the_machine ON shots (number, notes_due) WHERE on_machine;
 -- Holds all that a filter asks, so that no search reads the wide rows.
 CREATE INDEX by_time ON shots (
     place, ifnull(number, 0), key, started, coffee, profile, rating, kind, findings, on_machine);

@@ -39,6 +39,8 @@ pub struct Tally {
     /// Shots whose file is empty.
     pub no_trace: Vec<u32>,
     pub failed: Vec<Failed>,
+    /// Why notes were not read. The files do not wait for them.
+    pub notes_unread: Option<String>,
     /// Why it ended early.
     pub stopped: Option<String>,
 }
@@ -101,6 +103,17 @@ async fn is_still_there(host: &Host, number: u32) -> Outcome<bool> {
     }
 }
 
+/// For a tool, which goes on with what there is. It fails where an older shot could pass for the newest.
+pub async fn catch_up(call: &Call, reach: Reach) -> Outcome<()> {
+    let tally = fetch(&call.host, &plan(call, reach).await?, || {}).await;
+    // On a machine with notes the index lists a shot that failed. On the other, nothing does.
+    let is_listed = device(&call.host)?.keeps_notes();
+    let unlisted = tally.failed.into_iter().find(|_| !is_listed);
+    let why =
+        tally.stopped.or(unlisted.map(|failed| format!("Shot {} was not fetched: {}", failed.shot, failed.error)));
+    why.map_or(Ok(()), |why| Err(MachineError::Interrupted(why)))
+}
+
 /// Each shot is stored as it arrives, so the next run goes on where this one ends.
 pub async fn fetch(host: &Host, jobs: &[Job], progress: impl Fn()) -> Tally {
     let (mut tally, mut silences, mut gap) = (Tally::default(), 0, 0);
@@ -140,10 +153,15 @@ async fn work(host: &Host, job: &Job, tally: &mut Tally) -> Outcome<()> {
             None => tally.no_trace.push(job.number),
         }
     }
-    match raw_start {
-        Some(start) => notes::refresh(host, job.number, start).await,
-        None => Ok(()),
+    if let Some(start) = raw_start.filter(|_| tally.notes_unread.is_none()) {
+        match notes::refresh(host, job.number, start).await {
+            Err(MachineError::Unreachable(why) | MachineError::Timeout(why) | MachineError::Interrupted(why)) => {
+                tally.notes_unread = Some(why);
+            }
+            outcome => outcome?,
+        }
     }
+    Ok(())
 }
 
 /// Only below a shot that exists: the newest number may be a shot that is still being written.

@@ -2,6 +2,7 @@
 
 mod advice;
 mod files;
+mod gaggiuino;
 mod search;
 mod sync;
 

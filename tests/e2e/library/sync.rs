@@ -100,6 +100,18 @@ fn a_shot_that_fails_is_reported_and_fetched_next_time() {
 }
 
 #[test]
+fn notes_that_cannot_be_read_hold_up_no_file() {
+    let rig = Rig::new();
+    rig.write_note("2", json!({"grindSetting": "9"}));
+    rig.control("trouble", json!({"kinds": ["drop"], "on": "notes:get", "times": 100}));
+    let done = sync(&rig.home, &rig);
+    assert!(done["new"] == 6 && done["notes_unread"].is_string(), "{done}");
+    rig.control("trouble", Value::Null);
+    sync(&rig.home, &rig);
+    assert_eq!(stored(&rig.home)[4]["grind"], "9");
+}
+
+#[test]
 fn with_the_machine_off_the_library_answers_and_says_so() {
     let rig = Rig::new();
     rig.serve().call("analyze_shot", json!({"shot_id": "latest"}));

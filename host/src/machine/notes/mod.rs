@@ -95,6 +95,7 @@ fn save(host: &Host, record: &mut Record) -> Outcome<()> {
 
 async fn write(host: &Host, shot: u32, edit: &NotesEdit, send: bool) -> Outcome<NotesOutcome> {
     let fields = fields(host, edit)?;
+    let send = send && device(host).map_or(true, |device| device.keeps_notes());
     let start = if send { shots::start(host, shot).await } else { Ok(None) };
     if let Err(missing @ MachineError::ShotNotFound(_)) = start {
         return Err(missing);
