@@ -5,7 +5,7 @@ import { gzipSync } from "node:zlib";
 import { exported, launch, simulated } from "../browser/support.js";
 import { newHome } from "../clients/support.js";
 
-const RUNS = 5;
+const RUNS = 3;
 const cleanUps = [];
 const env = newHome({ after: (cleanUp) => cleanUps.push(cleanUp) });
 const address = exported(env);

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { after, test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { announcing, call, connect, newHome } from "../clients/support.js";
 import { launch, visit } from "./support.js";
 
@@ -41,6 +42,20 @@ test("it shows the roast that the MCP server runs, and its stop reaches it from 
   await page.getByRole("button", { name: "Drop the beans" }).click();
   await page.getByRole("button", { name: "Stop cooling" }).waitFor();
   assert.equal((await call(assistant, "get_roast_state")).cooling_on, true);
+});
+
+test("a stop with no roast says so, and leaves the roaster free for the next one", async (t) => {
+  const env = newHome(t);
+  const { address } = await announcing(t, env, [...WEB, "--demo"]);
+  const page = await visit(t, browser, address);
+  await page.getByRole("button", { name: "Emergency stop" }).press("Enter");
+  await page.getByText("Demitasse was running no roast").waitFor();
+  const assistant = await connect(t, env, ["--demo"]);
+  const start = () => assistant.callTool({ name: "start_roast_session" });
+  for (let tries = 0; (await start()).isError; tries++) {
+    assert.ok(tries < 200, "the page still holds the roaster");
+    await setTimeout(100);
+  }
 });
 
 test("it says when it cannot stop anything: without the token, and without a server", async (t) => {

@@ -20,7 +20,7 @@ use super::{artisan, drafts, live, page};
 use crate::cli::terminal;
 use crate::host::Host;
 use crate::settings::Area;
-use crate::tools;
+use crate::{library, tools};
 
 pub const DEFAULT_PORT: u16 = 7093;
 const TOKEN: &str = "web-token";
@@ -52,6 +52,7 @@ fn routes(host: &Arc<Host>) -> Router {
     Router::new()
         .route("/", get(async |State(host)| blocking(host, |host| page::local(host).map(Html)).await))
         .route("/api/tools/{tool}", post(call))
+        .route("/api/shots/{key}", get(shot_file))
         .route("/api/drafts/{id}/{answer}", post(drafts::answer))
         .route("/api/live", get(follow))
         .route(artisan::PATH, get(artisan::connect))
@@ -66,6 +67,11 @@ async fn blocking<Reply: IntoResponse + Send + 'static>(
         Ok(reply) => reply.into_response(),
         Err(error) => (StatusCode::INTERNAL_SERVER_ERROR, format!("{error:#}")).into_response(),
     }
+}
+
+async fn shot_file(State(host): State<Arc<Host>>, Path(key): Path<i64>) -> Response {
+    let missing = (StatusCode::NOT_FOUND, "The library has no file for this shot.");
+    blocking(host, move |host| Ok(library::file(host, key)?.ok_or(missing))).await
 }
 
 async fn call(

@@ -225,8 +225,11 @@ export class Painter {
       }
     }
     spots.sort((a, b) => b.score - a.score);
+    // A curve that is shorter than its name is named at its end.
+    const x = clamp(this.x(Number(series.time.at(-1)) - series.origin) + 6, box.x, box.x + box.width - width);
+    const level = clamp(y(Number(series.values.at(-1))), box.y + 8, box.y + box.height - 8);
+    if (series.layer === 0) spots.push(...[0, -16, 16].map((down) => ({ x, middle: level + down, score: 0 })));
     const spot = spots.find(({ x, middle }) => this.#claim({ x, y: middle - 8, width: width + 6, height: 16 }));
     if (spot) this.text(text, spot.x, spot.middle, { ink, font: "600 11px", halo: true });
-    else if (series.layer === 0) this.text(text, box.x + 4, box.y + 9, { ink, font: "600 11px", halo: true });
   }
 }

@@ -47,7 +47,8 @@ export class DialIn {
     try {
       const found = await this.#search();
       if (asked !== this.#asked) return;
-      const [latest] = found.shots;
+      // A shot that is still running has no trace yet.
+      const latest = found.shots.find((row) => !row.no_trace) ?? found.shots[0];
       this.#body.hidden = !latest;
       fill(this.#note, !latest && "No shots yet. Pull one, or run `demitasse sync` or `demitasse import`.");
       if (!latest) return;
@@ -75,7 +76,9 @@ export class DialIn {
       offline: true,
     });
     const chosen = isFirst ? found.current_bag?.coffee : this.#coffee.value;
-    const options = (found.coffees ?? []).map((name) => h("option", { value: name, selected: name === chosen }, name));
+    const options = (found.coffees ?? []).map((name) =>
+      h("option", { value: name, selected: name === chosen }, heading(name.replaceAll("-", " "))),
+    );
     fill(this.#coffee, h("option", { value: "" }, "Every coffee"), options);
     return isFirst && this.#coffee.value ? this.#search() : found;
   }

@@ -5,7 +5,7 @@ import { fixed, measure, UNKNOWN, words } from "../format.js";
 import { nameOf } from "./library.js";
 
 const PLOTTED = 16;
-const COLUMN = 64;
+const COLUMN = 80;
 
 /** Each shot's time, with its grind beneath. @param {ShotRow[]} rows Newest first. */
 export function timeline(rows) {
@@ -47,7 +47,7 @@ export function historyTable(rows, { rate, show }) {
     row.grind ?? UNKNOWN,
     measure(row.dose_g, "g"),
     measure(row.yield_g, "g"),
-    measure(row.time_s, "s"),
+    measure(row.time_s || null, "s"),
     row.rating ? `${row.rating} ★` : UNKNOWN,
     [row.balance, ...(row.findings ?? [])].filter(Boolean).map(words).join(", "),
     h("span", { class: "actions" }, action("Rate", row, rate), !row.no_trace && action("Curves", row, show)),

@@ -60,7 +60,7 @@ export class LiveShot {
     if (hasBegun) [this.#readings, this.#beganAt] = [[], performance.now()];
     if (this.isUnderWay) this.#add(now);
 
-    const state = this.isUnderWay ? "Brewing" : heading(now.mode);
+    const state = this.isUnderWay ? "Brewing" : now.mode && heading(`${now.mode} mode`);
     const badges = [state, now.simulated && "Simulated"].map(
       (badge) => typeof badge === "string" && badge && h("span", { class: "badge" }, badge),
     );

@@ -4,6 +4,10 @@ import { button, fill, h } from "../dom.js";
 import { messageOf } from "../format.js";
 import { tool } from "./api.js";
 
+const STOPPED = "Stopped: heat is off and the fan is on. Beans that were not dropped are still in the drum.";
+const NO_ROAST =
+  "Demitasse was running no roast. The stop went to the roaster in its settings, or to a simulator if none is set: check yours.";
+
 export const stopOutcome = h("div", { class: "outcome", role: "alert" });
 
 /** @param {string} text */
@@ -15,8 +19,8 @@ function say(text) {
 async function stop() {
   say("Stopping the roaster… If this does not change at once, switch it off by hand.");
   try {
-    await tool("emergency_stop", { reason: "the web page's button" });
-    say("Stopped: heat is off and the fan is on. Any beans are still in the drum.");
+    const { session_id } = await tool("emergency_stop", { reason: "the web page's button" });
+    say(session_id ? STOPPED : NO_ROAST);
   } catch (error) {
     say(`The stop was NOT confirmed. Stop the roaster by hand. ${messageOf(error)}`);
   }
