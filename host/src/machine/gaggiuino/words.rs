@@ -28,6 +28,7 @@ fn phase(phase: &Value) -> Vec<(&'static str, String)> {
     };
     let target = &phase["target"];
     let pump = match (number(&target["end"]), number(&phase["restriction"])) {
+        (0.0, 0.0) if number(&target["start"]) == 0.0 => format!("0 {unit}"),
         (end, 0.0) => format!("{end} {unit} with no {limited} limit"),
         (end, limit) => format!("{end} {unit} limited to {limit} {limit_unit}"),
     };
