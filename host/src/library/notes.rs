@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, params};
 use serde_json::json;
 
-use super::{run, unusable};
+use super::{rows, run, unusable};
 use crate::contract::figures::{Figure, Value};
 use crate::contract::library::Bag;
 use crate::contract::machines::{MachineError, NotesEdit};
@@ -14,6 +14,8 @@ use crate::machine::Outcome;
 use crate::machine::notes::{self, Note};
 use crate::pure::figures::{check_figures, to_object};
 
+/// Among the extras: the part of the text that the assistant wrote, and so may replace.
+const OWN_TEXT: &str = "assistant_text";
 const MOST_EXTRAS: usize = 32;
 const LONGEST_TEXT: usize = 1000;
 const LONGEST_EXTRAS: u32 = 16 << 10;
@@ -35,7 +37,7 @@ pub(super) fn fill_in(database: &Connection, key: i64, note: &Note) -> Result<()
 }
 
 pub fn annotate(host: &Host, key: i64, edit: Option<&NotesEdit>, extras: &[Figure]) -> Outcome<()> {
-    let note = edit.map(|edit| notes::fields(host, edit)).transpose()?.unwrap_or_default();
+    let mut note = edit.map(|edit| notes::fields(host, edit)).transpose()?.unwrap_or_default();
     check_figures(extras).map_err(MachineError::Invalid)?;
     let too_long = |figure: &Figure| {
         figure.name.len() > LONGEST_TEXT || matches!(&figure.value, Value::Text(text) if text.len() > LONGEST_TEXT)
@@ -45,10 +47,21 @@ pub fn annotate(host: &Host, key: i64, edit: Option<&NotesEdit>, extras: &[Figur
             "At most {MOST_EXTRAS} figures of {LONGEST_TEXT} bytes can be noted."
         )));
     }
-    let update = "UPDATE shots SET note = json_patch(note, ?1), extras = json_patch(extras, ?2)
-        WHERE key = ?3 AND length(json_patch(extras, ?2)) <= ?4";
-    let parameters = params![json!(note).to_string(), json!(to_object(extras)).to_string(), key, LONGEST_EXTRAS];
-    match host.library.write_durably(|database| run(database, update, parameters)).map_err(unusable)? {
+    let mut extras = to_object(extras);
+    extras.remove(OWN_TEXT);
+    let written = host.library.write_durably(|database| {
+        if let Some(ours) = note.get_mut("notes") {
+            let query = "SELECT CAST(ifnull(note ->> 'notes', '') AS TEXT), extras ->> ? FROM shots WHERE key = ?";
+            let (all, earlier): (String, Option<String>) =
+                rows(database, query, params![OWN_TEXT, key])?.pop().unwrap_or_default();
+            extras.insert(OWN_TEXT.into(), ours.clone());
+            *ours = notes::with_text(host, &all, earlier, ours.as_str().unwrap_or_default()).into();
+        }
+        let update = "UPDATE shots SET note = json_patch(note, ?1), extras = json_patch(extras, ?2)
+            WHERE key = ?3 AND length(json_patch(extras, ?2)) <= ?4";
+        run(database, update, params![json!(note).to_string(), json!(extras).to_string(), key, LONGEST_EXTRAS])
+    });
+    match written.map_err(unusable)? {
         0 => Err(MachineError::ShotNotFound(format!("The library has no shot L{key} with room for more notes."))),
         _ => Ok(()),
     }

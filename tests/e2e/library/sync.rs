@@ -49,6 +49,10 @@ fn a_reflashed_machine_overwrites_nothing() {
     for id in [&old["id"], &json!(4)] {
         assert_eq!(server.call("manage_shot_notes", json!({"shot_id": id, "rating": 3}))["brew"]["rating"], 3);
     }
+    for text in ["Thin", "Very thin"] {
+        let reply = server.call("manage_shot_notes", json!({"shot_id": old["id"], "notes": text}));
+        assert_eq!(reply["brew"]["notes"], format!("Watery\n[Updated by AI]: {text}"));
+    }
     assert!(rig.sent("history:notes:save").is_empty());
 }
 

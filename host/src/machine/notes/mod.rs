@@ -71,6 +71,12 @@ pub fn fields(host: &Host, edit: &NotesEdit) -> Outcome<Note> {
     record::checked(edit, config::notes_mark(&host.settings)).map_err(MachineError::Invalid)
 }
 
+/// `text` with the assistant's `earlier` words replaced by `ours`. A person's stay.
+pub fn with_text(host: &Host, text: &str, earlier: Option<String>, ours: &str) -> String {
+    let earlier = earlier.map(|earlier| ("notes".to_owned(), earlier.into()));
+    Record::new(0, earlier.into_iter().collect()).merged_text(ours, text, config::notes_mark(&host.settings))
+}
+
 /// Reads a shot's notes into the library.
 pub async fn refresh(host: &Host, shot: u32, start: u32) -> Outcome<()> {
     let mut record = record_of(host, shot, Some(start))?;

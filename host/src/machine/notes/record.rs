@@ -191,7 +191,7 @@ impl Record {
     }
 
     /// Our earlier text goes only where it still stands word for word on lines of its own: a person may have added to it.
-    fn merged_text(&self, ours: &str, on_machine: &str, mark: &str) -> String {
+    pub fn merged_text(&self, ours: &str, on_machine: &str, mark: &str) -> String {
         let earlier = self.unconfirmed.iter().map(|sent| plain(sent, TEXT)).chain(self.own_text.clone());
         let mut theirs = format!("\n{on_machine}\n");
         for text in earlier.chain([ours.to_owned()]).filter(|text| text.starts_with(mark.trim())) {
