@@ -4,6 +4,7 @@
 pub mod advice;
 pub mod charts;
 pub mod figures;
+pub mod pilot;
 pub mod profiles;
 pub mod roasts;
 pub mod shots;
@@ -11,7 +12,7 @@ pub mod shots;
 use crate::sandbox::Function;
 
 pub fn functions() -> impl Iterator<Item = &'static dyn Function> {
-    [shots::FUNCTIONS, profiles::FUNCTIONS, advice::FUNCTIONS, roasts::FUNCTIONS, charts::FUNCTIONS]
+    [shots::FUNCTIONS, profiles::FUNCTIONS, advice::FUNCTIONS, roasts::FUNCTIONS, pilot::FUNCTIONS, charts::FUNCTIONS]
         .into_iter()
         .flatten()
         .copied()

@@ -1,0 +1,78 @@
+//! Plans from targets and from real logs, those that are refused, and roasts that do not go to plan.
+
+use demitasse_sdk::Named;
+
+use super::*;
+
+const TARGETS: [(&str, f64); 3] = [("first_crack_s", 630.0), ("drop_c", 198.0), ("development_percent", 20.0)];
+
+fn fly(plan: &Plan, plant: [f64; 3], hears: bool) -> Flight {
+    let mut cockpit = Cockpit::new(plan);
+    let hot = cockpit.preheat(Plant::cold(plant));
+    cockpit.roast(hot, 0.0, hears)
+}
+
+#[test]
+fn a_few_targets_are_met() {
+    let plan = plan(None, &[&TARGETS[..], &[("first_crack_c", 178.0)]].concat()).unwrap();
+    for plant in [[1.0; 3], [0.8, 1.2, 1.2], [1.1, 0.8, 1.0]] {
+        let flight = fly(&plan, plant, true);
+        assert!(flight.crack_s.unwrap().abs_diff(630) <= 10, "{plant:?}: {:?}", flight.crack_s);
+        assert!((flight.development_percent() - 20.0).abs() < 1.0);
+        assert!((flight.bean_c[flight.drop_s()] - 198.0).abs() < 2.0);
+    }
+}
+
+#[test]
+fn with_no_first_crack_marked_the_drop_is_called_by_temperature() {
+    let flight = fly(&plan(None, &TARGETS).unwrap(), [1.0; 3], false);
+    assert_eq!(flight.bean_c[flight.drop_s()].round(), 198.0);
+}
+
+#[test]
+fn a_plan_that_needs_too_hot_a_drum_is_given_up_before_the_limit() {
+    let plan = plan(None, &[("first_crack_s", 480.0), ("drop_c", 221.0), ("development_percent", 30.0)]).unwrap();
+    assert!(plan.warnings[0].contains("fall behind"));
+    let flight = fly(&plan, [0.8, 1.2, 1.2], false);
+    assert!(flight.env_c.iter().any(|env_c| *env_c > 240.0) && !flight.crosses_a_limit());
+}
+
+#[test]
+fn a_drum_that_nobody_charges_stays_under_the_limits() {
+    let plan = plan(None, &[&TARGETS[..], &[("charge_c", 220.0)]].concat()).unwrap();
+    let (mut cockpit, mut plant) = (Cockpit::new(&plan), Plant::cold([1.0, 1.2, 1.2]));
+    for _ in 0..1200 {
+        plant.run_a_second(cockpit.tick(&plant, None, None).0);
+        assert!(plant.readings().0 < 230.0 && plant.readings().1 < 250.0, "{plant:?}");
+    }
+}
+
+#[test]
+fn bad_plans_are_refused_with_their_cause() {
+    let refusal = |targets: &[(&str, f64)]| plan(None, &[targets, &TARGETS].concat()).unwrap_err();
+    assert!(matches!(refusal(&[("drop_c", 225.0)]), PlanError::TooHot(why) if why.contains("222 °C at most")));
+    assert!(matches!(refusal(&[("charge_c", 240.0)]), PlanError::TooHot(_)));
+    assert!(matches!(refusal(&[("first_crack_s", 300.0)]), PlanError::OutOfReach(why) if why.contains("a minute")));
+    for first_crack_s in [-1.0, 9.0, 1e300] {
+        assert!(matches!(refusal(&[("first_crack_s", first_crack_s)]), PlanError::OutOfReach(_)));
+    }
+    assert!(matches!(refusal(&[("drop_c", 170.0)]), PlanError::Invalid(_)));
+    assert!(matches!(refusal(&[("development_percent", 100.0)]), PlanError::Invalid(_)));
+    assert!(matches!(plan(None, &[]), Err(PlanError::Invalid(_))));
+
+    let mut log = record(&mut Rng::with_seed(0)).log(true);
+    assert!(matches!(plan(Some(&log), &TARGETS), Err(PlanError::Invalid(why)) if why.contains("either")));
+    log.events.pop();
+    assert!(matches!(plan(Some(&log), &[]), Err(PlanError::Invalid(why)) if why.contains("no drop")));
+}
+
+#[test]
+fn real_hottop_logs_make_plans_that_are_flown_within_the_limits() {
+    for number in 1..=7 {
+        let file = format!("{}/../../../shared/corpus/roast/alog/hottop-{number}.alog", env!("CARGO_MANIFEST_DIR"));
+        let Ok(bytes) = std::fs::read(&file) else { return eprintln!("skipped: no {file}") };
+        let plan = plan(Some(&roast_formats::decode(&bytes).unwrap()), &[]).unwrap();
+        let flight = fly(&plan, [1.0; 3], false);
+        assert!((210.0..220.0).contains(&plan.figures.number("drop_c").unwrap()) && !flight.crosses_a_limit());
+    }
+}
