@@ -27,7 +27,7 @@ pub fn fan(arguments: &Arguments) -> Outcome {
     control(&Command::Fan(level(arguments, "fan_level_percent")?))
 }
 
-fn level(arguments: &Arguments, name: &str) -> Result<i32, Failure> {
+pub fn level(arguments: &Arguments, name: &str) -> Result<i32, Failure> {
     match plain(arguments.required(name, Arguments::integer))? {
         percent @ 0..=100 => Ok(percent as i32),
         _ => Err(Failure::Plain(format!("{name} must be between 0 and 100."))),

@@ -5,6 +5,7 @@ mod finalise;
 mod history;
 mod info;
 mod journal;
+mod pilot;
 mod reply;
 mod state;
 
@@ -41,6 +42,7 @@ demitasse_sdk::tools! {
     "mark_beans_added" => commands::mark_charge,
     "mark_first_crack" => commands::mark_first_crack,
     "correct_roast_mark" => commands::correct,
+    "roast_pilot" => pilot::call,
     "start_cooling" => commands::start_cooling,
     "stop_cooling" => commands::stop_cooling,
     "export_roast_log" => commands::export,

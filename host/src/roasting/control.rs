@@ -32,6 +32,7 @@ pub struct Moment {
     pub controls: Controls,
     pub sight: Result<Reading, Blind>,
     pub facts: Facts,
+    pub is_piloted: bool,
 }
 
 pub enum News<E> {
@@ -164,7 +165,13 @@ impl<E> Control<E> {
     }
 
     fn moment(&self, controls: Controls) -> Moment {
-        Moment { now_s: self.now_s, controls, sight: self.sight, facts: self.driver.facts }
+        Moment {
+            now_s: self.now_s,
+            controls,
+            sight: self.sight,
+            facts: self.driver.facts,
+            is_piloted: self.policy.is_piloted(),
+        }
     }
 
     fn is_done(&mut self) -> bool {

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::control::Moment;
 use super::policy::{Controls, PORT_LOST, Source, Verdict};
-use super::request::{Mark, Request, When};
+use super::request::{Levels, Mark, Request, When};
 use super::session::Session;
 use super::timeline::{self, COMMAND, COOLING_STARTED, COOLING_STOPPED, DROP, FAULT, Timeline, event, figures};
 use super::{Caller, Outcome, keeper, live_log, logs};
@@ -30,10 +30,16 @@ impl Entry {
 
     pub fn record(&self, caller: &Caller, request: &Request, ruling: (Verdict, &str)) -> Outcome {
         let host = &caller.call.host;
-        let (verdict, reason) = match request {
-            Request::Hold(reason) | Request::Stop(reason) | Request::Leave(reason) => (ruling.0, reason.as_str()),
-            _ => ruling,
+        let reason = match request {
+            Request::Hold(reason) | Request::Stop(reason) | Request::Leave(reason) => reason.clone(),
+            Request::Arm { plan: reason, .. }
+            | Request::Steer(Levels { reason, .. })
+            | Request::Advise(Levels { reason, .. }) => {
+                format!("{} {reason}", ruling.1)
+            }
+            _ => ruling.1.to_owned(),
         };
+        let (verdict, reason) = (ruling.0, reason.trim());
         caller.audit(request.describe(), self.session.as_deref(), (verdict, reason));
         self.with_open_timeline(|timeline| {
             let command = json!({
@@ -47,6 +53,7 @@ impl Entry {
         }
         let made = match request {
             Request::Begin { .. } | Request::Heat(_) | Request::Fan(_) | Request::Finalise { .. } => None,
+            Request::Arm { .. } | Request::Disarm | Request::Steer(_) | Request::Advise(_) => None,
             Request::Mark(mark) => self.note_mark(mark, caller.source),
             Request::Drop => Some(self.note_drop()),
             Request::StartCooling { .. } => Some(self.note_once(COOLING_STARTED)),

@@ -15,7 +15,7 @@ use super::request::Request;
 use super::senses::{self, Senses};
 use super::session::Session;
 use super::timeline::{self, ALERT, Sample, figures};
-use super::{Caller, Outcome, charge, live_log};
+use super::{Caller, Outcome, charge, live_log, pilot};
 use crate::host::Host;
 use crate::sandbox::Call;
 
@@ -94,7 +94,8 @@ impl Keeper {
 
     fn sample(&self, moment: Moment) {
         let Some((session, began_s)) = &self.session else { return };
-        *session.device.lock() = moment;
+        let before = std::mem::replace(&mut *session.device.lock(), moment);
+        pilot::watch(&self.host, session, &before, &moment);
         let mut timeline = session.timeline.lock();
         if timeline.closed {
             return;
@@ -108,6 +109,7 @@ impl Keeper {
             drop(timeline);
             live_log::flush(&self.host, session);
             charge::look(&self.host, session);
+            pilot::tick(&self.host, session);
             self.host.roasting.changes.send_replace(());
         }
     }

@@ -70,7 +70,7 @@ pub fn find(call: &Call, id: Option<&str>) -> Result<Found, RoasterError> {
 }
 
 /// No session on disk is under way: one that is would have been asked of its owner.
-fn read_past(call: &Call, file: &Path) -> anyhow::Result<Roast> {
+pub(super) fn read_past(call: &Call, file: &Path) -> anyhow::Result<Roast> {
     let decoded = call.run(&DECODE, (files::read_at_most(file, LARGEST_LOG_MIB)?,))?;
     let mut roast = decoded.map_err(|error| anyhow!("{}: {}", file.display(), error.message()))?;
     let ended = roast.events.iter().find(|event| [FAULT, COOLING_STOPPED].contains(&event.kind.as_str()));

@@ -2,7 +2,8 @@
 //!
 //! A [`Request`] is checked against the order of a roast (`request`), ruled on by the safety `policy` and sent
 //! by the command loop (`control`). The `keeper` puts what the loop reports on the `timeline`. Workers take it
-//! from there to the disk and to components. `guardian` and `client` notice when the process must let go.
+//! from there to the disk and to components, among them the `pilot`, which sends requests of its own.
+//! `guardian` and `client` notice when the process must let go.
 
 mod charge;
 pub mod client;
@@ -20,6 +21,7 @@ pub mod native;
 pub mod options;
 #[cfg_attr(not(unix), path = "owner_alone.rs")]
 pub mod owner;
+pub mod pilot;
 pub mod policy;
 mod request;
 mod senses;
@@ -37,7 +39,7 @@ use tokio::sync::watch;
 
 pub use guardian::Stay;
 pub use link::{post, submit};
-pub use request::{Mark, Request, When};
+pub use request::{Levels, Mark, Request, When};
 
 use crate::components::Catalog;
 use crate::contract::roast_sessions::{Receipt, RoasterError};
@@ -73,6 +75,7 @@ pub struct Roasting {
     log_lines: Worker,
     exports: Worker,
     detection: Worker,
+    piloting: Worker,
 }
 
 impl Roasting {

@@ -2,6 +2,7 @@
 //!
 //! A connection sends one JSON line. `{"version":1,"tool":..,"arguments":..}` gets one line back;
 //! `{"version":1,"follow":true}` gets a line for each change of the timeline, until the roaster is let go.
+//! `{"version":1,"pilot":..}` is a [`Step`] of arming, and gets one line. No tool leads there.
 
 use std::fs::{self, DirBuilder, File};
 use std::os::unix::ffi::OsStrExt;
@@ -23,6 +24,7 @@ use tokio::runtime::Handle;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::follow::Follower;
+use super::pilot::Step;
 use crate::contract::tools::Image;
 use crate::host::Host;
 use crate::tools::{self, Answer};
@@ -40,6 +42,7 @@ struct Question {
     tool: String,
     arguments: JsonObject,
     follow: bool,
+    pilot: Option<Step>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -111,7 +114,11 @@ pub fn claim(host: &Arc<Host>, runtime: &Handle) -> Result<Claim> {
 }
 
 async fn answer(host: Arc<Host>, mut stream: UnixStream, let_go: CancellationToken) -> Result<()> {
-    let Question { tool, arguments, follow, .. } = read_line(&mut stream).await?;
+    let Question { tool, arguments, follow, pilot, .. } = read_line(&mut stream).await?;
+    if let Some(step) = pilot {
+        let taken = tokio::task::spawn_blocking(move || step.take(&host)).await?;
+        return write_line(&mut stream, &taken.map_err(|error| error.message().to_owned())).await;
+    }
     if follow {
         let mut follower = Follower::new(&host);
         while let Some(change) = let_go.run_until_cancelled(follower.next()).await {
@@ -127,7 +134,8 @@ async fn answer(host: Arc<Host>, mut stream: UnixStream, let_go: CancellationTok
 /// The owner's answer, or `None` if no process owns the roaster.
 pub async fn ask(host: &Host, tool: &str, arguments: &JsonObject, patience: Duration) -> Option<Result<Answer>> {
     let mut stream = connect(host).await?;
-    let question = Question { version: VERSION, tool: tool.to_owned(), arguments: arguments.clone(), follow: false };
+    let question =
+        Question { version: VERSION, tool: tool.to_owned(), arguments: arguments.clone(), ..Question::default() };
     let exchange = async {
         write_line(&mut stream, &question).await?;
         let Reply { json, text, images, failed } = read_line(&mut stream).await?;
@@ -145,6 +153,16 @@ pub async fn follow(host: &Host) -> Option<BoxStream<'static, Json>> {
         Some((serde_json::from_str(&lines.next_line().await.ok()??).ok()?, lines))
     });
     Some(Box::pin(changes))
+}
+
+/// What the owner made of a step of arming, or `None` if no process owns the roaster.
+pub async fn arm(host: &Host, step: Step) -> Option<Result<Json>> {
+    let mut stream = connect(host).await?;
+    let exchange = async {
+        write_line(&mut stream, &Question { version: VERSION, pilot: Some(step), ..Question::default() }).await?;
+        read_line::<Result<Json, String>>(&mut stream).await?.map_err(anyhow::Error::msg)
+    };
+    Some(exchange.await)
 }
 
 async fn connect(host: &Host) -> Option<UnixStream> {

@@ -24,3 +24,7 @@ pub async fn ask(_: &Host, _: &str, _: &JsonObject, _: Duration) -> Option<Resul
 pub async fn follow(_: &Host) -> Option<BoxStream<'static, serde_json::Value>> {
     None
 }
+
+pub async fn arm(_: &Host, _: super::pilot::Step) -> Option<Result<serde_json::Value>> {
+    None
+}

@@ -16,6 +16,14 @@ pub enum Request {
     Heat(i32),
     Fan(i32),
     Mark(Mark),
+    /// With the plan that the person was shown. Only `pilot::arming` makes this one.
+    Arm {
+        session_id: String,
+        plan: String,
+    },
+    Disarm,
+    Steer(Levels),
+    Advise(Levels),
     Drop,
     StartCooling {
         expected: Option<String>,
@@ -30,6 +38,13 @@ pub enum Request {
     Hold(String),
     Stop(String),
     Leave(String),
+}
+
+#[derive(Clone)]
+pub struct Levels {
+    pub heat: i32,
+    pub fan: i32,
+    pub reason: String,
 }
 
 #[derive(Clone)]
@@ -77,6 +92,10 @@ impl Request {
             Self::Fan(percent) => format!("fan {percent}"),
             Self::Mark(Mark { kind, when: When::Never, .. }) => format!("withdraw {kind}"),
             Self::Mark(Mark { kind, .. }) => format!("mark {kind}"),
+            Self::Arm { .. } => "arm the pilot".into(),
+            Self::Disarm => "disarm the pilot".into(),
+            Self::Steer(Levels { heat, fan, .. }) => format!("steer heat {heat}, fan {fan}"),
+            Self::Advise(Levels { heat, fan, .. }) => format!("advise heat {heat}, fan {fan}"),
             Self::Drop => "drop".into(),
             Self::StartCooling { .. } => "start cooling".into(),
             Self::StopCooling { .. } => "stop cooling".into(),
@@ -112,7 +131,14 @@ impl Request {
             Self::Begin { cold } => Ok(Command::Begin { cold: *cold }),
 
             Self::Heat(..=0) if latest.is_some() => Ok(Command::Heat(0)),
-            Self::Heat(_) | Self::Fan(_) if active.is_none() => Err(no_active_session(open)),
+            Self::Disarm => Ok(Command::Disengage),
+            Self::Heat(_) | Self::Fan(_) | Self::Arm { .. } | Self::Steer(_) | Self::Advise(_) if active.is_none() => {
+                Err(no_active_session(open))
+            }
+            Self::Arm { session_id, .. } if is_latest(session_id) => Ok(Command::Engage),
+            Self::Arm { .. } => refuse("That roast is over."),
+            Self::Steer(levels) => Ok(Command::Steer(levels.heat, levels.fan)),
+            Self::Advise(levels) => Ok(Command::Advise(levels.heat, levels.fan)),
             Self::Heat(percent) => Ok(Command::Heat(*percent)),
             Self::Fan(percent) => Ok(Command::Fan(*percent)),
 

@@ -12,6 +12,7 @@ use super::charge::ChargeWatch;
 use super::control::Moment;
 use super::live_log::LiveLog;
 use super::options::Options;
+use super::pilot::Pilot;
 use super::senses::Senses;
 use super::timeline::{self, Timeline, figures};
 use crate::components::Catalog;
@@ -36,6 +37,7 @@ pub struct Session {
     pub log: LiveLog,
     pub exporting: Mutex<()>,
     pub charge_watch: ChargeWatch,
+    pub pilot: Pilot,
     pub senses: OnceLock<Senses>,
     statuses: Mutex<BTreeMap<&'static str, Vec<Figure>>>,
 }
@@ -58,6 +60,7 @@ impl Session {
             log: LiveLog::default(),
             exporting: Mutex::default(),
             charge_watch: ChargeWatch::default(),
+            pilot: Pilot::default(),
             senses: OnceLock::new(),
             statuses: Mutex::default(),
             id,

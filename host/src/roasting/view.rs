@@ -5,6 +5,7 @@ use serde_json::{Value as Json, json};
 use super::control::Moment;
 use super::logs::{self, Found};
 use super::options::Options;
+use super::pilot;
 use super::session::Session;
 use super::timeline::{self, figures};
 use crate::contract::figures::{Figure, Group, Value};
@@ -65,7 +66,7 @@ fn live(session: &Session, extent: Extent) -> roast_sessions::Session {
     drop(timeline);
     let moment = *session.device.lock();
     let mut status = vec![
-        group("controls", moment.controls.to_json()),
+        controls_group(moment.controls.to_json(), pilot::status(session)),
         group("device", device(session, &moment)),
         group("vendor", vendor(&session.options, &moment)),
     ];
@@ -94,13 +95,22 @@ fn past(roast: Roast, options: &Options) -> roast_sessions::Session {
         phase: timeline::phase(&roast.events).into(),
         now_s: logs::end_s(&roast),
         cursor: 0,
-        status: [group("controls", controls)].into_iter().chain(sensors(options, |_| Vec::new())).collect(),
+        status: [controls_group(controls, pilot::Status::default())]
+            .into_iter()
+            .chain(sensors(options, |_| Vec::new()))
+            .collect(),
         roast,
     }
 }
 
 fn group(name: &str, object: Json) -> Group {
     Group { name: name.into(), figures: figures(object), annotations: Vec::new() }
+}
+
+fn controls_group(levels: Json, pilot: pilot::Status) -> Group {
+    let mut controls = group("controls", levels);
+    controls.figures.extend(figures(json!(pilot)));
+    controls
 }
 
 fn sensors(options: &Options, reported: impl Fn(&str) -> Vec<Figure>) -> [Group; 4] {

@@ -3,6 +3,8 @@
 mod contract;
 mod faults_not_repeated;
 mod history;
+#[cfg(unix)]
+mod pilot;
 mod settings;
 #[cfg(target_os = "linux")]
 mod wire;

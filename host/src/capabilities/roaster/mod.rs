@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use super::Capability;
-use crate::contract::figures::Figure;
+use crate::contract::figures::{Figure, Group};
 use crate::contract::roast_sessions::{Receipt, RoasterError, Session};
 use crate::contract::roast_timeline::{Extent, Waited};
-use crate::contract::roaster::{Command, Milestone};
+use crate::contract::roaster::{Command, Milestone, PilotRequest};
 use crate::contract::{roast_export, roast_sessions, roast_timeline, roaster};
 use crate::roasting::{self, Caller, Mark, Request, When, timeline};
 use crate::sandbox::Guest;
@@ -95,6 +95,11 @@ impl roaster::Host for Guest {
             Command::Finalise(id) => Request::Finalise { id },
         };
         Ok(roasting::submit(&Caller::new(&self.call, &self.component.name), request))
+    }
+
+    fn pilot(&mut self, request: PilotRequest) -> Answered<Vec<Group>> {
+        self.in_time()?;
+        Ok(roasting::pilot::answer(&Caller::new(&self.call, &self.component.name), request))
     }
 
     fn label_next(&mut self, origin: String, roast_num: u32) -> Answered<()> {

@@ -75,7 +75,7 @@ fn title(analysis: &Value) -> &str {
     analysis["details"]["title"].as_str().or_else(file_name).unwrap_or_default()
 }
 
-fn minutes(seconds: f64) -> String {
+pub fn minutes(seconds: f64) -> String {
     let whole = seconds.abs().round() as u64;
     format!("{}{}:{:02}", if seconds <= -0.5 { "-" } else { "" }, whole / 60, whole % 60)
 }

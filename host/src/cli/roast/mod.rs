@@ -1,4 +1,5 @@
 mod analyze;
+mod arm;
 mod convert;
 mod listen;
 
@@ -9,7 +10,7 @@ use anyhow::Result;
 
 use crate::host::Host;
 
-/// Work with roast logs and audio
+/// Work with roast logs and audio, or arm the pilot
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -19,6 +20,7 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Command {
     Analyze(analyze::Args),
+    Arm(arm::Args),
     Convert(convert::Args),
     Listen(listen::Args),
 }
@@ -26,6 +28,7 @@ enum Command {
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     match args.command {
         Command::Analyze(args) => analyze::run(host, args),
+        Command::Arm(args) => arm::run(host, args),
         Command::Convert(args) => convert::run(host, args),
         Command::Listen(args) => listen::run(host, args),
     }

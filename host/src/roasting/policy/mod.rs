@@ -1,6 +1,7 @@
 //! The safety policy: a state machine with no clock, no I/O and no knowledge of sessions.
 //! [`Policy::controls`] is the only source of what is sent to a roaster. `docs/roaster-safety.md` has it as tables.
 
+mod pilot;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ const FROZEN_S: f64 = 240.0;
 /// A bean probe that falls `POUR_C` further than a drum can cool has met beans, marked or not.
 const FASTEST_COOLING_C_PER_S: f64 = 0.3;
 const POUR_C: f64 = 6.0;
+const OUT_OF_RANGE: Ruling = (Verdict::Clamp, "A level is kept between 0 and 100.");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Mode {
@@ -54,6 +56,7 @@ pub struct Policy {
     frozen_s: f64,
     coolest_empty_c: f64,
     warned_of_limit: bool,
+    pilot_engaged: bool,
 }
 
 impl Policy {
@@ -70,6 +73,7 @@ impl Policy {
             frozen_s: 0.0,
             coolest_empty_c: 0.0,
             warned_of_limit: false,
+            pilot_engaged: false,
         }
     }
 
@@ -96,8 +100,8 @@ impl Policy {
         let before = self.wanted;
         let ruling = self.obey(command);
         // A program that repeats itself is no sign of a person.
-        let is_news = self.wanted != before || matches!(command, Command::BeansIn(_) | Command::Note);
-        if is_news && source != Source::Automatic {
+        let is_news = self.wanted != before || matches!(command, Command::BeansIn(_) | Command::Note | Command::Engage);
+        if is_news && matches!(source, Source::Client | Source::OtherProcess) {
             self.unattended_s = 0.0;
         }
         ruling
@@ -122,13 +126,23 @@ impl Policy {
                 "Cooling cannot stop before beans are dropped. Call drop_beans first."
             }
             Command::Release if self.controls() != Controls::OFF => "Something is still running.",
-            _ => return None,
+            _ => return self.objection_to_pilot(command, source),
         })
     }
 
     fn obey(&mut self, command: Command) -> Ruling {
         let usual = if self.mode == Mode::Stopped { Verdict::Recovery } else { Verdict::Allow };
+        if matches!(command, Command::Begin { .. } | Command::Heat(_) | Command::Fan(_) | Command::Disengage) {
+            self.pilot_engaged = false;
+        }
         match command {
+            Command::Engage => self.pilot_engaged = true,
+            Command::Steer(heat, fan) => {
+                let (heat, fan, ruling) = self.allowed_levels(heat, fan);
+                self.wanted = Controls { heat, fan, drum: true, ..self.wanted };
+                return ruling;
+            }
+            Command::Advise(heat, fan) => return self.allowed_levels(heat, fan).2,
             Command::Begin { cold } => {
                 (self.mode, self.wanted, self.unattended_s) = (Mode::Armed { cold }, Controls::OFF, 0.0);
                 if self.load == Load::Empty {
@@ -143,7 +157,7 @@ impl Policy {
             Command::Fan(percent) => self.wanted.fan = percent.clamp(0, 100) as u8,
             Command::BeansIn(true) if !self.wanted.door => self.load = Load::Beans,
             Command::BeansIn(false) if self.load == Load::Beans => self.load = Load::Unknown,
-            Command::BeansIn(_) | Command::Note => {}
+            Command::BeansIn(_) | Command::Note | Command::Disengage => {}
             Command::Drop => self.open_door(),
             Command::StartCooling if self.wanted.cooling => {}
             Command::StartCooling => {
@@ -170,9 +184,7 @@ impl Policy {
             }
         }
         match command {
-            Command::Heat(percent) | Command::Fan(percent) if !(0..=100).contains(&percent) => {
-                (Verdict::Clamp, "A level is kept between 0 and 100.")
-            }
+            Command::Heat(percent) | Command::Fan(percent) if !(0..=100).contains(&percent) => OUT_OF_RANGE,
             Command::StopCooling if self.controls().drum => {
                 (Verdict::Clamp, "The drum keeps turning until it is empty or has cooled.")
             }
@@ -249,6 +261,7 @@ impl Policy {
     }
 
     fn hold(&mut self) {
+        self.pilot_engaged = false;
         if matches!(self.mode, Mode::Armed { .. }) {
             self.wanted = Controls::HOLD;
         }

@@ -52,6 +52,13 @@ pub enum Command {
     },
     Heat(i32),
     Fan(i32),
+    /// A person lets the pilot steer, until anything else moves the roaster.
+    Engage,
+    Disengage,
+    /// Heat and fan from the pilot.
+    Steer(i32, i32),
+    /// Heat and fan that get the pilot's verdict, and move nothing.
+    Advise(i32, i32),
     /// The charge is marked, or that mark is withdrawn.
     BeansIn(bool),
     /// Any other mark.
@@ -76,6 +83,8 @@ pub enum Source {
     OtherProcess,
     /// A detector or the host itself: no sign of a person.
     Automatic,
+    /// No sign of a person either, and obeyed only while a person lets it steer.
+    Pilot,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -54,6 +54,43 @@ fn take(policy: &mut Policy, step: Step) -> Option<Verdict> {
     }
 }
 
+#[test]
+fn the_pilot_steers_only_between_a_persons_consent_and_whatever_else_moves_the_roaster() {
+    use Command::*;
+    let steer = |policy: &mut Policy| policy.command(Steer(70, 40), Source::Pilot).0;
+    let mut policy = after(at(150.0, 190.0), &[BEGIN]);
+    assert_eq!(policy.command(Engage, Source::Client).0, Verdict::Reject, "arming must not start heat");
+    policy.command(Heat(50), Source::Client);
+    assert_eq!((steer(&mut policy), policy.command(Hold, Source::Pilot).0), (Verdict::Reject, Verdict::Reject));
+    assert_eq!((policy.command(Advise(90, 90), Source::Pilot).0, policy.controls().heat), (Verdict::Allow, 50));
+
+    let armed = after(at(150.0, 190.0), &[BEGIN, Heat(50), Engage, BeansIn(true), Note, Advise(0, 0)]);
+    assert_eq!(steer(&mut armed.clone()), Verdict::Allow);
+    let commands = [Heat(50), Fan(0), Disengage, Hold, Stop, Drop, StartCooling, Leave];
+    let faults = [Err(Blind::Stale), Err(Blind::PortLost), at(230.0, 240.0)].map(|sight| Step::Observe(1.0, sight));
+    for step in commands.map(|command| Step::Command(command, Source::Client)).into_iter().chain(faults) {
+        let mut policy = armed.clone();
+        take(&mut policy, step);
+        policy.observe(20.0, at(150.0, 190.0));
+        policy.command(BEGIN, Source::Client);
+        assert_eq!(steer(&mut policy), Verdict::Reject, "{step:?}");
+    }
+}
+
+#[test]
+fn the_pilot_is_no_sign_of_a_person_and_gets_no_heat_near_a_limit() {
+    let mut policy = after(at(150.0, 190.0), &[BEGIN, Command::Heat(50), Command::Engage]);
+    let mut near = policy.clone();
+    near.observe(1.0, at(150.0, 248.0));
+    assert_eq!((near.command(Command::Steer(100, 30), Source::Pilot).0, near.controls().heat), (Verdict::Clamp, 0));
+
+    let alerts = (0..20).filter_map(|minute| {
+        assert_eq!(policy.command(Command::Steer(40 + minute, minute), Source::Pilot).0, Verdict::Allow);
+        policy.observe(60.0, at(150.0, 190.0))
+    });
+    assert_eq!(alerts.collect::<Vec<_>>(), [Alert::NearlyUnattended, Alert::Unattended]);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 1000, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..ProptestConfig::default()

@@ -1,0 +1,107 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use super::analyze::{log_file, minutes};
+use crate::cli::terminal;
+use crate::host::Host;
+use crate::roasting::owner;
+use crate::roasting::pilot::{Step, Wish};
+
+const NO_ROAST: &str = "no roast is under way for this data folder; start a session from your assistant first";
+
+/// Show a plan and, if you agree, let the pilot steer the roast under way along it
+///
+/// With no plan and no targets, it is the plan that the pilot is advising by.
+#[derive(clap::Args)]
+pub struct Args {
+    /// A past session's id or folder, or an Artisan or RoastPilot log
+    plan: Option<PathBuf>,
+    /// The time from the charge to first crack
+    #[arg(long, value_name = "M:SS", value_parser = seconds)]
+    first_crack: Option<f64>,
+    /// The bean temperature at the drop, in °C
+    #[arg(long, value_name = "C", value_parser = number)]
+    drop_c: Option<f64>,
+    /// Development as a percentage of the roast [default: the past roast's, or 20]
+    #[arg(long, value_name = "PERCENT", value_parser = number)]
+    development: Option<f64>,
+    /// The bean probe at the charge [default: 180]
+    #[arg(long, value_name = "C", value_parser = number)]
+    charge_c: Option<f64>,
+    /// The bean probe at first crack [default: 180]
+    #[arg(long, value_name = "C", value_parser = number)]
+    first_crack_c: Option<f64>,
+    /// Do not arm: the pilot only advises by the plan
+    #[arg(long)]
+    advise_only: bool,
+}
+
+pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+    let ask = |step| host.runtime.block_on(owner::arm(host, step)).context(NO_ROAST)?;
+    let offer = ask(Step::Offer(args.wish()?))?;
+    terminal::print(&render(&offer))?;
+    let arm = !args.advise_only;
+    if arm && !terminal::confirm("Let the pilot set heat and fan for this roast, with you beside the roaster?")? {
+        terminal::print("Nothing changed.")?;
+        return Ok(ExitCode::FAILURE);
+    }
+    ask(Step::Accept { ticket: offer["ticket"].as_str().unwrap_or_default().to_owned(), arm })?;
+    terminal::print(match arm {
+        true => "Armed. You still pour, mark and drop. Any change of heat or fan takes over.",
+        false => "The pilot advises by this plan, and moves nothing.",
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Args {
+    fn wish(&self) -> Result<Wish> {
+        let targets = [
+            ("first_crack_s", self.first_crack),
+            ("drop_c", self.drop_c),
+            ("development_percent", self.development),
+            ("charge_c", self.charge_c),
+            ("first_crack_c", self.first_crack_c),
+        ];
+        let targets = targets.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect();
+        let mut wish = Wish { targets, ..Wish::default() };
+        match &self.plan {
+            Some(path) if path.exists() || path.extension().is_some() => {
+                wish.log = Some(std::path::absolute(log_file(path))?)
+            }
+            id => wish.session_id = id.as_ref().map(|id| id.to_string_lossy().into_owned()),
+        }
+        Ok(wish)
+    }
+}
+
+fn number(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("give a number")
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    let parts = text.split_once(':').and_then(|(minutes, seconds)| minutes.parse().ok().zip(seconds.parse().ok()));
+    let (minutes, seconds): (u8, u8) = parts.filter(|parts| parts.1 < 60).ok_or("give minutes and seconds, as 9:30")?;
+    Ok(60.0 * f64::from(minutes) + f64::from(seconds))
+}
+
+fn render(offer: &Value) -> String {
+    let (plan, text) = (&offer["plan"], |value: &Value| value.as_str().unwrap_or_default().to_owned());
+    let degrees = |key: &str| plan[key].as_f64().map_or("-".into(), |bean_c| format!("{bean_c:.0} °C"));
+    let time = |key: &str| plan[key].as_f64().map_or("-".into(), minutes);
+    let simulated = if offer["simulated"] == true { "SIMULATED  " } else { "" };
+    let mut lines = vec![
+        format!("{simulated}Roast {}, planned from {}\n", text(&offer["session_id"]), text(&plan["source"])),
+        terminal::table(&[
+            ["Charge".into(), minutes(0.0), degrees("charge_c")],
+            ["First crack".into(), time("first_crack_s"), degrees("first_crack_c")],
+            ["Drop".into(), time("drop_s"), degrees("drop_c")],
+        ]),
+    ];
+    lines.extend(plan["development_percent"].as_f64().map(|percent| format!("Development: {percent:.1} %.")));
+    lines.extend(offer["warnings"].as_array().into_iter().flatten().map(|warning| format!("! {}", text(warning))));
+    lines.join("\n")
+}
