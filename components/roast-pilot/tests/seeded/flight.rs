@@ -27,7 +27,7 @@ impl Flight {
         let mut flight = Self::default();
         plant.pour();
         for second in 0..LONGEST_S {
-            flight.bean_c.push(plant.probe_c);
+            flight.bean_c.push(plant.reading().bean_c);
             flight.env_c.push(plant.readings().1);
             flight.crack_s = flight.crack_s.or(plant.is_cracking().then_some(second));
             let Some(levels) = decide(second, &plant, &flight) else { break };

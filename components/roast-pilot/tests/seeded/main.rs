@@ -48,8 +48,9 @@ fn record(random: &mut Rng) -> Flight {
     let (heat, fan) = (5 * random.u8(12..=20), 10 * random.u8(2..=4));
     let (cuts, turns_c) = ([5 * random.u8(0..=2), 5 * random.u8(1..=3)], [random.u8(140..=160), random.u8(170..=182)]);
     let (charge_c, development) = (random.u8(165..=195).into(), f64::from(random.u8(15..=23)));
-    Flight::fly(preheated(Plant::cold([1.0; 3]), charge_c, (heat, fan)), |second, plant, flight| {
-        let steps = turns_c.iter().filter(|turn_c| second > 90 && plant.probe_c >= f64::from(**turn_c)).count();
+    Flight::fly(preheated(Plant::varied([1.0; 3]), charge_c, (heat, fan)), |second, plant, flight| {
+        let steps =
+            turns_c.iter().filter(|turn_c| second > 90 && plant.reading().bean_c >= f64::from(**turn_c)).count();
         let levels = (heat - cuts[..steps].iter().sum::<u8>(), fan + 10 * steps as u8);
         (flight.development_percent() < development).then_some(levels)
     })
@@ -114,7 +115,7 @@ fn two_hundred_roasts_follow_their_plans() {
     while piloted.rms_c.len() < 200 {
         let mut random = Rng::with_seed(seed);
         seed += 1;
-        let cold = Plant::cold([(); 3].map(|()| 0.8 + 0.4 * random.f64()));
+        let cold = Plant::varied([(); 3].map(|()| 0.8 + 0.4 * random.f64()));
         let mark_off_s = 4.0 * random.f64() - 2.0;
         let charged = |like: &Flight| preheated(cold, like.bean_c[0].round(), like.levels[0]);
         let is_reachable = |recorded: &Flight| {

@@ -8,7 +8,7 @@ const TARGETS: [(&str, f64); 3] = [("first_crack_s", 630.0), ("drop_c", 198.0), 
 
 fn fly(plan: &Plan, plant: [f64; 3], hears: bool) -> Flight {
     let mut cockpit = Cockpit::new(plan);
-    let hot = cockpit.preheat(Plant::cold(plant));
+    let hot = cockpit.preheat(Plant::varied(plant));
     cockpit.roast(hot, 0.0, hears)
 }
 
@@ -40,10 +40,10 @@ fn a_plan_that_needs_too_hot_a_drum_is_given_up_before_the_limit() {
 #[test]
 fn a_drum_that_nobody_charges_stays_under_the_limits() {
     let plan = plan(None, &[&TARGETS[..], &[("charge_c", 220.0)]].concat()).unwrap();
-    let (mut cockpit, mut plant) = (Cockpit::new(&plan), Plant::cold([1.0, 1.2, 1.2]));
+    let (mut cockpit, mut plant) = (Cockpit::new(&plan), Plant::varied([1.0, 1.2, 1.2]));
     for _ in 0..1200 {
         plant.run_a_second(cockpit.tick(&plant, None, None).0);
-        assert!(plant.readings().0 < 230.0 && plant.readings().1 < 250.0, "{plant:?}");
+        assert!(plant.readings().0 < 230.0 && plant.readings().1 < 250.0, "{:?}", plant.readings());
     }
 }
 

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use crate::roasting::hottop::Line;
 use crate::roasting::hottop::frame::{self, Simulation, Splitter, Status};
 use crate::roasting::policy::Controls;
-use thermal::Thermal;
+use thermal::{Conditions, Thermal};
 
 pub const FASTEST: u8 = 100;
 const STATUS_EVERY: Duration = Duration::from_millis(100);
@@ -31,7 +31,7 @@ impl Simulator {
     pub fn new(speed: u8, charge_at_c: Option<f64>) -> Self {
         let now = Instant::now();
         Self {
-            thermal: Thermal::cold(),
+            thermal: Thermal::cold(Conditions::USUAL),
             controls: Controls::OFF,
             speed,
             charge_at_c,
