@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::components::{Catalog, Component};
 use crate::contract::tools::{Failure, Image, Problem, Reply};
 use crate::host::Host;
-use crate::roasting::{self, Caller, Request, native};
+use crate::roasting::{self, native};
 use crate::sandbox::{Call, Export, Fault};
 use crate::settings::Area;
 
@@ -19,8 +19,6 @@ const REPLY_LIMIT: usize = 8 << 20;
 const GRACE: Duration = Duration::from_secs(1);
 const OWNER_PATIENCE: Duration = Duration::from_secs(60);
 const OWNER_PATIENCE_TO_STOP: Duration = Duration::from_secs(5);
-/// If one of these fails in its component, the client has lost control of the roast.
-const HEAT_AND_FAN: [&str; 2] = ["set_heat", "set_fan"];
 
 pub static CALL: Export<(String, String), Result<Reply, Failure>> = Export::new("tools", "call", |outcome, _| {
     let size = match outcome {
@@ -168,9 +166,8 @@ async fn run(host: &Arc<Host>, route: Route, tool: &str, account: &str, argument
     match call_component(call.clone(), component, tool.to_owned(), arguments).await {
         Ok(answer) => answer,
         Err(fault) => {
-            if HEAT_AND_FAN.contains(&tool) {
-                let reason = format!("{fault} Heat is off, because {tool} cannot be relied on.");
-                roasting::post(&Caller::automatic(call), &Request::Hold(reason));
+            if roasting::LIVE_TOOLS.contains(&tool) {
+                roasting::hold_heat(call, &fault.to_string());
             }
             // It logs, and a full stderr must not hold up the threads that a stop arrives on.
             blocking(|| Answer::from(fault)).await

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::session::Session;
 use super::timeline::{CHARGE, figures};
-use super::{Caller, Mark, Request, When, submit};
+use super::{Caller, Mark, Request, When, hold_heat, submit};
 use crate::host::Host;
 use crate::pure::roasts::WATCH_CHARGE;
 use crate::sandbox::Call;
@@ -45,6 +45,7 @@ pub fn look(host: &Arc<Host>, session: &Arc<Session>) {
             Err(fault) => {
                 let reason = format!("{fault} Call mark_beans_added at the pour.");
                 session.report("t0", figures(json!({"status": "unavailable", "reason": reason})));
+                hold_heat(call, &reason);
             }
         }
     });

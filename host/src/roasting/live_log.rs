@@ -10,12 +10,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use parking_lot::Mutex;
 use serde_json::Value as Json;
 
-use super::keeper;
 use super::policy::Verdict;
 use super::session::Session;
 use super::timeline::{self, Cursor, Sample, event_json};
+use super::{hold_heat, keeper};
 use crate::host::Host;
 use crate::pure::figures::to_object;
+use crate::sandbox::Call;
 
 pub const FILE: &str = "roast.jsonl";
 const LOG_VERSION: u32 = 1;
@@ -56,10 +57,14 @@ pub fn flush(host: &Arc<Host>, session: &Arc<Session>) {
             Err(_) if had_failed => {}
             Err(error) => {
                 let message = format!(
-                    "The log in {} cannot be written: {error}. The roast goes on, and is saved once there is room.",
+                    "The log in {} cannot be written: {error}. The roast is kept, and saved once there is room.",
                     session.folder.display()
                 );
                 keeper::alert(&writer, Some(&session), (Verdict::Allow, "log_unwritable", &message));
+                hold_heat(
+                    Call::with_catalog(&writer, session.catalog.clone(), "log_unwritable"),
+                    "The log cannot be written.",
+                );
             }
         }
     });

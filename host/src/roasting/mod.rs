@@ -55,6 +55,21 @@ use worker::Worker;
 /// Follows the tool's name in a [`Call`] that another process asked for, and so shows in the audit log.
 pub const FROM_ANOTHER_PROCESS: &str = " (from another process)";
 
+/// If one of these fails in its component, the client has lost sight or control of the roast.
+pub const LIVE_TOOLS: &[&str] = &[
+    "get_roast_state",
+    "wait_for_roast_event",
+    "analyze_roast",
+    "set_heat",
+    "set_fan",
+    "mark_beans_added",
+    "mark_first_crack",
+    "correct_roast_mark",
+    "roast_pilot",
+    "start_cooling",
+    "stop_cooling",
+];
+
 pub type Outcome = Result<Receipt, RoasterError>;
 
 #[derive(Default)]
@@ -112,6 +127,14 @@ impl Roasting {
 pub fn report_settings(settings: &Settings) {
     let problems = Options::load(settings).map_or_else(|error| vec![format!("{error:#}")], |all| all.config.warnings);
     problems.iter().for_each(|problem| tracing::warn!("{problem}"));
+}
+
+/// After a failure of something that the roast relies on. A roaster that is not heating is left as it is.
+pub fn hold_heat(call: Call, cause: &str) {
+    let moment = call.host.roasting.latest().map(|session| *session.device.lock());
+    if moment.is_some_and(|moment| moment.controls.heat > 0 || moment.is_piloted) {
+        post(&Caller::automatic(call), &Request::Hold(format!("{cause} Heat is off until asked for again.")));
+    }
 }
 
 /// Who asks, for the policy and for the logs.

@@ -126,16 +126,21 @@ fn garbage_between_frames_changes_nothing_and_garbage_alone_cuts_the_heat() {
 }
 
 #[test]
-fn a_full_disk_is_announced_and_holds_up_nothing() {
+fn a_full_disk_cuts_the_heat_once_and_holds_up_nothing() {
     let mut bench = Bench::roasting_in(Home::new(), "logging:\n  sample_interval_seconds: 0.1\n");
     let state = bench.server.run("get_roast_state");
     file_of(&state, "roast.jsonl", |log| log.contains(r#""kind":"beans_added""#));
     let log = Path::new(state["log_dir"].as_str().unwrap()).join("roast.jsonl");
     let (kept, full) = (log.with_extension("kept"), log.with_extension("full"));
     std::fs::hard_link(&log, &kept).and_then(|()| std::os::unix::fs::symlink("/dev/full", &full)).unwrap();
-    std::fs::rename(&full, &log).unwrap();
+    bench.expect(HELD, 0.1, |bench| {
+        std::fs::rename(&full, &log).unwrap();
+        bench.server.alerted("log_unwritable");
+    });
 
-    bench.server.alerted("log_unwritable");
+    bench.server.heat(100);
+    bench.server.call("set_fan", json!({"fan_level_percent": 0}));
+    bench.rig.shows(HEATING);
     bench.server.run("mark_first_crack");
     assert_eq!(bench.rig.next(2), [HEATING; 2]);
     bench.expect(DROPPED, 0.2, |bench| bench.rig.read(231, 240));
@@ -155,6 +160,23 @@ fn a_component_that_hangs_holds_up_neither_the_stop_nor_the_drop() {
     for (tool, wire) in [("emergency_stop", STOPPED), ("drop_beans", DROPPED)] {
         bench.expect(wire, 0.0, |bench| drop(bench.server.run(tool)));
     }
+}
+
+#[test]
+fn looping_metrics_cut_the_heat_at_their_deadline() {
+    let stuck = || {
+        let home = Home::new().with("DEMITASSE_DEADLINE_MS", "5000");
+        home.install("stuck_metrics");
+        home
+    };
+    let mut bench = Bench::roasting_in(stuck(), "");
+    bench.expect(HELD, 0.0, |bench| assert_says(&bench.server.fails("analyze_roast", json!({})), "deadline"));
+
+    let mut bench = Bench::cold(stuck(), "session:\n  auto_t0_detection_enabled: true\n");
+    bench.server.heat(100);
+    bench.rig.shows(HELD);
+    assert_eq!(bench.server.alerted("heat_held")["t0_status"]["status"], "unavailable");
+    assert_eq!(bench.server.heat(100)["heat_level_percent"], 100);
 }
 
 #[test]
