@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::analyze::{self, report};
 use super::terminal::{print, table};
 use crate::host::Host;
+use crate::roasting::Stay;
 use crate::sandbox::Call;
 use crate::{machine, tools};
 
@@ -19,12 +20,15 @@ pub fn run(host: &Arc<Host>, _args: Args) -> Result<ExitCode> {
     list_shots(host)?;
     let shot = analyze_latest(host)?;
     rate(host, &shot)?;
+    advise(host, &shot)?;
     ask_for_too_much(host)?;
+    start_and_stop_a_roast(host)?;
     heading("Next")?;
     print(&table(&[
         ["demitasse doctor", "checks your own machine and prints the configuration for your MCP client"]
             .map(String::from),
         ["demitasse serve --demo", "gives an assistant these simulators"].map(String::from),
+        ["demitasse web --demo", "shows them in a browser"].map(String::from),
         ["demitasse analyze FILE", "reads a shot of your own"].map(String::from),
     ]))?;
     Ok(ExitCode::SUCCESS)
@@ -56,6 +60,28 @@ fn rate(host: &Arc<Host>, shot: &str) -> Result<()> {
     heading("\"Two stars: sour and thin.\" (manage_shot_notes)")?;
     let note = json!({"shot_id": shot, "rating": 2, "balance_taste": "sour", "notes": "Thin", "dose_in": 18});
     print(&text(&call(host, "manage_shot_notes", note)?["message"]))
+}
+
+fn advise(host: &Arc<Host>, shot: &str) -> Result<()> {
+    heading("\"What should I change?\" (suggest_next_shot)")?;
+    print(&text(&call(host, "suggest_next_shot", json!({"shot_id": shot, "draft": false}))?["summary"]))
+}
+
+fn start_and_stop_a_roast(host: &Arc<Host>) -> Result<()> {
+    heading("\"Preheat the roaster.\" (start_roast_session, set_heat), then \"Stop!\" (emergency_stop)")?;
+    let _stay = Stay::resident(host);
+    call(host, "start_roast_session", json!({}))?;
+    let heating = call(host, "set_heat", json!({"heat_level_percent": 80}))?;
+    print(&format!(
+        "Heat {}%. The safety policy's verdict: {}.",
+        heating["heat_level_percent"],
+        text(&heating["verdict"])
+    ))?;
+    let stopped = &call(host, "emergency_stop", json!({}))?["event"]["payload"];
+    print(&format!(
+        "Heat {}%, fan {}%. No component stands in that path.",
+        stopped["heat_level_percent"], stopped["fan_level_percent"]
+    ))
 }
 
 fn ask_for_too_much(host: &Arc<Host>) -> Result<()> {
