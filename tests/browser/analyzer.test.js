@@ -155,6 +155,23 @@ test("a folder loads, and the table, the overlay and the chart work by keyboard"
   assert.ok(Math.abs(Number.parseFloat(await spoken.textContent()) + lead) < 0.4, "time counts from first drip");
 });
 
+test("a folder and a file can be dropped on the page", async (t) => {
+  const env = newHome(t);
+  const files = [dirname(simulated(env, "many", "--count=120")[0]), ...simulated(env, "one", "--count=1")];
+  const page = await visit(t, browser, exported(env));
+  const mouse = await page.context().newCDPSession(page);
+  for (const type of ["dragEnter", "dragOver", "drop"]) {
+    await mouse.send("Input.dispatchDragEvent", {
+      type,
+      x: 300,
+      y: 300,
+      data: { items: [], files, dragOperationsMask: 1 },
+    });
+  }
+  await page.getByText("121 shots open.").waitFor();
+  assert.equal(Object.keys(await tableOf(page)).length, 121);
+});
+
 test("a swapped detector runs here too, and its trap or loop fails one file", async (t) => {
   const env = newHome(t);
   install(env, "moody_diagnostics");

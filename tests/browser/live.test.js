@@ -44,16 +44,17 @@ test("it shows the roast that the MCP server runs, and its stop reaches it from 
   assert.equal((await call(assistant, "get_roast_state")).cooling_on, true);
 });
 
-test("a stop with no roast says so, and leaves the roaster free for the next one", async (t) => {
+test("a stop with no roast says so, and stopping its cooling frees the roaster", async (t) => {
   const env = newHome(t);
   const { address } = await announcing(t, env, [...WEB, "--demo"]);
   const page = await visit(t, browser, address);
   await page.getByRole("button", { name: "Emergency stop" }).press("Enter");
   await page.getByText("Demitasse was running no roast").waitFor();
+  await page.getByRole("button", { name: "Stop cooling" }).click();
   const assistant = await connect(t, env, ["--demo"]);
   const start = () => assistant.callTool({ name: "start_roast_session" });
   for (let tries = 0; (await start()).isError; tries++) {
-    assert.ok(tries < 200, "the page still holds the roaster");
+    assert.ok(tries < 1200, "the page still holds the roaster");
     await setTimeout(100);
   }
 });

@@ -45,7 +45,8 @@ export async function visit(t, browser, address, options = {}) {
     if (![own, "blob:", "data:"].some((start) => request.url().startsWith(start))) complaints.push(request.url());
   });
   t.after(async () => {
-    const seen = [...complaints];
+    // The server is stopped first, which breaks off the live feed.
+    const seen = complaints.filter((complaint) => !/ERR_(INCOMPLETE_CHUNKED|CONNECTION)_/.test(complaint));
     await context.close();
     assert.deepEqual(seen, []);
   });

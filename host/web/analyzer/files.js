@@ -7,15 +7,19 @@ const LIMIT_MIB = 16;
 const LOG_NAME = /^[^.].*\.(slog|json|shot|alog|jsonl|csv)$/i;
 const ORDER = new Intl.Collator(undefined, { numeric: true });
 
+/** Asking for `size` would block the page once for each file. @param {File} file @returns {Promise<ArrayBuffer>} */
+const contents = (file) =>
+  new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onloadstart = ({ total }) => total > LIMIT_MIB << 20 && reader.abort();
+    reader.onabort = () => reject(new Error(`It is over the limit of ${LIMIT_MIB} MiB. Is it the right file?`));
+    reader.onerror = () => reject(reader.error);
+    reader.onload = () => resolve(/** @type {ArrayBuffer} */ (reader.result));
+    reader.readAsArrayBuffer(file);
+  });
+
 /** @param {string} name @param {() => Promise<File> | File} open @returns {Source} */
-const source = (name, open) => ({
-  name,
-  async read() {
-    const file = await open();
-    if (file.size > LIMIT_MIB << 20) throw new Error(`It is over the limit of ${LIMIT_MIB} MiB. Is it the right file?`);
-    return file.arrayBuffer();
-  },
-});
+const source = (name, open) => ({ name, read: async () => contents(await open()) });
 
 /** @param {string} name @param {Source[]} found */
 function folder(name, found) {
@@ -40,11 +44,20 @@ async function walk(entry) {
   }
 }
 
-/** @param {DataTransferItem} item */
+/** Chromium lets a page from disk read a dropped folder by handle alone. @returns {Promise<Source[]>} */
+async function walkHandle(/** @type {any} */ handle, /** @type {string} */ path) {
+  if (handle.kind === "file") return LOG_NAME.test(handle.name) ? [source(path, () => handle.getFile())] : [];
+  const found = [];
+  for await (const [name, child] of handle) if (!name.startsWith(".")) found.push(walkHandle(child, `${path}/${name}`));
+  return (await Promise.all(found)).flat();
+}
+
+/** @param {DataTransferItem & { getAsFileSystemHandle?(): Promise<unknown> }} item */
 async function dropped(item) {
   const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
   if (!entry?.isDirectory) return file ? [source(file.name, () => file)] : [];
-  return walk(entry).then(
+  const walking = item.getAsFileSystemHandle?.().then((handle) => walkHandle(handle, entry.name)) ?? walk(entry);
+  return walking.then(
     (found) => folder(entry.name, found),
     (error) => [{ name: entry.name, read: () => Promise.reject(error) }],
   );

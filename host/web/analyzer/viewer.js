@@ -110,7 +110,9 @@ export class Viewer {
     const layers = this.#entries.map(
       ({ name, log }, layer) => `${LAYER_NAMES[layer]}: ${name}${log.details.simulated ? " (simulated)" : ""}`,
     );
-    const picture = await this.#chart.picture(title, others.length > 0 ? layers.join("    ") : captionOf(lead));
+    const findings = lead.log.findings.map(({ name }, index) => `(${index + 1}) ${heading(name)}`);
+    const caption = [...(others.length > 0 ? layers : [captionOf(lead)]), ...findings].join("    ");
+    const picture = await this.#chart.picture(title, caption);
     if (picture) download(`${this.#fileName()}.png`, picture);
   }
 }

@@ -127,6 +127,8 @@ export class Chart {
       const isInside = onCurve >= box.y && onCurve <= box.y + box.height + 1;
       if (isInside && !series.isTarget) overlay.dot(x(at), onCurve, 4.5, series.quantity.color);
     }
+    pen.fillStyle = color("card");
+    pen.fillRect(x(at) - 40, area.y + area.height + 6, 80, 18);
     pen.fillStyle = color("ink");
     pen.beginPath();
     pen.roundRect(x(at) - 27, area.y + area.height + 4, 54, 20, 10);

@@ -6,21 +6,29 @@ import { tool } from "./api.js";
 
 const STOPPED = "Stopped: heat is off and the fan is on. Beans that were not dropped are still in the drum.";
 const NO_ROAST =
-  "Demitasse was running no roast. The stop went to the roaster in its settings, or to a simulator if none is set: check yours.";
+  "Demitasse was running no roast. The stop went to the roaster in its settings, or to a simulator if none is set: check yours. Stop its cooling before the next roast.";
 
 export const stopOutcome = h("div", { class: "outcome", role: "alert" });
 
-/** @param {string} text */
-function say(text) {
+/** @param {string} text @param {Node} [action] */
+function say(text, action) {
   const dismiss = button("Dismiss", () => fill(stopOutcome), { class: "link" });
-  fill(stopOutcome, h("strong", {}, text), dismiss);
+  fill(stopOutcome, h("strong", {}, text), h("span", { class: "actions" }, action, dismiss));
 }
+
+/** A stop keeps the fans running, and the roaster held, until cooling is stopped. */
+const release = () =>
+  tool("stop_cooling").then(
+    () => fill(stopOutcome),
+    (error) => say(messageOf(error)),
+  );
 
 async function stop() {
   say("Stopping the roaster… If this does not change at once, switch it off by hand.");
   try {
     const { session_id } = await tool("emergency_stop", { reason: "the web page's button" });
-    say(session_id ? STOPPED : NO_ROAST);
+    if (session_id) say(STOPPED);
+    else say(NO_ROAST, button("Stop cooling", release));
   } catch (error) {
     say(`The stop was NOT confirmed. Stop the roaster by hand. ${messageOf(error)}`);
   }
