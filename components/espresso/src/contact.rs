@@ -11,6 +11,7 @@ type Answer<T> = Result<T, MachineError>;
 #[derive(Default)]
 pub struct Contact {
     silence: Option<MachineError>,
+    has_answered: bool,
 }
 
 impl Contact {
@@ -24,7 +25,10 @@ impl Contact {
                 self.silence = Some(silence);
                 Ok(None)
             }
-            answer => answer.map(Some),
+            answer => {
+                self.has_answered = true;
+                answer.map(Some)
+            }
         }
     }
 
@@ -40,7 +44,8 @@ impl Contact {
     /// For the reply's `machine_offline`.
     pub fn notice(&self) -> Option<String> {
         let Some(Unreachable(why) | Timeout(why) | Interrupted(why)) = &self.silence else { return None };
-        Some(format!("{why} This is from the library, so the machine may have newer shots and notes."))
+        let share = if self.has_answered { "Part of this is" } else { "This is" };
+        Some(format!("{why} {share} from the library, so the machine may have newer shots and notes."))
     }
 
     /// The failure for a shot that the library lacks: the machine's silence, if that is the cause.

@@ -193,8 +193,10 @@ impl Analysed {
 
     /// Takes in what a person has typed on the machine. Without it the shot can still be judged.
     pub fn read_notes(&mut self, contact: &mut Contact) -> Result<()> {
-        if let Some(number) = self.record.stored.number.filter(|_| keeps_notes()) {
-            let _ = contact.ask(|| machine_read::notes(number));
+        if let Some(number) = self.record.stored.number.filter(|_| keeps_notes())
+            && let Err(MachineError::Device(why)) = contact.ask(|| machine_read::notes(number))
+        {
+            self.shot.warnings.push(format!("Its notes could not be read. {why}"));
         }
         self.reload()
     }

@@ -13,6 +13,8 @@ use crate::settings::Settings;
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 const IDLE_TIMEOUT: Duration = Duration::from_secs(15);
+/// A line of the config file easily lands above or under a machine's table, and a safeguard must hold either way.
+const SAFETY_PREFIXES: [&str; 3] = ["DEMITASSE", "GAGGIMATE", "GAGGIUINO"];
 
 #[derive(Clone, Copy, Deserialize, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -169,9 +171,9 @@ impl Bounds {
         Self { least, most, unit, setting: None }
     }
 
-    /// Settings can only narrow the bounds. A limit holds whichever machine it is named for.
+    /// Settings can only narrow the bounds. A limit holds whichever machine it is named for, if any.
     fn narrowed(mut self, settings: &Settings, quantity: &'static str) -> Result<Self> {
-        for prefix in [Kind::Gaggimate, Kind::Gaggiuino].map(Kind::prefix) {
+        for prefix in SAFETY_PREFIXES {
             let read = |end: &str, default: f64| -> Result<f64> {
                 let name = format!("{prefix}_{end}_{quantity}");
                 let value = settings.parse::<f64>(&name)?.unwrap_or(default);
@@ -213,11 +215,15 @@ impl Limits {
 
 /// Whether every profile write waits for a person. A misspelt value stops writes, and never lets them through.
 pub fn always_needs_approval(settings: &Settings) -> Result<bool> {
-    match settings.parse::<String>("DEMITASSE_APPROVAL")?.map(|word| word.to_lowercase()).as_deref() {
-        None | Some("advice") => Ok(false),
-        Some("always") => Ok(true),
-        Some(other) => bail!("DEMITASSE_APPROVAL is '{other}'. Give always or advice"),
+    let mut always = false;
+    for name in SAFETY_PREFIXES.map(|prefix| format!("{prefix}_APPROVAL")) {
+        match settings.parse::<String>(&name)?.map(|word| word.to_lowercase()).as_deref() {
+            None | Some("advice") => {}
+            Some("always") => always = true,
+            Some(other) => bail!("{name} is '{other}'. Give always or advice"),
+        }
     }
+    Ok(always)
 }
 
 pub fn profile_mark(settings: &Settings) -> &str {

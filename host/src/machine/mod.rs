@@ -34,6 +34,7 @@ pub struct Machine {
     device: OnceLock<Outcome<Box<dyn Device>>>,
     notes: notes::Notebook,
     drafts: drafts::Book,
+    just_shown: shots::JustShown,
 }
 
 impl Machine {
@@ -42,6 +43,7 @@ impl Machine {
             device: OnceLock::new(),
             notes: notes::Notebook::new(&settings.data),
             drafts: drafts::Book::new(&settings.data),
+            just_shown: Default::default(),
         })
     }
 }

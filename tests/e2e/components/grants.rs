@@ -15,7 +15,7 @@ fn configure(home: &Home, grants: &[&str]) {
         .unwrap();
 }
 
-fn serve_trespasser(home: &Home) -> Mcp {
+pub fn serve_trespasser(home: &Home) -> Mcp {
     configure(home, &GRANTS);
     home.install("trespasser");
     home.serve()

@@ -1,7 +1,7 @@
 //! Installing, swapping and containing components.
 
 mod authoring;
-mod grants;
+pub mod grants;
 mod limits;
 mod swapping;
 

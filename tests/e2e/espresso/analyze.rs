@@ -41,9 +41,35 @@ fn a_numbered_shot_is_one_fetch_on_a_kept_connection() {
         let reply = server.call("analyze_shot", json!({"shot_id": id}));
         assert_eq!((&reply["findings"], &reply["run"]["ended_by"]), (&json!([]), &json!("weight")));
     }
-    let requests = rig.requests();
+    let mut requests = rig.requests();
+    requests.retain(|request| request["http"].as_str().is_some_and(|line| line.contains("/api/")));
     assert_eq!(requests[0]["http"], "GET /api/history/000004.slog");
     assert_eq!(requests, vec![requests[0].clone(); 3]);
+}
+
+#[test]
+fn a_numbered_shot_shows_and_stores_what_was_typed_on_the_machine() {
+    let rig = Rig::new();
+    let mut server = rig.serve();
+    for (grams, ratio) in [("45", 2.5), ("27", 1.5)] {
+        rig.write_note("4", json!({"doseIn": "18", "doseOut": grams, "notes": "Juicy"}));
+        assert_eq!(server.call("analyze_shot", json!({"shot_id": 4}))["brew"]["ratio"], ratio);
+    }
+    assert_eq!(rig.serve_while_off().call("analyze_shot", json!({"shot_id": 4}))["brew"]["notes"], "Juicy");
+
+    server.call("manage_shot_notes", json!({"shot_id": 4, "notes": "Plum"}));
+    let reply = server.call("analyze_shot", json!({"shot_id": 4}));
+    assert_eq!([&reply["brew"]["notes"], &reply["rating"]["notes"]], ["Juicy", "[Updated by AI]: Plum"]);
+
+    rig.control("trouble", json!({"kinds": ["updating"], "on": "notes"}));
+    assert_has(&server.call("analyze_shot", json!({"shot_id": 3}))["warnings"], "notes could not be read");
+}
+
+#[test]
+fn a_band_that_cannot_be_told_is_null_in_a_summary() {
+    let reply = Rig::new().serve().call("analyze_shot", json!({"shot_id": 6}));
+    let bands = reply["shot"]["diagnostics"]["annotations"].as_object().unwrap();
+    assert!(bands.len() >= 8 && bands["flow_adherence"].is_null(), "{reply}");
 }
 
 #[test]

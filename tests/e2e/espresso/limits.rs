@@ -188,3 +188,13 @@ fn a_lowered_ceiling_also_holds_a_phase_with_no_pressure_limit() {
     assert_eq!(reply["clamped"][0]["field"], "phases[0].pump.pressure");
     assert_has(&reply["warnings"], "phases[1] pumps with no pressure limit");
 }
+
+#[test]
+fn a_safeguard_holds_above_or_under_the_machines_table() {
+    let rig = Rig::new();
+    let config = "max_temperature = 91\n[gaggimate]\napproval = 'always'\n";
+    std::fs::write(rig.home.path().join("config.toml"), config).unwrap();
+    let reply = rig.serve().call(TOOL, new_profile("Mine"));
+    assert_eq!((&reply["profile"]["temperature"], &reply["draft"]["status"]), (&json!(91), &json!("waiting")));
+    assert!(rig.sent("profiles:save").is_empty());
+}

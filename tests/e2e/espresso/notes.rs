@@ -178,3 +178,37 @@ fn gaggimate_mcps_ratings_are_shown_and_never_written() {
     assert_has(&rig.serve().call(TOOL, json!({"shot_id": 2, "rating": 3}))["warnings"], "ratings.json is damaged");
     assert_eq!(fs::read_to_string(&file).unwrap(), damaged);
 }
+
+#[test]
+fn a_waiting_value_fills_a_field_that_the_machine_has_lost() {
+    let rig = Rig::new();
+    rig.write_note("4", json!({"rating": 2, "grindSetting": "12"}));
+    rig.home.run(&["sync"]).ok();
+    rig.write_note("4", json!({"grindSetting": ""}));
+    rig.serve_while_off().call("manage_shot_notes", json!({"shot_id": 4, "rating": 5, "grind_setting": "11"}));
+    rig.serve().call("manage_shot_notes", json!({"shot_id": 4, "action": "get"}));
+    let note = rig.note("4");
+    assert_eq!((&note["rating"], &note["grindSetting"]), (&json!(5), &json!("")), "a cleared field is an edit");
+}
+
+#[test]
+fn no_advice_rests_on_an_inherited_rating_that_is_older_than_its_shot() {
+    let rig = Rig::new().with("GAGGIMATE_STORAGE_PATH", ".");
+    let entry = |timestamp: &str| json!({"rating": 5, "timestamp": timestamp});
+    let ratings = json!({"000003": entry("2020-01-01T08:00:00"), "000004": entry("2099-01-01T08:00:00")});
+    fs::write(rig.home.path().join("ratings.json"), ratings.to_string()).unwrap();
+    let mut server = rig.serve();
+    let ratings = [3, 4].map(|id| server.call(TOOL, json!({"shot_id": id, "dose_in": 18}))["brew"]["rating"].take());
+    assert_eq!(ratings, [json!(null), json!(5)]);
+}
+
+#[test]
+fn a_blank_choice_counts_as_none() {
+    let rig = Rig::new();
+    let mut server = rig.serve();
+    server.call(TOOL, json!({"shot_id": 4, "action": "", "rating": 3, "balance_taste": " "}));
+    assert_eq!(rig.note("4"), json!({"id": "4", "rating": 3}));
+    for (asked, given) in [("", "summary"), ("time_series", "detailed")] {
+        assert_eq!(server.call("analyze_shot", json!({"shot_id": 4, "detail": asked}))["shot"]["detail_level"], given);
+    }
+}

@@ -73,13 +73,32 @@ fn a_full_disk_is_reported_and_leaves_the_old_file() {
     put(&large, "x".repeat(900_000));
     let before = (text(&small), text(&large));
 
-    let ours = home.command();
-    let mut limited = std::process::Command::new("sh");
-    limited.args(["-c", "trap '' XFSZ; ulimit -f 400; exec \"$0\" serve"]).arg(ours.get_program());
-    limited.current_dir(home.path()).env_clear().envs(ours.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    let server = &mut Mcp::start(&mut limited);
+    let server = &mut serve_on_a_small_disk(&home);
     assert!(refused(server, "update", "small", json!({"content": "y".repeat(900_000)})).contains("cannot write"));
     assert!(refused(server, "delete", "large", json!({})).contains("cannot keep the earlier text"));
     assert_eq!((text(&small), text(&large)), before);
     assert_eq!(fs::read_dir(home.path().join("coffees")).unwrap().count(), 3, "two coffees and the lock");
+}
+
+#[cfg(unix)]
+#[test]
+fn when_one_file_of_a_call_cannot_be_written_the_others_are_put_back() {
+    let home = Home::new();
+    // Compiled here, since the small disk has no room for the code.
+    crate::components::grants::serve_trespasser(&home).call("trespass", json!({"how": "nothing"}));
+    let coffees = home.path().join("coffees");
+    ["a.md", "b.md"].into_iter().for_each(|name| put(coffees.join(name), name));
+    let change = json!({"how": "change four files", "what": "y".repeat(900_000)});
+    assert!(serve_on_a_small_disk(&home).fails("trespass", change).contains("cannot write"));
+    assert_eq!(["a.md", "b.md"].map(|name| text(coffees.join(name))), ["a.md", "b.md"]);
+    assert_eq!(fs::read_dir(coffees).unwrap().count(), 3, "two coffees and the lock");
+}
+
+#[cfg(unix)]
+fn serve_on_a_small_disk(home: &Home) -> Mcp {
+    let ours = home.command();
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", "trap '' XFSZ; ulimit -f 400; exec \"$0\" serve"]).arg(ours.get_program());
+    limited.current_dir(home.path()).env_clear().envs(ours.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    Mcp::start(&mut limited)
 }

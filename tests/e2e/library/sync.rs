@@ -151,3 +151,26 @@ fn stored_analyses_follow_the_installed_detector() {
     rig.home.run(&["component", "remove", "nan_diagnostics"]).ok();
     assert_eq!(channeled(), 1);
 }
+
+#[test]
+fn a_sync_that_is_killed_half_way_loses_nothing_and_goes_on() {
+    let rig = Rig::with_options(&["--count", "30", "--delay-ms", "5"]);
+    (1..=30).for_each(|id| rig.write_note(&id.to_string(), json!({"notes": format!("Cup {id}")})));
+    // Each run is held at a request and killed there: at a file, and between a file and its notes.
+    for held in ["000020.slog", "notes"] {
+        rig.control("trouble", json!({"kinds": ["stall"], "on": held}));
+        let before = rig.requests().len();
+        let mut sync = rig.home.command().arg("sync").spawn().unwrap();
+        while !rig.requests()[before..].iter().any(|request| request.to_string().contains(held)) {
+            assert!(sync.try_wait().unwrap().is_none(), "it ended before {held}");
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+        sync.kill().and_then(|()| sync.wait()).unwrap();
+    }
+    rig.control("trouble", Value::Null);
+    sync(&rig.home, &rig);
+    assert_eq!(logs_fetched(&rig), 31, "only the file that was held is asked for twice");
+    let shots = stored(&rig.home);
+    assert!(shots.iter().all(|shot| shot["notes"] == format!("Cup {}", shot["id"].as_str().unwrap())), "{shots:?}");
+    assert_eq!(column(&shots, "no_trace"), json!(vec![Value::Null; 30]));
+}

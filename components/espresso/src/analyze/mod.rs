@@ -5,7 +5,7 @@ mod samples;
 mod tree;
 
 use demitasse_sdk::Named;
-use demitasse_sdk::contract::figures::{Finding, Group, Severity, Value};
+use demitasse_sdk::contract::figures::{Figure, Finding, Group, Severity, Value};
 use demitasse_sdk::contract::shots::{Report, Shot};
 use demitasse_sdk::tool::{Arguments, Outcome};
 
@@ -26,20 +26,29 @@ const FACTS: [&str; 7] = [
     "first_drip_s",
     "max_pressure_overshoot_bar",
 ];
+/// The annotations of a summary, which prompts look up by name.
+const BANDS: [&str; 8] = [
+    "resistance_level",
+    "resistance_erosion",
+    "channeling_risk",
+    "temperature_stability",
+    "pressure_adherence",
+    "pressure_overshoot",
+    "flow_adherence",
+    "flow_overshoot",
+];
 /// The groups that have a place of their own in the reply. All others are diagnostics.
 const PLACED: [&str; 4] = ["facts", "run", "overview", "produced_by"];
 /// Gaggimate MCP's nested diagnostics, which `overview` stands for in a summary.
 const SUMMARISED: [&str; 6] = ["resistance", "channeling", "temperature", "extraction", "weight", "profile_compliance"];
 
 pub fn analyze_shot(arguments: &Arguments) -> Outcome {
-    let detail = arguments.choice("detail", &["summary", "per_phase", "per_phase_detailed", "detailed"])?;
-    let detail = detail.unwrap_or("summary");
+    let detail =
+        arguments.choice("detail", &["summary", "per_phase", "per_phase_detailed", "detailed", "time_series"])?;
+    let detail = detail.map_or("summary", |detail| if detail == "time_series" { "detailed" } else { detail });
     let (id, mut contact) = (ShotId::read(arguments)?, Contact::default());
     let mut analysed = shots::open(id, &mut contact)?;
-    // A numbered shot's summary is one request to the machine, with the notes that the library has.
-    if matches!(id, ShotId::Latest) || detail != "summary" {
-        analysed.read_notes(&mut contact)?;
-    }
+    analysed.read_notes(&mut contact)?;
     let Analysed { shot, report, record, skipped } = &analysed;
     let number = record.stored.number;
     let kept = Kept::read(number);
@@ -48,6 +57,8 @@ pub fn analyze_shot(arguments: &Arguments) -> Outcome {
     let rating = noted.map(|note| note.entry()).or_else(|| {
         Some(serde_json::json!({"shot_id": record.id(), "rating": in_library()? as u8, "notes": record.note["notes"]}))
     });
+    let mut brew = record.brew(&Beans::default()).0;
+    leave_out_text(&mut brew, rating.as_ref().and_then(|rating| rating["notes"].as_str()));
     let (rating, offline) = (rating.map(Node::Json), contact.notice());
     let reply = Object::default()
         .with("facts", facts(report))
@@ -55,7 +66,7 @@ pub fn analyze_shot(arguments: &Arguments) -> Outcome {
         .with("findings", Node::List(report.findings.iter().map(finding).collect()))
         .with("shot", layout(number.map_or_else(|| record.id(), |number| format!("{number:06}")), shot, report, detail))
         .with("rating", rating)
-        .with("brew", Node::Json(record.brew(&Beans::default()).0.into()))
+        .with("brew", Node::Json(brew.into()))
         .with("library_id", record.stored.has_file.then(|| Node::Json(record.library_id().into())))
         .with("incomplete", Node::Flag(shot.details.flag("incomplete") == Some(true)))
         .with("produced_by", report.group("produced_by"))
@@ -68,10 +79,24 @@ pub fn analyze_shot(arguments: &Arguments) -> Outcome {
     )
 }
 
+/// A note can be as long as the rest of the reply, so what `rating` shows is not said twice.
+fn leave_out_text(brew: &mut serde_json::Map<String, serde_json::Value>, shown: Option<&str>) {
+    let Some((all, shown)) = brew.get("notes").and_then(|notes| notes.as_str()).zip(shown) else { return };
+    let rest = format!("\n{all}\n").replacen(&format!("\n{shown}\n"), "\n", 1);
+    match rest.trim() {
+        "" => brew.shift_remove("notes"),
+        rest => brew.insert("notes".into(), rest.into()),
+    };
+}
+
 fn facts(report: &Report) -> Object<'_> {
-    let given = report.group("facts").map_or(&[][..], |facts| &facts.figures);
-    let missing = FACTS.into_iter().filter(|name| given.value(name).is_none());
-    missing.fold(Object::of(given), |facts, name| facts.with(name, Node::Null))
+    at_least(&FACTS, report.group("facts").map_or(&[], |facts| &facts.figures))
+}
+
+/// `given`, with a null for each of `names` that it lacks.
+fn at_least<'a>(names: &[&'a str], given: &'a [Figure]) -> Object<'a> {
+    let missing = names.iter().filter(|name| given.value(name).is_none());
+    missing.fold(Object::of(given), |all, name| all.with(name, Node::Null))
 }
 
 /// Why figures are null, each reason once.
@@ -134,16 +159,13 @@ fn diagnostics(report: &Report, in_summary: bool) -> Node<'_> {
         let name = group.name.as_str();
         !(PLACED.contains(&name) || name.starts_with("summary.") || (overview.is_some() && SUMMARISED.contains(&name)))
     };
-    let start = match Node::from(overview) {
-        Node::Object(flat) => flat,
-        _ => Object::default(),
-    };
+    let start = overview.map(|flat| Object::of(&flat.figures).with("annotations", at_least(&BANDS, &flat.annotations)));
+    let start = start.unwrap_or_default();
     report.groups.iter().filter(is_shown).fold(start, |all, group| all.with(&group.name, group)).or_null()
 }
 
 #[cfg(test)]
 mod tests {
-    use demitasse_sdk::contract::figures::Figure;
     use serde_json::json;
 
     use super::*;

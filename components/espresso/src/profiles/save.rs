@@ -100,7 +100,11 @@ pub fn reply(outcome: ProfileOutcome, preview: bool) -> Value {
     reply
 }
 
-pub fn clamp(Clamp { field, requested, applied, reason }: Clamp) -> Value {
+pub fn clamp(Clamp { field, requested, applied, mut reason }: Clamp) -> Value {
+    // Gaggimate MCP's tool text calls it an offset, and prompts have learnt that.
+    if field.ends_with("].temperature") && requested < applied {
+        reason += "; a phase's temperature is absolute, not an offset, and 0 means the profile's";
+    }
     json!({"field": field, "requested": requested, "applied": applied, "reason": reason})
 }
 

@@ -44,7 +44,7 @@ impl Arguments {
 
     /// One of `choices`, in any letter case.
     pub fn choice(&self, name: &str, choices: &[&'static str]) -> Read<&'static str> {
-        let Some(given) = self.text(name)? else { return Ok(None) };
+        let Some(given) = self.text(name)?.filter(|given| !given.trim().is_empty()) else { return Ok(None) };
         match choices.iter().find(|choice| choice.eq_ignore_ascii_case(given.trim())) {
             Some(choice) => Ok(Some(choice)),
             None => Err(Failure::invalid_input(

@@ -80,12 +80,18 @@ impl Socket {
 
     /// The state, once this connection has been told it.
     pub async fn status<T>(&self, read: impl FnOnce(&Merged) -> T) -> Outcome<T> {
-        self.within_time(async {
-            let mut status = self.connect().await?.status;
+        let mut status = self.within_time(self.connect()).await?.status;
+        let told = self.within_time(async {
             let merged = status.wait_for(|merged| merged.live_frames > 0).await.map_err(|_| self.closed())?;
             Ok(read(&merged))
+        });
+        told.await.map_err(|error| match error {
+            MachineError::Timeout(_) => MachineError::Timeout(format!(
+                "The machine at {} took the WebSocket but sent no status, so it is unknown whether a shot is running. Restarting it may help.",
+                self.link.address()
+            )),
+            other => other,
         })
-        .await
     }
 
     /// Waits for the next live frame, for no longer than `patience`.
@@ -116,7 +122,11 @@ impl Socket {
         let limits = WebSocketConfig::default().max_message_size(Some(REPLY_LIMIT)).max_frame_size(Some(REPLY_LIMIT));
         let connected = tokio_tungstenite::connect_async_with_config(url, Some(limits), true).await;
         let (stream, response) = connected.map_err(|error| {
-            let never_connected = matches!(&error, Error::Io(io) if io.kind() != std::io::ErrorKind::ConnectionReset);
+            let never_connected = match &error {
+                Error::Io(io) => io.kind() != std::io::ErrorKind::ConnectionReset,
+                Error::Http(refusal) => !refusal.status().is_server_error(),
+                _ => false,
+            };
             link_error(&self.link, &error, never_connected)
         })?;
         self.simulated.store(response.headers().contains_key(SIMULATED_HEADER), Ordering::Relaxed);

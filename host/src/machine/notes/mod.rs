@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
+use tokio::task::JoinHandle;
 
 pub use notebook::Notebook;
 
@@ -44,8 +45,13 @@ pub fn kept(host: &Host, shot: Option<u32>) -> (Vec<KeptNote>, Vec<String>) {
 
 /// The machine's note, after anything that was waiting has been merged into it.
 pub async fn read(host: &Host, shot: u32) -> Outcome<Option<String>> {
-    let note = match shots::start(host, shot).await {
-        Ok(start) => catch_up(host, shot, start).await?,
+    let (start, asked) = match host.machine.just_shown.take(shot) {
+        Some(shown) => (Ok(Some(shown.start)), shown.notes),
+        None => (shots::start(host, shot).await, None),
+    };
+    let note = match start {
+        Ok(Some(start)) => take_in(host, shot, start, asked).await?,
+        Ok(None) => catch_up(host, shot, None).await?,
         // Notes outlive a shot that the machine has deleted.
         Err(missing @ MachineError::ShotNotFound(_)) => {
             Some(device(host)?.notes(shot).await?).filter(|note| !note.is_empty()).ok_or(missing)?
@@ -79,13 +85,23 @@ pub fn with_text(host: &Host, text: &str, earlier: Option<String>, ours: &str) -
 
 /// Reads a shot's notes into the library.
 pub async fn refresh(host: &Host, shot: u32, start: u32) -> Outcome<()> {
+    take_in(host, shot, start, None).await.map(drop)
+}
+
+/// `asked` is a reading of the note that is under way.
+async fn take_in(host: &Host, shot: u32, start: u32, asked: Option<JoinHandle<Outcome<Note>>>) -> Outcome<Note> {
     let mut record = record_of(host, shot, Some(start))?;
     // A record costs a wait for the disk, so none is made for a shot that was only read.
     if record.row.is_some() {
-        return catch_up(host, shot, Some(start)).await.map(drop);
+        return catch_up(host, shot, Some(start)).await;
     }
-    observe(host, &mut record).await?;
-    mirror(host, &record, true)
+    let note = match asked {
+        Some(asked) => asked.await.map_err(storage)??,
+        None => device(host)?.notes(shot).await?,
+    };
+    record.observe(&note);
+    mirror(host, &record, true)?;
+    Ok(note)
 }
 
 fn mirror(host: &Host, record: &Record, was_read: bool) -> Outcome<()> {
@@ -109,7 +125,8 @@ async fn write(host: &Host, shot: u32, edit: &NotesEdit, send: bool) -> Outcome<
     let _turn = take_turn(host, "notes").await?;
     // Without the machine's word, the number means what it did when last seen.
     let seen_start = start.clone().ok().flatten();
-    let stored = library::query::numbered(host, shot).ok().flatten().filter(|_| !send || start.is_err());
+    let stored = library::query::numbered(host, shot).ok().flatten();
+    let stored = stored.filter(|stored| !send || start.is_err() || seen_start == Some(stored.raw_start));
     let mut record = record_of(host, shot, seen_start.or(stored.as_ref().map(|stored| stored.raw_start)))?;
     let stored_note = stored.and_then(|stored| serde_json::from_str::<Note>(&stored.note).ok());
     if let Some(note) = stored_note.filter(|note| record.row.is_none() && !note.is_empty()) {
@@ -138,7 +155,8 @@ fn record_of(host: &Host, shot: u32, start: Option<u32>) -> Outcome<Record> {
     let is_first = records.is_empty();
     let mut record = records.into_iter().rfind(|record| record.is_about(start)).unwrap_or_else(|| {
         let inherited = host.machine.notes.inherited(&host.settings).ok().filter(|_| is_first);
-        Record::new(shot, inherited.and_then(|all| Some(all.get(&shot)?.0.clone())).unwrap_or_default())
+        let (fields, written) = inherited.and_then(|all| all.get(&shot).cloned()).unwrap_or_default();
+        Record::inheriting(shot, fields, notebook::predates(&written, start))
     });
     record.shot_start = record.shot_start.or(start);
     Ok(record)

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
 use parking_lot::Mutex;
 use rusqlite::params;
 use serde_json::Value;
@@ -87,6 +89,13 @@ impl Notebook {
         })?;
         Ok(cached.insert((modified, Arc::new(ratings))).1.clone())
     }
+}
+
+/// Gaggimate MCP's times have no zone, so they can be a day off.
+pub fn predates(written: &str, shot_start: Option<u32>) -> bool {
+    const DAY_S: i64 = 86_400;
+    let written = written.parse::<DateTime>().ok().and_then(|local| TimeZone::UTC.to_timestamp(local).ok());
+    written.zip(shot_start).is_some_and(|(written, start)| written.as_second() + DAY_S < start.into())
 }
 
 fn read_ratings(file: &Path) -> Result<Inherited> {

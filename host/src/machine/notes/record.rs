@@ -23,7 +23,10 @@ pub struct Record {
     written: Option<Timestamp>,
     /// All that the assistant has noted.
     fields: Note,
-    /// The part of it that the machine does not have yet.
+    /// What Gaggimate MCP noted under this number before this shot was pulled. Nothing rests on it.
+    #[serde(default)]
+    doubtful: Note,
+    /// The part of `fields` that the machine does not have yet.
     unsent: Note,
     /// The part of it that is not for the machine.
     #[serde(default)]
@@ -80,6 +83,11 @@ impl Record {
     pub fn new(shot: u32, inherited: Note) -> Self {
         let own_text = inherited.get(TEXT).and_then(Value::as_str).map(Into::into);
         Self { shot, fields: inherited, own_text, ..Self::default() }
+    }
+
+    /// A note that is older than the shot may be from before a reset.
+    pub fn inheriting(shot: u32, inherited: Note, is_older: bool) -> Self {
+        if is_older { Self { shot, doubtful: inherited, ..Self::default() } } else { Self::new(shot, inherited) }
     }
 
     /// A reset machine gives old numbers to new shots, which inherit nothing. No note is older than its shot.
@@ -142,7 +150,9 @@ impl Record {
         let before = self.seen.as_ref().map(|seen| plain(seen, key));
         // The web page fills in `balanced` whenever anything is saved.
         let is_default = theirs.is_empty() || (key == "balanceTaste" && theirs == "balanced");
-        if self.unconfirmed.iter().any(|sent| sent.contains_key(key) && plain(sent, key) == theirs) {
+        let is_ours = self.unconfirmed.iter().any(|sent| sent.contains_key(key) && plain(sent, key) == theirs);
+        // A field that a person clears stays in the note, empty.
+        if is_ours || !on_machine.contains_key(key) {
             return false;
         }
         match before {
@@ -220,7 +230,7 @@ impl Record {
         KeptNote {
             shot: self.shot,
             shot_start: self.possible_starts(),
-            fields: Value::from(self.fields.clone()).to_string(),
+            fields: self.doubtful.clone().into_iter().chain(self.fields.clone()).collect::<Value>().to_string(),
             timestamp: self.written.map(|written| format!("{written:.0}")).unwrap_or_default(),
             waiting: self.is_waiting(),
             withheld: self.withheld.clone(),
