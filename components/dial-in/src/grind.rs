@@ -35,7 +35,7 @@ pub fn best_move(grinder: &Grinder, goal: &Goal) -> f64 {
     moves
         .map(|steps| (steps, grinder.chance(steps, goal)))
         .max_by(|a, b| a.1.total_cmp(&b.1))
-        .map_or(0.0, |best| best.0)
+        .map_or(0.0, |best| grinder.within_dial(best.0))
 }
 
 /// A move toward the target time.
@@ -53,7 +53,7 @@ pub fn toward_goal(case: &Case, grinder: &Grinder, finer: f64) -> Advice {
 pub fn nudge(case: &Case, grinder: &Grinder, finer: bool) -> Advice {
     const NOTICEABLE: f64 = 0.08;
     let steps = (NOTICEABLE / grinder.step_effect().0).round().max(1.0);
-    turn(case, grinder, if finer { steps } else { -steps }, Confidence::Low)
+    turn(case, grinder, grinder.within_dial(if finer { steps } else { -steps }), Confidence::Low)
 }
 
 fn turn(case: &Case, grinder: &Grinder, finer: f64, confidence: Confidence) -> Advice {

@@ -56,6 +56,8 @@ pub struct Grinder {
     /// How many changes of setting it was learnt from, and the longest of them in steps.
     pub moves: usize,
     pub longest_move: f64,
+    /// The last shot's position; 0 if there is none.
+    position: f64,
     hypotheses: Vec<Hypothesis>,
 }
 
@@ -98,8 +100,18 @@ impl Grinder {
             direction_is_known: up.max(down) > 0.95 * (up + down),
             moves: moves.clone().count(),
             longest_move: moves.fold(0.0, f64::max),
+            position: shots.last()?.grind.as_deref().and_then(Setting::parse).map_or(0.0, |last| last.position),
             hypotheses,
         })
+    }
+
+    /// As much of a move finer as stops short of the dial's zero, and at least a step.
+    pub fn within_dial(&self, finer: f64) -> f64 {
+        if self.position <= 0.0 || (finer > 0.0) == self.higher_is_finer {
+            return finer;
+        }
+        let room = (self.position / self.step_size - 1e-6).floor().max(1.0);
+        finer.clamp(-room, room)
     }
 
     fn mean_and_deviation(&self, of: impl Fn(&Hypothesis) -> (f64, f64)) -> (f64, f64) {

@@ -225,3 +225,9 @@ fn it_dials_in_sooner_than_either_baseline() {
         .map(|adviser| quantile(&(0..100).map(|seed| Bench::new(seed).dial_in(adviser)).collect::<Vec<_>>(), 0.5));
     assert!(ours <= 3 && ours < one_step.min(nine_bars), "{ours}, {one_step}, {nine_bars}");
 }
+
+#[test]
+fn a_move_stops_short_of_the_dials_zero() {
+    let advice = next(json!([{ "time_s": 8, "grind_setting": "2,5" }]));
+    assert!(advice.summary.contains("2,5 → 0,5"), "{advice:?}");
+}

@@ -41,7 +41,7 @@ pub fn update(arguments: &Arguments, wanted: &Wanted, preview: bool) -> Result<V
     }
     let named = wanted.on_machine_by_any_name()?;
     let outcome = edited(&named, &edit, |save| send(save, preview))?;
-    let is_copy = outcome.profile.id != named.id;
+    let is_copy = outcome.profile.id != named.id && !named.by_assistant;
     let mut reply = reply(outcome, preview);
     if is_copy {
         reply["copied_from"] = json!({"id": named.id, "label": named.label});

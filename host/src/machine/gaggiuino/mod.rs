@@ -118,7 +118,10 @@ impl Gaggiuino {
     }
 
     async fn replace(&self, id: u32, profile: &SafeProfile) -> Outcome<StoredProfile> {
-        let mut socket = self.socket.pass(Socket::open(&self.link)).await?;
+        let mut socket = match self.socket.pass(Socket::open(&self.link)).await {
+            Err(MachineError::Unreachable(_)) => return self.recreate(id, profile).await,
+            opened => opened?,
+        };
         self.socket.pass(socket.replace(id, &profile.document)).await?;
         let mut held = None;
         for pause in PAUSES_MS.map(Duration::from_millis) {
@@ -140,6 +143,22 @@ impl Gaggiuino {
             self.change(Write::Select(id)).await?;
         }
         Ok(self.stored(held, id, selected))
+    }
+
+    /// Replaces over HTTP alone, as when browser tabs hold all three sockets. The old profile goes last.
+    async fn recreate(&self, id: u32, profile: &SafeProfile) -> Outcome<StoredProfile> {
+        let new = self.create(profile).await?;
+        let (new_id, status) = (number(&new.id)?, self.status().await?);
+        if status.shot_running {
+            let message = format!("It was saved as profile {new_id} as a shot began, so profile {id} is still there.");
+            return Err(MachineError::Device(message));
+        }
+        let selected = status.selected_profile == Some(id.to_string());
+        if selected {
+            self.change(Write::Select(new_id)).await?;
+        }
+        self.change(Write::Delete(id)).await?;
+        Ok(self.stored(new.document, new_id, selected))
     }
 
     async fn change(&self, request: Write<'_>) -> Outcome<()> {

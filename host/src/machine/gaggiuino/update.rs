@@ -4,12 +4,11 @@
 use futures_util::{SinkExt, StreamExt};
 use serde_json::Value;
 use tokio::net::TcpStream;
+use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
-use tokio_tungstenite::tungstenite::{Error, Message};
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
 
 use super::safe_profile::{CURVES, SWITCHES, TYPES};
-use crate::contract::machines::MachineError;
 use crate::machine::Outcome;
 use crate::machine::config::Link;
 use crate::machine::http::link_error;
@@ -25,14 +24,9 @@ impl<'a> Socket<'a> {
     pub async fn open(link: &'a Link) -> Outcome<Self> {
         let url = format!("{}://{}/ws", if link.is_secure() { "wss" } else { "ws" }, link.address());
         let config = WebSocketConfig::default().max_message_size(Some(FRAME_LIMIT));
-        match tokio_tungstenite::connect_async_with_config(url, Some(config), true).await {
-            Ok((stream, _)) => Ok(Self { link, stream }),
-            Err(Error::Http(refusal)) => Err(MachineError::Device(format!(
-                "The machine refused a WebSocket with HTTP {}. It allows three: close browser tabs that show it.",
-                refusal.status()
-            ))),
-            Err(error) => Err(link_error(link, &error, true)),
-        }
+        let connected = tokio_tungstenite::connect_async_with_config(url, Some(config), true).await;
+        let (stream, _) = connected.map_err(|error| link_error(link, &error, true))?;
+        Ok(Self { link, stream })
     }
 
     /// `profile` has passed the last check. The machine's answers carry no ids, so read it back to know.

@@ -125,3 +125,18 @@ fn real_profiles_keep_their_phases_through_a_copy_and_an_update() {
         }
     }
 }
+
+#[test]
+fn without_a_websocket_an_update_takes_the_old_profiles_place_and_history() {
+    let rig = Rig::gaggiuino(&[]);
+    let mut server = rig.serve();
+    create(&mut server, "Mine");
+    server.call(TOOL, json!({"action": "select", "profile_id": 4}));
+    rig.control("trouble", json!({"kinds": ["updating"], "on": "/ws"}));
+    let reply = server.call(TOOL, update("4", 95));
+    assert_eq!((&reply["profile"]["id"], &reply["copied_from"]), (&json!(5), &json!(null)));
+    assert_eq!(rig.api("system/status")[0]["targetTemperature"], "95.000000");
+    server.call(TOOL, json!({"action": "undo", "profile_name": "Mine"}));
+    assert_eq!(rig.api("system/status")[0]["targetTemperature"], "93.000000");
+    assert_eq!(rig.api("profiles/all").as_array().unwrap().len(), 4);
+}
