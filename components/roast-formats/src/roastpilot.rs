@@ -12,6 +12,8 @@ use jiff::Timestamp;
 use jiff::tz::Offset;
 use serde_json::Value;
 
+use crate::builder::Builder;
+
 /// Each kind of event that RoastPilot knows, the phase it leads to and its key in a summary.
 const EVENTS: [(&str, &str, &str); 6] = [
     (CHARGE, "roasting", "beans_added_at_utc"),
@@ -26,6 +28,15 @@ const DETECTOR_WINDOW: &str = "fc_window";
 /// The event's place in `EVENTS`.
 fn rank(event: &RoastEvent) -> Option<usize> {
     EVENTS.iter().position(|(kind, ..)| *kind == event.kind)
+}
+
+/// Adds an event from a row of its own. Any but RoastPilot's kinds may be a damaged mark, so it is named.
+fn add_mark(builder: &mut Builder, event: RoastEvent) {
+    const WARNING: &str = "An event is of no kind that RoastPilot has, and marks nothing";
+    if rank(&event).is_none() && !builder.warnings.iter().any(|warning| warning.starts_with(WARNING)) {
+        builder.warnings.push(format!("{WARNING}: {:?}.", format!("{:.40}", event.kind)));
+    }
+    builder.events.push(event);
 }
 
 /// Phases only move forward, so the furthest event so far gives the phase.

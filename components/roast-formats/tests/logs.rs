@@ -116,10 +116,24 @@ fn a_log_torn_by_a_crash_reads_up_to_the_tear() {
 }
 
 #[test]
+fn a_garbled_type_or_kind_is_never_passed_over_in_silence() {
+    let cases = [
+        (LogFormat::Jsonl, r#""telemetry""#, r#""telemtry""#, "damaged"),
+        (LogFormat::Jsonl, r#""kind""#, r#""knd""#, "damaged"),
+        (LogFormat::Jsonl, ": \"beans_dropped\"", ": \"beans_droped\"", "beans_droped"),
+        (LogFormat::Csv, "False,beans_dropped,", "False,beans_droped,", "beans_droped"),
+    ];
+    for (format, sound, garbled, warning) in cases {
+        let read = decode(text(&roast(), format).replacen(sound, garbled, 1).as_bytes()).unwrap();
+        assert!(read.warnings.len() == 1 && read.warnings[0].contains(warning), "{garbled}: {:?}", read.warnings);
+    }
+}
+
+#[test]
 fn simulated_roasts_say_so() {
     let mut roast = roast();
     roast.details.push(Figure::new("simulated", true));
-    for format in WITH_CURVE.into_iter().filter(|&format| format != LogFormat::Csv).chain([LogFormat::Summary]) {
+    for format in WITH_CURVE.into_iter().chain([LogFormat::Summary]) {
         assert!(decode(text(&roast, format).as_bytes()).unwrap().is_simulated(), "{format:?}");
     }
 }

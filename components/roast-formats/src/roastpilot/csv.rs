@@ -5,7 +5,7 @@ use demitasse_sdk::contract::figures::Figure;
 use demitasse_sdk::contract::roasts::{LogError, Roast, RoastEvent};
 use demitasse_sdk::roasts::{BEAN, CHARGE, COOLING, DROP, ENVIRONMENT, FAN, FIRST_CRACK, HEAT, Meter};
 
-use super::{Controls, exported_samples, parse_utc, phase, standing_events};
+use super::{Controls, add_mark, exported_samples, parse_utc, phase, standing_events};
 use crate::builder::{Builder, Sample};
 use crate::table::{self, Row, Table, decimal, inert};
 
@@ -18,10 +18,13 @@ const HEADER: &str = "timestamp_utc,elapsed_seconds,phase,bean_temp_c,env_temp_c
 /// A column, and the key of the first-crack payload that fills it.
 const MODEL_COLUMNS: [(&str, &str); 3] =
     [("fc_model_repo", "repo_id"), ("fc_model_revision", "revision"), ("fc_model_precision", "precision")];
+/// Readers count on the columns, so this stands in the first row's last one, which is empty until first crack.
+const SIMULATED: &str = "SIMULATED";
 
 pub fn read(table: &Table) -> Result<Roast, LogError> {
     let [timestamp, bean, environment, heat, fan, cooling, event] =
         [TIMESTAMP, BEAN, ENVIRONMENT, HEAT, FAN, COOLING, "event"].map(|name| table.column(&[name]));
+    let last = table.column(&[MODEL_COLUMNS[2].0]);
     let mut builder = Builder::new("roastpilot-csv");
     table.read_rows(&mut builder, |row, builder| {
         let time_s = row.parsed(timestamp, "a time like 2026-06-07T13:05:12+00:00", parse_utc)?;
@@ -34,8 +37,9 @@ pub fn read(table: &Table) -> Result<Roast, LogError> {
             fan: row.number(fan)?,
             cooling: row.parsed(cooling, "True or False", parse_flag)?,
         };
+        builder.detail("simulated", (row.text(last) == Some(SIMULATED)).then_some(true));
         match row.text(event) {
-            Some(kind) => builder.events.push(read_event(&kind.to_lowercase(), &sample, table, row)),
+            Some(kind) => add_mark(builder, read_event(&kind.to_lowercase(), &sample, table, row)),
             None => builder.samples.push(sample),
         }
         Ok(())
@@ -78,14 +82,18 @@ pub fn write(roast: &Roast) -> Vec<u8> {
     let mut sheet = Sheet { roast, meter: roast.meter(), passed: Vec::new() };
     let mut pending = events.into_iter().peekable();
     let mut samples = exported_samples(roast).peekable();
-    let rows = std::iter::from_fn(|| {
+    let mut rows = std::iter::from_fn(|| {
         let next_sample_s = samples.peek().map_or(f64::INFINITY, |&sample| roast.time_s[sample]);
         match pending.next_if(|event| event.time_s <= next_sample_s) {
             Some(event) => Some(sheet.event_row(event)),
             None => samples.next().map(|sample| sheet.row(roast.time_s[sample], Some(sample), None)),
         }
     });
-    table::write(b',', std::iter::once(HEADER.split(',').map(String::from).collect()).chain(rows))
+    let mut first = rows.next();
+    if let Some(cell) = first.as_mut().and_then(|row| row.last_mut()).filter(|_| roast.is_simulated()) {
+        *cell = SIMULATED.into();
+    }
+    table::write(b',', std::iter::once(HEADER.split(',').map(String::from).collect()).chain(first).chain(rows))
 }
 
 struct Sheet<'a> {

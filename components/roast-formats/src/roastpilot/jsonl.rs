@@ -7,7 +7,7 @@ use demitasse_sdk::contract::roasts::{LogError, Roast, RoastEvent};
 use demitasse_sdk::roasts::{BEAN, COOLING, ENVIRONMENT, FAN, HEAT, round3};
 use serde_json::{Value, json};
 
-use super::{Controls, DETECTOR_WINDOW, exported_samples, figures, object, parse_utc, rank, session_id};
+use super::{Controls, DETECTOR_WINDOW, add_mark, exported_samples, figures, object, parse_utc, rank, session_id};
 use crate::builder::{Builder, Sample};
 use crate::literal::to_spaced_json;
 
@@ -26,7 +26,16 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 fn parse_row(line: &str) -> Option<Value> {
     let row: Value = serde_json::from_str(Some(line).filter(|line| line.len() <= MAX_LINE_BYTES)?).ok()?;
-    (row["type"].is_string() && row[TIME].is_number()).then_some(row)
+    let is_known = match row_type(&row).as_str() {
+        "telemetry" | DETECTOR_WINDOW => true,
+        "event" => row["kind"].is_string(),
+        _ => false,
+    };
+    (is_known && row[TIME].is_number()).then_some(row)
+}
+
+fn row_type(row: &Value) -> String {
+    row["type"].as_str().unwrap_or_default().trim().to_lowercase()
 }
 
 pub fn recognises(text: &str) -> bool {
@@ -66,7 +75,7 @@ fn read_row(row: &Value, builder: &mut Builder) {
     let time_s = row[TIME].as_f64().unwrap_or_default();
     builder.started_at(row["recorded_at_utc"].as_str().and_then(parse_utc).map(|unix_s| unix_s - time_s));
     builder.detail("simulated", row["simulated"].as_bool());
-    match row["type"].as_str().unwrap_or_default().trim().to_lowercase().as_str() {
+    match row_type(row).as_str() {
         "telemetry" => builder.samples.push(Sample {
             time_s,
             bean: row[BEAN].as_f64(),
@@ -75,7 +84,7 @@ fn read_row(row: &Value, builder: &mut Builder) {
             fan: row[FAN].as_f64(),
             cooling: row[COOLING].as_bool(),
         }),
-        "event" => builder.events.extend(read_event(row)),
+        "event" => read_event(row).into_iter().for_each(|event| add_mark(builder, event)),
         kind => {
             let mut payload = figures(row);
             payload.retain(|figure| !ENVELOPE.contains(&figure.name.as_str()));
