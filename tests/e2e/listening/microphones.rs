@@ -154,6 +154,27 @@ fn a_missing_or_muted_microphone_shows_in_the_status() {
 }
 
 #[test]
+fn a_microphone_that_hangs_after_working_is_faulted_and_comes_back() {
+    let home = listening("left");
+    // The device copies its sound to this command, and so stalls whenever that does.
+    let tap =
+        "|while test -e alsa.conf; do test -e hung || test $(head -c 65536 | wc -c) != 0 || break; sleep 0.1; done";
+    let (config, hung) = (home.path().join("alsa.conf"), home.path().join("hung"));
+    let sent = home.path().join("left.sent");
+    fs::write(&config, fs::read_to_string(&config).unwrap().replace(sent.to_str().unwrap(), tap)).unwrap();
+    let mut client = start(&home, json!({}));
+    let is_heard = |state: &Value| state["first_crack_status"]["mic_peak_dbfs"].is_number();
+    state_when(&mut client, "it hears", is_heard);
+    client.call("set_heat", json!({"heat_level_percent": 10}));
+
+    fs::write(&hung, "").unwrap();
+    let state = state_when(&mut client, "it is told", |state| state["alerts"].to_string().contains("sends nothing"));
+    assert!(state["first_crack_status"]["status"] == "faulted" && state["heat_level_percent"] == 10, "{state}");
+    fs::remove_file(hung).unwrap();
+    state_when(&mut client, "it hears again", is_heard);
+}
+
+#[test]
 fn a_killed_server_leaves_playable_recordings_and_their_sidecars() {
     let home = recording("left,right");
     let mut client = home.serve();

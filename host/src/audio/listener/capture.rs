@@ -49,12 +49,18 @@ fn spawn(shared: &Arc<Shared>, work: impl FnOnce(&Shared) + Send + 'static) {
 fn keep_capturing(shared: &Shared, index: usize, mut queues: Option<Queues>) {
     let mut take = shared.recorder.as_ref().map(|recorder| recorder.take(index));
     let device = shared.settings.recording.devices[index].as_deref();
-    while let Err(error) = capture(shared, device, take.as_mut(), queues.as_mut()) {
+    loop {
+        // It is closed only after a failure has been told, because closing a device that hangs can hang too.
+        let mut open = None;
+        let ended = Microphone::open(device)
+            .and_then(|microphone| capture(shared, open.insert(microphone), take.as_mut(), queues.as_mut()));
+        let Err(error) = ended else { break };
         if queues.is_some() {
             let health = &mut shared.notes.lock().health;
             health.input = Some(Problem::new(health.has_heard(), &error));
         }
         take.iter_mut().for_each(|take| take.interrupted(&error));
+        drop(open);
         sleep(RETRY);
         if shared.is_stopping() {
             break;
@@ -65,11 +71,10 @@ fn keep_capturing(shared: &Shared, index: usize, mut queues: Option<Queues>) {
 
 fn capture(
     shared: &Shared,
-    device: Option<&str>,
+    microphone: &mut Microphone,
     mut take: Option<&mut Take>,
     mut queues: Option<&mut Queues>,
 ) -> Result<()> {
-    let mut microphone = Microphone::open(device)?;
     let mut resampler = Resampler::new(microphone.rate, DETECTOR_RATE)?;
     while !shared.is_stopping() {
         let (samples, overflow) = microphone.read()?;
