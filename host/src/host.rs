@@ -33,7 +33,7 @@ impl Host {
         // Every HTTP client needs a provider. An error means that one is installed already.
         #[expect(deprecated, reason = "it lacks post-quantum key exchange, which no server of ours asks for")]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let host = Arc::new(Self {
+        Ok(Arc::new(Self {
             sandbox: Sandbox::new(&settings)?,
             components: Components::new(),
             audit: Audit::new(&settings.data),
@@ -44,8 +44,6 @@ impl Host {
             inference: Inference::default(),
             settings,
             runtime,
-        });
-        crate::components::reload(&host);
-        Ok(host)
+        }))
     }
 }

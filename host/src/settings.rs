@@ -37,6 +37,26 @@ pub struct Settings {
 
 impl Settings {
     pub fn load(named_config: Option<PathBuf>, demo: bool, only: Option<Area>) -> Result<Self> {
+        if let Some(file) = &named_config {
+            fs::metadata(file).with_context(|| format!("cannot read {}, named with --config", file.display()))?;
+        }
+        let mut settings = Self::without_files(named_config, demo, only)?;
+        settings.config = flatten(read_toml(&settings.config_file)?);
+        let gaggimate_mcp = settings.get("GAGGIMATE_MCP_DIR").map_or("", str::trim);
+        settings.dotenv = read_dotenv(&Path::new(gaggimate_mcp).join(".env"));
+        Ok(settings)
+    }
+
+    /// Only what leads to the roaster, as far as it can be read.
+    pub fn of_roaster(named_config: Option<PathBuf>, demo: bool) -> Result<Self> {
+        let mut settings = Self::without_files(named_config, demo, None)?;
+        settings.config = read_toml(&settings.config_file).map(flatten).unwrap_or_default();
+        settings.environment.retain(|name, _| name.starts_with("COFFEE_"));
+        settings.config.retain(|name, _| name.starts_with("ROASTER_"));
+        Ok(settings)
+    }
+
+    fn without_files(named_config: Option<PathBuf>, demo: bool, only: Option<Area>) -> Result<Self> {
         let environment: Layer = env::vars_os()
             .filter_map(|(name, value)| Some((name.to_str()?.to_uppercase(), value.into_string().ok()?)))
             .collect();
@@ -47,21 +67,16 @@ impl Settings {
                 .data_dir()
                 .to_owned(),
         };
-        if let Some(file) = &named_config {
-            fs::metadata(file).with_context(|| format!("cannot read {}, named with --config", file.display()))?;
-        }
         let is_yaml = |file: &PathBuf| {
             file.extension().is_some_and(|end| end.eq_ignore_ascii_case("yaml") || end.eq_ignore_ascii_case("yml"))
         };
         let roast_config = named_config.clone().filter(is_yaml);
         let config_file =
             named_config.clone().filter(|file| !is_yaml(file)).unwrap_or_else(|| home.join("config.toml"));
-        let config = flatten(read_toml(&config_file)?);
-        let gaggimate_mcp = [&environment, &config].into_iter().find_map(|layer| layer.get("GAGGIMATE_MCP_DIR"));
         Ok(Self {
             data: if demo { home.join("demo") } else { home.clone() },
-            dotenv: read_dotenv(&Path::new(gaggimate_mcp.map_or("", |folder| folder.trim())).join(".env")),
-            config,
+            dotenv: Layer::new(),
+            config: Layer::new(),
             home,
             demo,
             only,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use rmcp::model::{JsonObject, Tool};
 use serde_json::{Value, json};
 
-use crate::components::{Catalog, Component};
+use crate::components::{Catalog, Component, Origin};
 use crate::contract::tools::{Failure, Image, Problem, Reply};
 use crate::host::Host;
 use crate::roasting::{self, native};
@@ -154,8 +154,7 @@ fn unknown(tool: &str) -> Answer {
 /// `account` is the name under which the call is logged.
 async fn run(host: &Arc<Host>, route: Route, tool: &str, account: &str, arguments: JsonObject) -> Answer {
     let Route::Component(catalog, component) = route else {
-        let (call, tool) = (Call::new(host, account), tool.to_owned());
-        return blocking(move || native::call(&call, &tool, &arguments)).await;
+        return call_native(Call::new(host, account), tool.to_owned(), arguments).await;
     };
     let arguments = Value::Object(arguments).to_string();
     if arguments.len() > ARGUMENTS_LIMIT {
@@ -163,20 +162,26 @@ async fn run(host: &Arc<Host>, route: Route, tool: &str, account: &str, argument
         return Answer::problem("invalid_input", &message, "Send less in one call.");
     }
     let call = Call::with_catalog(host, catalog, account);
+    // Nobody knows what a stranger's tool had set out to do with the heat.
+    let commands_roaster = component.origin == Origin::Installed && component.grants.iter().any(|it| it == "roaster");
     match call_component(call.clone(), component, tool.to_owned(), arguments).await {
         Ok(answer) => answer,
         Err(fault) => {
-            if roasting::LIVE_TOOLS.contains(&tool) {
+            if roasting::LIVE_TOOLS.contains(&tool) || commands_roaster {
                 roasting::hold_heat(call, &fault.to_string());
             }
             // It logs, and a full stderr must not hold up the threads that a stop arrives on.
-            blocking(|| Answer::from(fault)).await
+            let logged = tokio::task::spawn_blocking(|| Answer::from(fault)).await;
+            logged.unwrap_or_else(|panic| Answer::plain_failure(panic.to_string()))
         }
     }
 }
 
-async fn blocking(work: impl FnOnce() -> Answer + Send + 'static) -> Answer {
-    tokio::task::spawn_blocking(work).await.unwrap_or_else(|panic| Answer::plain_failure(panic.to_string()))
+/// On a thread of its own, because stuck calls can fill the runtime's pool.
+async fn call_native(call: Call, tool: String, arguments: JsonObject) -> Answer {
+    let (answer, answered) = tokio::sync::oneshot::channel();
+    let _ = std::thread::Builder::new().spawn(move || drop(answer.send(native::call(&call, &tool, &arguments))));
+    answered.await.unwrap_or_else(|_| Answer::plain_failure(roasting::policy::PORT_LOST.into()))
 }
 
 /// The sandbox stops a guest at its deadline. This also covers a thread that is stuck inside a capability.
@@ -188,7 +193,7 @@ async fn call_component(
 ) -> Result<Answer, Fault> {
     let name = component.name.clone();
     let limit = call.host.sandbox.time_limit(&component);
-    let turn = component.turns.clone().acquire_owned().await;
+    let turn = component.turn(&tool).await;
     let (started, has_started) = tokio::sync::oneshot::channel::<()>();
     let mut work = tokio::task::spawn_blocking(move || {
         let _turn = turn;
@@ -227,4 +232,24 @@ fn answer(tool: &str, outcome: Result<Reply, Failure>) -> Result<Answer, String>
         Err(Failure::Problem(Problem { code, message, suggestion })) => Answer::problem(&code, &message, &suggestion),
         Err(Failure::Plain(text)) => Answer::plain_failure(format!("Error executing tool {tool}: {text}")),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::settings::Settings;
+
+    #[test]
+    fn a_stop_needs_no_thread_of_the_pool() {
+        let runtime = tokio::runtime::Builder::new_current_thread().max_blocking_threads(1).build().unwrap();
+        let (folder, mut settings) = (tempfile::tempdir().unwrap(), Settings::of_roaster(None, true).unwrap());
+        (settings.home, settings.data) = (folder.path().into(), folder.path().into());
+        let host = Host::new(settings, runtime.handle().clone()).unwrap();
+        let _stay = roasting::Stay::one_shot(&host);
+        let (_held, released) = std::sync::mpsc::channel::<()>();
+        runtime.spawn_blocking(move || released.recv());
+
+        let stop = run(&host, Route::Native, "emergency_stop", "test", JsonObject::new());
+        assert_eq!(runtime.block_on(stop).json["verdict"], "emergency_stop");
+    }
 }

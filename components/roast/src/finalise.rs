@@ -102,7 +102,7 @@ fn untried(id: &str, session: Option<&Session>) -> Value {
         "attempt_number": 0,
         "recovered_after_failure": false,
         "emergency_stop_ordering": "not_reached",
-        "stages": stages(["pending"; 4], None),
+        "stages": stages(["skipped"; 4], None),
         "failures": [],
         "disconnect": {
             "attempt_count": 0,

@@ -160,6 +160,7 @@ pub fn first_crack_status(session: &Session) -> Value {
             "detected_monotonic_seconds": time_s,
             "reason": null,
         }),
+        (_, Some("disabled")) => json!({"reason": "Listening is off. Call mark_first_crack when you hear it."}),
         (_, Some("manual")) if detector.flag("allow_manual_override") == Some(true) => json!({"status": "manual"}),
         (_, Some("manual")) => json!({"reason": "first_crack.mode is manual, but allow_manual_override is false."}),
         _ => Value::Null,
@@ -169,9 +170,12 @@ pub fn first_crack_status(session: &Session) -> Value {
 
 fn ambient_status(session: &Session) -> Value {
     let sensor = session.group("ambient");
-    let status = if sensor.text("mode") == Some("disabled") { "disabled" } else { "unavailable" };
-    let resting = pick(&[], "mode reason temperature_c humidity_percent pressure_hpa last_reading_monotonic_seconds");
-    merged(merged(resting, json!({"status": status, "ambient_running": false})), object(sensor))
+    let (status, reason) = match sensor.text("mode") {
+        Some("disabled") => ("disabled", Some("The ambient sensor is off.")),
+        _ => ("unavailable", None),
+    };
+    let resting = pick(&[], "mode temperature_c humidity_percent pressure_hpa last_reading_monotonic_seconds");
+    merged(merged(resting, json!({"status": status, "reason": reason, "ambient_running": false})), object(sensor))
 }
 
 fn cold_observation(is_observable: bool) -> Value {

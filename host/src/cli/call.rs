@@ -26,12 +26,20 @@ pub struct Args {
     json: bool,
 }
 
+impl Args {
+    pub fn is_stop_or_drop(&self) -> bool {
+        self.tool.as_deref().is_some_and(tools::is_native)
+    }
+}
+
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+    let is_urgent = args.is_stop_or_drop();
     let Some(tool) = args.tool else {
         terminal::print_json(&tools::list(host))?;
         return Ok(ExitCode::SUCCESS);
     };
     let arguments = serde_json::from_str(&args.arguments)
+        .or_else(|error| if is_urgent { Ok(Default::default()) } else { Err(error) })
         .context("the arguments must be one JSON object, quoted for the shell, such as '{\"limit\": 3}'")?;
     let _stay = Stay::one_shot(host);
     let answer = host.runtime.block_on(tools::call(host, &tool, arguments));

@@ -97,10 +97,18 @@ pub fn run() -> Result<ExitCode> {
         Command::Doctor(args) => args.only,
         _ => None,
     };
-    let settings = Settings::load(config, demo || matches!(command, Command::Demo(_)), only)?;
+    // No mistake in another setting, and no installed file, may stand between a person and the roaster.
+    let is_urgent = matches!(&command, Command::Call(args) if args.is_stop_or_drop());
+    let settings = match is_urgent {
+        true => Settings::of_roaster(config, demo)?,
+        false => Settings::load(config, demo || matches!(command, Command::Demo(_)), only)?,
+    };
     start_logging(&settings)?;
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let host = &Host::new(settings, runtime.handle().clone())?;
+    if !is_urgent {
+        crate::components::reload(host);
+    }
     let outcome = match command {
         Command::Serve(args) => serve::run(host, args),
         Command::Demo(args) => demo::run(host, args),

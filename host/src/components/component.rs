@@ -1,10 +1,13 @@
 //! One component: its bytes, what it says of itself, and what it was granted.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 use parking_lot::Mutex;
+use rmcp::model::Tool;
 use tokio::sync::Semaphore;
 use wasmtime::component::InstancePre;
 
@@ -14,6 +17,8 @@ use crate::sandbox::Guest;
 
 /// Further calls wait their turn. Each component has its own queue, so one cannot hold up another.
 const CALLS_AT_ONCE: usize = 32;
+/// Fewer, so that a pile of calls that wait for an event leaves room to turn the heat down.
+const CALLS_AT_ONCE_PER_TOOL: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
@@ -38,7 +43,10 @@ pub struct Component {
     pub wasm: Cow<'static, [u8]>,
     pub description: Description,
     pub grants: Vec<String>,
-    pub turns: Arc<Semaphore>,
+    /// In bytes, over all of its instances.
+    pub memory_used: AtomicUsize,
+    turns: Arc<Semaphore>,
+    tool_turns: HashMap<String, Arc<Semaphore>>,
     linked: Mutex<Option<InstancePre<Guest>>>,
 }
 
@@ -51,7 +59,10 @@ impl Component {
         wasm: Cow<'static, [u8]>,
         description: Description,
     ) -> Self {
+        let queue = |tool: &Tool| (tool.name.to_string(), Arc::new(Semaphore::new(CALLS_AT_ONCE_PER_TOOL)));
         Self {
+            tool_turns: description.tools.iter().map(queue).collect(),
+            memory_used: AtomicUsize::new(0),
             name: name.to_owned(),
             origin,
             hash: hash.to_owned(),
@@ -65,6 +76,11 @@ impl Component {
 
     pub fn holds(&self, capability: &Capability) -> bool {
         capability.allows.is_none() || self.grants.iter().any(|grant| grant == capability.interface)
+    }
+
+    /// Waits until one of its own tools may run, and holds that place until the result is dropped.
+    pub async fn turn(&self, tool: &str) -> impl Send + use<> {
+        (self.tool_turns[tool].clone().acquire_owned().await, self.turns.clone().acquire_owned().await)
     }
 
     pub fn short_hash(&self) -> &str {

@@ -24,7 +24,7 @@ pub fn reload(host: &Arc<Host>) {
         let running = previous
             .named(&name)
             .filter(|running| running.origin == Origin::Installed)
-            .filter(|running| grants::of(&host.settings, &running.hash).is_ok_and(|grants| grants == running.grants));
+            .filter(|running| grants::of(&host.settings, &running.hash).unwrap_or_default() == running.grants);
         match load(host, &name, &path, running).and_then(|component| catalog.with(component)) {
             Ok(joined) => catalog = joined,
             Err(error) => {
@@ -51,7 +51,7 @@ fn load(host: &Arc<Host>, name: &str, path: &Path, running: Option<&Arc<Componen
     let file = File::read(path)?;
     match running {
         Some(running) if running.hash == file.hash => Ok(running.clone()),
-        _ => Ok(Arc::new(file.inspect(host, name)?)),
+        _ => Ok(Arc::new(file.inspect_once(host, name)?)),
     }
 }
 
@@ -60,6 +60,8 @@ fn installed(settings: &Settings, previous: &Catalog) -> Vec<(String, PathBuf)> 
     let entries = fs::read_dir(settings.components_folder()).into_iter().flatten().flatten();
     let mut files: Vec<_> = entries
         .filter_map(|entry| Some((entry.file_name().to_str()?.strip_suffix(".wasm")?.to_owned(), entry.path())))
+        // Editors and macOS leave hidden files beside the real ones.
+        .filter(|(name, _)| !name.starts_with('.'))
         .collect();
     files.sort_by_cached_key(|(name, _)| (previous.named(name).is_none(), name.clone()));
     files

@@ -26,23 +26,28 @@ fn file(settings: &Settings, hash: &str) -> PathBuf {
 /// Those given at the terminal and those in the config file, sorted.
 pub fn of(settings: &Settings, hash: &str) -> Result<Vec<String>> {
     let mut grants = settings.configured_grants()?.remove(hash).unwrap_or_default();
-    let file = file(settings, hash);
-    match fs::read(&file) {
-        Err(error) if error.kind() == ErrorKind::NotFound => {}
-        bytes => {
-            let given: Given =
-                serde_json::from_slice(&bytes?).with_context(|| format!("{} is damaged; delete it", file.display()))?;
-            ensure!(given.version == FORMAT_VERSION, "a newer Demitasse wrote {}; upgrade this one", file.display());
-            grants.extend(given.grants);
-        }
-    }
+    grants.extend(given(settings, hash)?);
     grants.iter().try_for_each(|grant| check_name(grant))?;
     grants.sort();
     grants.dedup();
     Ok(grants)
 }
 
-pub fn give(settings: &Settings, hash: &str, grants: Vec<String>) -> Result<()> {
+fn given(settings: &Settings, hash: &str) -> Result<Vec<String>> {
+    let file = file(settings, hash);
+    let bytes = match fs::read(&file) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+        bytes => bytes?,
+    };
+    let given: Given =
+        serde_json::from_slice(&bytes).with_context(|| format!("{} is damaged; delete it", file.display()))?;
+    ensure!(given.version == FORMAT_VERSION, "a newer Demitasse wrote {}; upgrade this one", file.display());
+    Ok(given.grants)
+}
+
+/// Adds to those given at the terminal. The config file's stay there alone, so that deleting them takes them back.
+pub fn give(settings: &Settings, hash: &str, more: Vec<String>) -> Result<()> {
+    let grants = [given(settings, hash)?, more].concat();
     files::replace(&file(settings, hash), &serde_json::to_vec(&Given { version: FORMAT_VERSION, grants })?)
 }
 

@@ -1,6 +1,6 @@
 //! Checks a stranger's file against the contract and asks it who it is.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
@@ -46,11 +46,31 @@ impl File {
         Ok(Self { hash: hex::encode(Sha256::digest(&bytes)), bytes })
     }
 
+    /// [`Self::inspect`], but a refusal is remembered: a file that is slow to fail would delay every command.
+    pub fn inspect_once(&self, host: &Arc<Host>, name: &str) -> Result<Component> {
+        let (refusal, is_described) = (self.note(host, "refused"), || self.note(host, "described").exists());
+        if let Some(cause) = std::fs::read_to_string(&refusal).ok().filter(|_| !is_described()) {
+            bail!(cause);
+        }
+        self.inspect(host, name).map_err(|error| {
+            if is_described() {
+                return error;
+            }
+            let cause = format!("{error:#} (`demitasse component add` checks it again)");
+            let _ = files::replace(&refusal, cause.as_bytes());
+            anyhow!(cause)
+        })
+    }
+
+    /// Where the cache keeps what was found out about this file.
+    fn note(&self, host: &Host, kind: &str) -> PathBuf {
+        host.sandbox.cache_folder().join(format!("{}-{}.{kind}", self.hash, env!("CARGO_PKG_VERSION")))
+    }
+
     /// The component in this file, with the grants that its hash has been given.
     pub fn inspect(&self, host: &Arc<Host>, name: &str) -> Result<Component> {
         ensure!(self.bytes.starts_with(b"\0asm"), "it is not a WebAssembly file");
-        let remembered =
-            host.sandbox.cache_folder().join(format!("{}-{}.described", self.hash, env!("CARGO_PKG_VERSION")));
+        let remembered = self.note(host, "described");
         let description = match std::fs::read(&remembered).ok().and_then(|json| serde_json::from_slice(&json).ok()) {
             Some(description) => description,
             None => {

@@ -108,6 +108,14 @@ impl RoastConfig {
         Ok(Self { source, warnings, given })
     }
 
+    /// What one file says, and nothing else.
+    pub fn of_file(path: &Path) -> Result<Self> {
+        let file = read_yaml(path)?;
+        let given =
+            KEYS.iter().filter_map(|&(key, _)| Some((key, Given::new(file.get(key)?, path.display().to_string()))));
+        Ok(Self { source: Some(path.into()), warnings: Vec::new(), given: given.collect() })
+    }
+
     /// `None` for a key that is unset, null or blank.
     pub fn get<T: FromStr<Err: Display>>(&self, key: &str) -> Result<Option<T>> {
         match self.items(key) {

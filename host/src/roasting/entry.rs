@@ -15,6 +15,8 @@ use crate::contract::roast_sessions::{Receipt, RoasterError};
 use crate::contract::roasts::RoastEvent;
 use crate::host::Host;
 
+const ONLY_SIMULATED: &str = "Only a simulated roaster was told: the settings here name no real one.";
+
 pub struct Entry {
     /// The latest session. One that is closed takes only corrections.
     pub session: Option<Arc<Session>>,
@@ -160,7 +162,13 @@ impl Entry {
     fn receipt(&self, event: Option<RoastEvent>, (verdict, reason): (Verdict, &str)) -> Receipt {
         let timeline = self.session.as_ref().map(|session| session.timeline.lock());
         let is_unsent = self.moment.is_some_and(|moment| !moment.facts.connected);
-        let reason = if is_unsent { PORT_LOST } else { reason };
+        let is_simulated =
+            self.moment.is_some_and(|moment| moment.facts.last.is_some_and(|it| it.simulation.is_some()));
+        let reason = match reason {
+            _ if is_unsent => PORT_LOST,
+            "" if is_simulated && self.session.is_none() => ONLY_SIMULATED,
+            reason => reason,
+        };
         let mut outcome = figures(self.controls().to_json());
         outcome.extend(figures(
             json!({"verdict": verdict.name(), "verdict_reason": (!reason.is_empty()).then_some(reason)}),

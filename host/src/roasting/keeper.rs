@@ -15,7 +15,7 @@ use super::request::Request;
 use super::senses::{self, Senses};
 use super::session::Session;
 use super::timeline::{self, ALERT, Sample, figures};
-use super::{Caller, Outcome, charge, live_log, pilot};
+use super::{Caller, Outcome, abandoned, charge, live_log, pilot};
 use crate::host::Host;
 use crate::sandbox::Call;
 
@@ -42,9 +42,14 @@ impl Keeper {
     }
 
     pub fn run(mut self, reports: Receiver<(Moment, News<Errand>)>) {
+        let mut was_reached = false;
         for (moment, news) in reports {
+            was_reached = moment.facts.connected && moment.facts.writes > 0;
             self.take(moment, news);
             self.session.iter().for_each(|(session, _)| senses::tend(&self.host, session));
+        }
+        if was_reached {
+            abandoned::forget(&self.host, &self.options);
         }
         // The port is closed, so a session that is still open has nothing left to wait for.
         if let Some((session, _)) = &self.session {
@@ -81,6 +86,7 @@ impl Keeper {
         let roasting = &self.host.roasting;
         let (options, catalog) = (self.options.clone(), caller.call.catalog.clone());
         let session = Arc::new(Session::new(cold, options, catalog, roasting.label.lock().take(), moment));
+        abandoned::note(&self.host, &self.options);
         session.senses.get_or_init(|| Senses::start(&self.host, &session));
         *roasting.latest.lock() = Some(session.clone());
         // Compiled now, because a client that leaves allows only seconds for the last export.

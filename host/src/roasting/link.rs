@@ -11,10 +11,10 @@ use anyhow::Result;
 use super::control::{self, Control, Order};
 use super::entry::Entry;
 use super::keeper::{Errand, Keeper};
-use super::options::Options;
+use super::options::{HOTTOP, Options};
 use super::policy::{Command, Verdict};
 use super::request::{Request, no_active_session};
-use super::{Caller, Outcome, guardian, owner};
+use super::{Caller, Outcome, abandoned, guardian, owner};
 use crate::contract::roast_sessions::RoasterError;
 use crate::host::Host;
 
@@ -35,10 +35,14 @@ pub struct Link {
 
 impl Link {
     fn open(host: &Arc<Host>, first: Order<Errand>) -> Result<Self> {
-        let options = Arc::new(Options::load(&host.settings)?);
+        let (named, is_urgent) = (Options::load(&host.settings), first.errand.request.is_urgent());
+        // Never in a server, whose next session would take the real roaster for its mock.
+        let is_rescue = is_urgent
+            && !host.roasting.is_resident.load(Ordering::SeqCst)
+            && !named.as_ref().is_ok_and(|named| named.driver == HOTTOP);
+        let options = Arc::new(is_rescue.then(|| abandoned::options(&host.settings)).flatten().map_or(named, Ok)?);
         let guardian = guardian::start(host)?;
         // The port has a lock of its own, so a stop need not fail for want of a socket.
-        let is_urgent = first.errand.request.is_urgent();
         let claim =
             owner::claim(host, guardian).map(Some).or_else(|error| if is_urgent { Ok(None) } else { Err(error) })?;
         let driver = options.connect()?;

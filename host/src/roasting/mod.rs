@@ -5,6 +5,7 @@
 //! from there to the disk and to components, among them the `pilot`, which sends requests of its own.
 //! `guardian` and `client` notice when the process must let go.
 
+mod abandoned;
 mod charge;
 pub mod client;
 pub mod config;

@@ -46,7 +46,10 @@ pub struct Options {
 
 impl Options {
     pub fn load(settings: &Settings) -> Result<Self> {
-        let config = RoastConfig::load(settings)?;
+        Self::check(RoastConfig::load(settings)?, settings)
+    }
+
+    pub fn check(config: RoastConfig, settings: &Settings) -> Result<Self> {
         let between = |key: &str, low: f64, high: f64| {
             config.number(key, &format!("a number from {low} to {high}"), |number| (low..=high).contains(&number))
         };

@@ -96,7 +96,7 @@ pub fn as_component(bytes: &[u8]) -> Result<Vec<u8>> {
 
 /// Every upgrade and every swap adds files, so the oldest go.
 fn prune(cache: &Path) {
-    const KINDS: [&str; 3] = ["cwasm", "described", "transpiled"];
+    const KINDS: [&str; 4] = ["cwasm", "described", "refused", "transpiled"];
     let entries = fs::read_dir(cache).into_iter().flatten().flatten();
     let mut files: Vec<_> = entries
         .filter(|entry| entry.path().extension().is_some_and(|end| KINDS.iter().any(|kind| end == *kind)))

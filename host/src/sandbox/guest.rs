@@ -1,6 +1,7 @@
 //! The host's side of one instance: who it is, what it may still use, and what it has asked for so far.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use wasmtime::{Engine, ResourceLimiter, Store, UpdateDeadline, bail, ensure};
@@ -14,6 +15,8 @@ use crate::store::Write;
 
 /// Over all of an instance's memories and tables.
 const MEMORY_LIMIT: usize = 256 << 20;
+/// Over all of a component's instances, so that many calls at once cannot exhaust the computer.
+const SHARED_MEMORY_LIMIT: usize = 1 << 30;
 /// For one result, or the arguments of one call to the host.
 pub(super) const TRANSFER_LIMIT: usize = 32 << 20;
 const CORE_INSTANCE_LIMIT: usize = 64;
@@ -25,6 +28,7 @@ pub struct Guest {
     pub call: Call,
     pub component: Arc<Component>,
     pub documents: documents::Session,
+    pub roaster_commands: usize,
     pub(super) deadline: Instant,
     pub(super) log: GuestLog,
     pub(super) wasi: Option<Box<Wasi>>,
@@ -36,6 +40,7 @@ impl Guest {
         let guest = Self {
             log: GuestLog::new(&component.name),
             documents: documents::Session::default(),
+            roaster_commands: 0,
             deadline: Instant::now(),
             wasi: None,
             memory_used: 0,
@@ -77,9 +82,22 @@ impl Guest {
     }
 
     fn grow(&mut self, bytes: usize) -> wasmtime::Result<bool> {
-        self.memory_used = self.memory_used.saturating_add(bytes);
-        ensure!(self.memory_used <= MEMORY_LIMIT, "it asked for more than its {} MiB of memory", MEMORY_LIMIT >> 20);
+        let room = MEMORY_LIMIT - self.memory_used;
+        ensure!(bytes <= room, "it asked for more than its {} MiB of memory", MEMORY_LIMIT >> 20);
+        self.memory_used += bytes;
+        let shared = self.component.memory_used.fetch_add(bytes, Relaxed) + bytes;
+        ensure!(
+            shared <= SHARED_MEMORY_LIMIT,
+            "its calls together asked for more than {} MiB of memory",
+            SHARED_MEMORY_LIMIT >> 20
+        );
         Ok(true)
+    }
+}
+
+impl Drop for Guest {
+    fn drop(&mut self) {
+        self.component.memory_used.fetch_sub(self.memory_used, Relaxed);
     }
 }
 

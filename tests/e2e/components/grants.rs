@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{add_as, edited, hash, listed};
 use crate::espresso::rig::{Rig, assert_has, new_profile};
-use crate::support::{Home, Mcp, Ran, guest};
+use crate::support::{Home, Mcp, Ran, eventually, guest};
 
 const GRANTS: [&str; 4] = ["coffees-read", "coffees-write", "machine-read", "profile-write"];
 
@@ -70,6 +70,30 @@ fn a_person_grants_one_file_and_no_other() {
     assert_has(add_as(&home, "trespasser.wasm", &successor).stderr, "not granted");
     fs::write(home.path().join("components/trespasser.wasm"), successor).unwrap();
     assert_eq!(listed(&home, "trespasser"), None);
+}
+
+#[cfg(unix)]
+#[test]
+fn deleting_a_grant_from_the_config_file_takes_it_from_a_running_server() {
+    let home = Home::new();
+    configure(&home, &GRANTS[..1]);
+    Ran::answering(&mut add_with_grants(&home), "y").ok();
+    let mut server = home.serve();
+    trespass(&mut server, "nothing", "");
+    configure(&home, &[]);
+    eventually("it is unloaded", || server.tools().iter().all(|tool| tool["name"] != "trespass").then_some(()));
+}
+
+#[test]
+fn a_loop_of_roaster_commands_is_cut_short_and_the_heat_goes_off() {
+    let home = Home::new();
+    fs::write(home.path().join("config.toml"), format!("[grants]\n{} = ['roaster']", hash(&guest("restless"))))
+        .unwrap();
+    home.install("restless");
+    let mut server = home.serve();
+    server.call("start_roast_session", json!({}));
+    assert_has(server.fails("fidget", json!({})), "more than 32 commands");
+    eventually("it is off", || (server.call("get_roast_state", json!({}))["heat_level_percent"] == 0).then_some(()));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use serde_json::{Value, json};
 
 use super::{UNRULY_TOOL as TOOL, simulated_shots};
-use crate::support::{Home, Mcp};
+use crate::support::{Home, Mcp, eventually};
 
 fn with_unruly_guest() -> Home {
     let home = Home::new();
@@ -30,6 +30,19 @@ fn an_endless_loop_ends_at_the_deadline() {
 #[test]
 fn memory_is_capped() {
     is_stopped(&with_unruly_guest(), json!({"how": "memory"}), "256 MiB of memory");
+}
+
+#[test]
+fn many_calls_at_once_share_one_memory_cap() {
+    let home = with_unruly_guest();
+    let mut server = home.serve();
+    let hoard = |ms: u32| json!({"how": "sleep", "ms": ms, "mib": 200});
+    (0..10).for_each(|_| drop(server.call(TOOL, hoard(0))));
+    let refusal = eventually("a call is refused", || {
+        server.send_call(TOOL, hoard(100_000));
+        Some(server.result(TOOL, hoard(0))).filter(|result| result["isError"] == true)
+    });
+    assert!(refusal.to_string().contains("together asked for more than 1024 MiB"), "{refusal}");
 }
 
 #[test]

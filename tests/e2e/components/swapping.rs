@@ -71,6 +71,37 @@ fn a_half_copied_file_is_reported_and_the_working_one_stays() {
 }
 
 #[test]
+fn the_folder_is_followed_after_it_was_deleted() {
+    let home = Home::new();
+    let mut server = home.serve();
+    for _ in 0..2 {
+        home.install("unruly");
+        eventually("it is offered", || offers(&mut server, UNRULY_TOOL).then_some(()));
+        fs::remove_dir_all(home.path().join("components")).unwrap();
+        eventually("it has gone", || (!offers(&mut server, UNRULY_TOOL)).then_some(()));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn hidden_files_are_passed_over_and_odd_ones_are_reported_and_removable() {
+    let home = Home::new();
+    let folder = home.path().join("components");
+    fs::create_dir(&folder).unwrap();
+    fs::write(folder.join("._unruly.wasm"), "left by a Mac").unwrap();
+    fs::write(folder.join("torn.wasm"), b"\0asm\x0d\0\x01\0\x07\x01").unwrap();
+    nix::unistd::mkfifo(&folder.join("pipe.wasm"), nix::sys::stat::Mode::S_IRWXU).unwrap();
+    std::os::unix::fs::symlink("nowhere", folder.join("link.wasm")).unwrap();
+    for name in ["pipe", "link", "torn"] {
+        let told = home.run(&["component", "list"]).ok().stderr;
+        assert!(told.contains(&format!("{name}.wasm is not in use")) && !told.contains("._"), "{told}");
+        assert!(told.contains("checks it again"), "{told}");
+        home.run(&["component", "remove", name]).ok();
+    }
+    assert_eq!(home.run(&["component", "list"]).ok().stderr, "");
+}
+
+#[test]
 fn a_tool_name_has_one_owner() {
     let home = Home::new();
     home.install("unruly");

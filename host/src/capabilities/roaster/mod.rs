@@ -15,6 +15,8 @@ use crate::settings::Area;
 /// Leaves a waiting tool time to answer within its deadline.
 const LONGEST_WAIT: Duration = Duration::from_secs(25);
 const LONGEST_LABEL: usize = 200;
+/// Every command is logged, so a guest in a loop would bury the roast under its own.
+const COMMANDS_PER_CALL: usize = 32;
 
 pub const CAPABILITIES: &[Capability] = &[
     Capability { interface: "roast-sessions", allows: None, area: None, link: super::linking!(roast_sessions) },
@@ -72,10 +74,21 @@ impl roast_export::Host for Guest {
     }
 }
 
+impl Guest {
+    fn admit_command(&mut self) -> wasmtime::Result<()> {
+        self.roaster_commands += 1;
+        wasmtime::ensure!(
+            self.roaster_commands <= COMMANDS_PER_CALL,
+            "it sent the roaster more than {COMMANDS_PER_CALL} commands in one call"
+        );
+        // A guest whose caller has given up on it must not move the roaster.
+        self.in_time()
+    }
+}
+
 impl roaster::Host for Guest {
     fn send(&mut self, command: Command) -> Answered<Receipt> {
-        // A guest whose caller has given up on it must not move the roaster.
-        self.in_time()?;
+        self.admit_command()?;
         let mark = |milestone, when| {
             let kind = match milestone {
                 Milestone::Charge => timeline::CHARGE,
@@ -98,7 +111,7 @@ impl roaster::Host for Guest {
     }
 
     fn pilot(&mut self, request: PilotRequest) -> Answered<Vec<Group>> {
-        self.in_time()?;
+        self.admit_command()?;
         Ok(roasting::pilot::answer(&Caller::new(&self.call, &self.component.name), request))
     }
 

@@ -39,7 +39,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
             terminal::confirm(&question).context("nothing was granted or installed")?,
             "nothing was granted or installed"
         );
-        grants::give(&host.settings, &component.hash, component.grants.clone())?;
+        grants::give(&host.settings, &component.hash, new_grants)?;
     }
     files::replace(&folder::path(&host.settings, &component.name), &file.bytes)?;
     if let Some(old) =

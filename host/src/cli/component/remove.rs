@@ -17,11 +17,13 @@ pub struct Args {
 
 pub fn run(host: &Arc<Host>, Args { name }: Args) -> Result<ExitCode> {
     let path = folder::path(&host.settings, &name);
-    if !(inspect::is_name(&name) && path.exists()) {
+    if !(inspect::is_name(&name) && path.symlink_metadata().is_ok()) {
         ensure!(host.components.built_in().named(&name).is_none(), "'{name}' is built in, so it can only be replaced");
         anyhow::bail!("no component called '{name}' is installed; `demitasse component list` shows those that are");
     }
-    if let Ok(file) = File::read(&path) {
+    if path.is_file()
+        && let Ok(file) = File::read(&path)
+    {
         grants::revoke(&host.settings, &file.hash)?;
     }
     fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;

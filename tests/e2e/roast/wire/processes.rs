@@ -40,16 +40,56 @@ fn a_one_shot_command_starts_no_session() {
     rig.shows(STOPPED);
 }
 
+/// A killed program's exclusive hold outlasts it on a pseudo-terminal, though not on a real port.
+fn replug(rig: &Rig) {
+    rig.state().unplugged = true;
+    eventually("the port has gone", || (!rig.port.is_symlink()).then_some(()));
+    rig.state().unplugged = false;
+    eventually("the port is back", || rig.port.exists().then_some(()));
+}
+
+#[test]
+fn no_bad_setting_or_argument_holds_up_a_stop_from_a_terminal() {
+    let bench = Bench::roasting();
+    std::fs::write(bench.home.path().join("config.toml"), "[[[").unwrap();
+    let mut stop = bench.home.command();
+    stop.env("DEMITASSE_LOG", "loud").env("DEMITASSE_DEADLINE_MS", "soon").args(["call", "emergency_stop", "smoke!"]);
+    assert_eq!(Ran::from(&mut stop).ok().json()["phase"], "fault");
+    bench.rig.shows(STOPPED);
+}
+
+#[test]
+fn after_a_kill_a_stop_finds_the_port_without_the_servers_settings() {
+    let Bench { server, rig, home } = Bench::roasting();
+    eventually("the port is noted", || home.path().join("roaster-in-use.json").exists().then_some(()));
+    drop(server);
+    replug(&rig);
+    rig.state().bean = 40;
+    rig.state().environment = 40;
+    std::fs::remove_file(home.path().join("coffee-roaster-mcp.yaml")).unwrap();
+    let stop = || home.run(&["call", "emergency_stop"]).ok().json()["verdict_reason"].take();
+    assert_eq!(stop(), Value::Null);
+    rig.shows(STOPPED);
+    assert_says(&stop().to_string(), "Only a simulated roaster");
+}
+
+#[test]
+fn a_pile_of_waiting_calls_does_not_hold_up_the_heat() {
+    let mut bench = Bench::roasting();
+    // In turn, these would outlast the test's patience.
+    for _ in 0..400 {
+        bench.server.send_call("wait_for_roast_event", json!({}));
+    }
+    bench.server.send_call("set_heat", json!({"heat_level_percent": 0}));
+    eventually("the heat is off", || bench.rig.sent().last().filter(|wire| wire[0] == 0).copied());
+}
+
 #[test]
 fn after_a_kill_heat_is_not_resumed_and_the_drop_needs_no_session() {
     let Bench { server, rig, home } = Bench::roasting();
     drop(server);
-    // A killed program's exclusive hold outlasts it on a pseudo-terminal, though not on a real port.
-    rig.state().unplugged = true;
-    eventually("the port has gone", || (!rig.port.is_symlink()).then_some(()));
+    replug(&rig);
     let from = rig.sent().len();
-    rig.state().unplugged = false;
-    eventually("the port is back", || rig.port.exists().then_some(()));
 
     let mut server = home.serve();
     assert_eq!(server.run("drop_beans")["event"]["payload"]["cooling_on"], true);
