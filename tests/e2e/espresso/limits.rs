@@ -198,3 +198,10 @@ fn a_safeguard_holds_above_or_under_the_machines_table() {
     assert_eq!((&reply["profile"]["temperature"], &reply["draft"]["status"]), (&json!(91), &json!("waiting")));
     assert!(rig.sent("profiles:save").is_empty());
 }
+
+#[test]
+fn a_phase_temperature_meant_as_an_offset_is_explained() {
+    let mut profile = new_profile("Mine");
+    profile["phases"][1]["temperature"] = (-2).into();
+    assert_has(&Rig::new().serve().call(TOOL, profile)["clamped"], "not an offset");
+}

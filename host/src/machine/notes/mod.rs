@@ -95,12 +95,16 @@ async fn take_in(host: &Host, shot: u32, start: u32, asked: Option<JoinHandle<Ou
     if record.row.is_some() {
         return catch_up(host, shot, Some(start)).await;
     }
+    let is_first_sight = asked.is_some();
     let note = match asked {
         Some(asked) => asked.await.map_err(storage)??,
         None => device(host)?.notes(shot).await?,
     };
     record.observe(&note);
-    mirror(host, &record, true)?;
+    // Most new shots have no notes yet, and the next sync would look again anyway.
+    if !(is_first_sight && record.current(config::notes_mark(&host.settings)).is_empty()) {
+        mirror(host, &record, true)?;
+    }
     Ok(note)
 }
 
