@@ -2,6 +2,7 @@
 
 mod analyze;
 mod components;
+mod docs;
 mod espresso;
 mod journal;
 mod library;
@@ -10,6 +11,7 @@ mod profile_check;
 mod roast;
 mod roast_logs;
 mod server;
+mod soak;
 #[path = "../support/mod.rs"]
 mod support;
 mod web;

@@ -60,6 +60,9 @@ impl Database {
         };
         connection.pragma_update(None, "synchronous", synchronous)?;
 
+        // The operating system caches the file already; SQLite's own cache would only double it.
+        connection.pragma_update(None, "cache_size", -256)?;
+
         let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
         ensure!(version as usize <= self.migrations.len(), "a newer Demitasse wrote it; upgrade this one");
         for (applied, migration) in (1_u32..).zip(self.migrations).skip(version as usize) {

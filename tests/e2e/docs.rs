@@ -1,0 +1,102 @@
+//! The manual against the binary. `UPDATE_DOCS=1` rewrites the generated page.
+
+use std::fs;
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use crate::support::{Home, repository};
+
+fn pages() -> Vec<PathBuf> {
+    let docs = fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    docs.filter(|page| page.extension().is_some_and(|end| end == "md"))
+        .chain([repository().join("README.md")])
+        .collect()
+}
+
+fn reference(tools: &[Value]) -> String {
+    let cell = |value: &Value| value.as_str().unwrap_or_default().replace('|', "\\|");
+    let mut page = String::from(
+        "# Tools\n\nGenerated from the tools' schemas. `demitasse call TOOL 'JSON'` runs any of them. A `*` marks what is required.\n",
+    );
+    for tool in tools {
+        let reads = if tool["annotations"]["readOnlyHint"] == true { " Read-only." } else { "" };
+        page += &format!("\n## {}\n\n{}{reads}\n", cell(&tool["name"]), cell(&tool["description"]));
+        let schema = &tool["inputSchema"];
+        for (at, (name, parameter)) in schema["properties"].as_object().into_iter().flatten().enumerate() {
+            if at == 0 {
+                page += "\n| Parameter | Type | Meaning |\n|---|---|---|\n";
+            }
+            let required = schema["required"].as_array().is_some_and(|names| names.contains(&name.as_str().into()));
+            let kind = match parameter["enum"].as_array().or(parameter["type"].as_array()) {
+                Some(choices) => choices.iter().map(cell).collect::<Vec<_>>().join(", "),
+                None => cell(&parameter["type"]),
+            };
+            page += &format!(
+                "| `{name}`{} | {kind} | {} |\n",
+                if required { "*" } else { "" },
+                cell(&parameter["description"])
+            );
+        }
+    }
+    page
+}
+
+#[test]
+fn the_tool_reference_is_current() {
+    let (file, current) = (repository().join("docs/tools.md"), reference(&Home::new().serve().tools()));
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(&file, &current).unwrap();
+    }
+    assert!(fs::read_to_string(file).unwrap() == current, "docs/tools.md is stale: run this test with UPDATE_DOCS=1");
+}
+
+#[test]
+fn the_whole_tool_list_is_under_22_000_bytes() {
+    let bytes = serde_json::to_string(&Home::new().serve().tools()).unwrap().len();
+    assert!(bytes < 22_000, "{bytes}");
+}
+
+#[test]
+fn links_between_pages_resolve() {
+    for page in pages() {
+        let text = fs::read_to_string(&page).unwrap();
+        for link in
+            text.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(|link| !link.contains("://"))
+        {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            assert!(target.exists(), "{}: {link}", page.display());
+            let headings = fs::read_to_string(target).unwrap_or_default().to_lowercase().replace(' ', "-");
+            assert!(anchor.is_empty() || headings.contains(&format!("#-{anchor}\n")), "{}: {link}", page.display());
+        }
+    }
+}
+
+/// Most need files or hardware to run, so this checks that the binary takes their commands, flags and tools.
+#[test]
+fn the_commands_that_the_pages_show_exist() {
+    let home = Home::new();
+    let tools = home.serve().tools();
+    for page in pages() {
+        let text = fs::read_to_string(&page).unwrap().replace("\\\n", " ");
+        let blocks = text.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next());
+        for line in blocks.flat_map(str::lines).filter_map(|line| line.split(" #").next()?.strip_prefix("demitasse ")) {
+            let (words, json) =
+                line.split_once('\'').map_or((line, "{}"), |(words, rest)| (words, rest.split('\'').next().unwrap()));
+            let words: Vec<_> = words.split_whitespace().take_while(|word| !["|", ">", "&"].contains(word)).collect();
+            let ran = home.run(&[&words[..], &["--help"]].concat());
+            assert!(ran.succeeded, "{}: demitasse {line}: {}", page.display(), ran.stderr);
+            if words.contains(&"call") {
+                let tool = tools.iter().find(|tool| words.iter().any(|word| tool["name"] == *word)).expect(line);
+                for name in serde_json::from_str::<Value>(json).expect(line).as_object().unwrap().keys() {
+                    assert!(
+                        tool["inputSchema"]["properties"][name].is_object(),
+                        "{}: {name} in {line}",
+                        page.display()
+                    );
+                }
+            }
+        }
+    }
+}
