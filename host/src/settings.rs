@@ -42,8 +42,7 @@ impl Settings {
         }
         let mut settings = Self::without_files(named_config, demo, only)?;
         settings.config = flatten(read_toml(&settings.config_file)?);
-        let gaggimate_mcp = settings.get("GAGGIMATE_MCP_DIR").map_or("", str::trim);
-        settings.dotenv = read_dotenv(&Path::new(gaggimate_mcp).join(".env"));
+        settings.dotenv = read_dotenv(&settings.path("GAGGIMATE_MCP_DIR").unwrap_or_default().join(".env"));
         Ok(settings)
     }
 
@@ -61,7 +60,7 @@ impl Settings {
             .filter_map(|(name, value)| Some((name.to_str()?.to_uppercase(), value.into_string().ok()?)))
             .collect();
         let home = match env::var_os("DEMITASSE_HOME").filter(|home| !home.is_empty()) {
-            Some(home) => std::path::absolute(home)?,
+            Some(home) => std::path::absolute(expand_home(home))?,
             None => directories::ProjectDirs::from("", "", "demitasse")
                 .context("this account has no home folder; set DEMITASSE_HOME")?
                 .data_dir()
@@ -108,6 +107,10 @@ impl Settings {
             .transpose()
     }
 
+    pub fn path(&self, name: &str) -> Option<PathBuf> {
+        self.get(name).map(str::trim).filter(|given| !given.is_empty()).map(expand_home)
+    }
+
     /// Those of ours that the environment or `.env` sets.
     pub fn variables(&self) -> BTreeMap<&str, &str> {
         const PREFIXES: [&str; 5] = ["DEMITASSE_", "GAGGIMATE_", "GAGGIUINO_", "COFFEE_", "ORT_DYLIB_PATH"];
@@ -126,6 +129,12 @@ impl Settings {
             format!("[grants] in {} must map each component's hash to a list of grants", self.config_file.display())
         })
     }
+}
+
+/// A client's configuration passes through no shell, so nothing else would expand `~`.
+fn expand_home(path: impl AsRef<Path>) -> PathBuf {
+    let in_home = path.as_ref().strip_prefix("~").ok().zip(env::home_dir());
+    in_home.map_or_else(|| path.as_ref().to_owned(), |(rest, home)| home.join(rest))
 }
 
 fn read_toml(file: &Path) -> Result<toml::Table> {

@@ -52,5 +52,14 @@ pub fn start_ms(mut command: impl FnMut() -> Command) -> f64 {
 }
 
 pub fn peak_mb(server: &Mcp) -> f64 {
-    server.process.memory_kib("VmHWM") as f64 * 1024.0 / 1e6
+    memory_mb(server, "VmHWM")
+}
+
+/// Without the pages of the program's own files, which the system shares and can drop.
+pub fn private_mb(server: &Mcp) -> f64 {
+    memory_mb(server, "RssAnon")
+}
+
+fn memory_mb(server: &Mcp, field: &str) -> f64 {
+    server.process.memory_kib(field) as f64 * 1024.0 / 1e6
 }

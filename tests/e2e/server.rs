@@ -71,3 +71,17 @@ fn doctor_fails_when_the_machine_is_off_unless_only_the_roaster_matters() {
     assert!(!ran.succeeded && ran.stdout.contains("FAILED  espresso machine"), "{ran:?}");
     home.run(&["doctor", "--only=roast"]).ok();
 }
+
+#[cfg(unix)]
+#[test]
+fn a_tilde_means_the_home_folder_as_it_would_in_a_shell() {
+    let home = Home::new();
+    std::fs::create_dir(home.path().join("clone")).unwrap();
+    std::fs::write(home.path().join("clone/.env"), "GAGGIMATE_MAX_TEMPERATURE=96\nDEMITASSE_LOG=not ours").unwrap();
+    let mut command = home.command();
+    command.env("HOME", home.path()).env("DEMITASSE_HOME", "~/data").env("GAGGIMATE_MCP_DIR", "~/clone");
+    let report = Ran::from(command.args(["doctor", "--json", "--only=roast"])).ok().json();
+    let variables = &report["mcpServers"]["demitasse"]["env"];
+    assert_eq!(variables["GAGGIMATE_MAX_TEMPERATURE"], "96");
+    assert_eq!(variables["DEMITASSE_HOME"], home.path().join("data").to_str().unwrap());
+}

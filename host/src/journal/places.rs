@@ -17,8 +17,8 @@ pub(super) fn inherited(settings: &Settings, setting: &str, name: &str) -> Optio
     if settings.demo {
         return None;
     }
-    let whole = named(settings, WHOLE_FOLDER).or_else(|| is_gaggimate_mcp(Path::new(".")).then(|| ".".into()));
-    let folder = match named(settings, setting) {
+    let whole = settings.path(WHOLE_FOLDER).or_else(|| is_gaggimate_mcp(Path::new(".")).then(|| ".".into()));
+    let folder = match settings.path(setting) {
         Some(folder) => whole.unwrap_or_default().join(folder),
         None => whole?.join(name),
     };
@@ -27,17 +27,10 @@ pub(super) fn inherited(settings: &Settings, setting: &str, name: &str) -> Optio
 
 /// A mistyped folder would otherwise look like an empty journal.
 pub(super) fn check(settings: &Settings) -> Result<(), String> {
-    match named(settings, WHOLE_FOLDER).filter(|folder| !settings.demo && !folder.is_dir()) {
+    match settings.path(WHOLE_FOLDER).filter(|folder| !settings.demo && !folder.is_dir()) {
         Some(folder) => Err(format!("{WHOLE_FOLDER} names {}, which is no folder", folder.display())),
         None => Ok(()),
     }
-}
-
-fn named(settings: &Settings, setting: &str) -> Option<PathBuf> {
-    let path = Path::new(settings.get(setting).map(str::trim).filter(|given| !given.is_empty())?);
-    // A client's configuration passes through no shell.
-    let in_home = path.strip_prefix("~").ok().zip(std::env::home_dir());
-    Some(in_home.map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest)))
 }
 
 /// Clients start us in any folder, so a `data` or `coffees` folder alone proves nothing.

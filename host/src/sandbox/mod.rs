@@ -41,7 +41,7 @@ pub struct Sandbox {
 impl Sandbox {
     pub fn new(settings: &Settings) -> Result<Self> {
         Ok(Self {
-            cache: settings.parse("DEMITASSE_CACHE")?.unwrap_or_else(|| settings.home.join("cache")),
+            cache: settings.path("DEMITASSE_CACHE").unwrap_or_else(|| settings.home.join("cache")),
             time_limit: settings.parse("DEMITASSE_DEADLINE_MS")?.map(|ms: u32| Duration::from_millis(ms.into())),
             started: OnceLock::new(),
         })
