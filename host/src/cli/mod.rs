@@ -37,9 +37,9 @@ use crate::settings::Settings;
 
 const EXAMPLES: &str = "\
 Examples:
-  demitasse demo                                   a tour, with no hardware
-  demitasse doctor                                 check the set-up and print the MCP client configuration
-  demitasse analyze 000196.slog                    read one shot
+  demitasse demo                  a tour, with no hardware
+  demitasse doctor                check the set-up
+  demitasse analyze 000196.slog   read one shot
   demitasse call analyze_shot '{\"shot_id\":\"latest\"}'";
 
 /// Lets an AI assistant dial in espresso and co-pilot a roast, without being able to hurt the machine.
