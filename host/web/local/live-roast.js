@@ -131,7 +131,8 @@ export class LiveRoast {
 
   /** @param {Log} log @param {Change} roast */
   #draw(log, { events }) {
-    const plot = plotOf([log, ...this.#references()]);
+    const references = this.#references();
+    const plot = plotOf([log, ...references]);
     if (this.isUnderWay) plot.home = [plot.home[0], Math.max(plot.home[1], plot.extent[1])];
     this.#chart.show(plot, this.#log !== undefined);
     this.#log = log;
@@ -149,7 +150,11 @@ export class LiveRoast {
       earlier.length > 0 && section("Earlier alerts", ...earlier.map((alert) => h("p", { class: "caution" }, alert))),
       findings(log, (at) => this.#chart.moveCursor(at - originOf(log))),
       milestones(log),
-      section("Reference", h("p", { class: "muted" }, "Open a roast log and tick it as a reference to draw it here.")),
+      references.length === 0 &&
+        section(
+          "Reference",
+          h("p", { class: "muted" }, "Open a roast log and tick it as a reference to draw it here."),
+        ),
     );
     this.#render();
   }
