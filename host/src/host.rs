@@ -30,14 +30,11 @@ pub struct Host {
 
 impl Host {
     pub fn new(settings: Settings, runtime: Handle) -> Result<Arc<Self>> {
-        // Every HTTP client needs a provider. An error means that one is installed already.
-        #[expect(deprecated, reason = "it lacks post-quantum key exchange, which no server of ours asks for")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
         Ok(Arc::new(Self {
             sandbox: Sandbox::new(&settings)?,
             components: Components::new(),
             audit: Audit::new(&settings.data),
-            machine: Machine::new(&settings)?,
+            machine: Machine::new(&settings.data),
             library: Library::new(&settings.data),
             journal: Journal::new(&settings)?,
             roasting: Roasting::new(&settings)?,

@@ -10,6 +10,7 @@ mod cli;
 mod components;
 mod contract;
 mod host;
+mod http_client;
 mod inference;
 mod journal;
 mod library;

@@ -6,14 +6,12 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
-use parking_lot::Mutex;
 use rmcp::model::Tool;
 use tokio::sync::Semaphore;
-use wasmtime::component::InstancePre;
 
 use super::description::Description;
 use crate::capabilities::Capability;
-use crate::sandbox::Guest;
+use crate::sandbox::Linked;
 
 /// Further calls wait their turn. Each component has its own queue, so one cannot hold up another.
 const CALLS_AT_ONCE: usize = 32;
@@ -40,14 +38,15 @@ pub struct Component {
     pub origin: Origin,
     /// SHA-256 of the file as it was given, in hex.
     pub hash: String,
+    /// A component, or a core module that carries its WIT.
     pub wasm: Cow<'static, [u8]>,
     pub description: Description,
     pub grants: Vec<String>,
     /// In bytes, over all of its instances.
     pub memory_used: AtomicUsize,
+    pub linked: Linked,
     turns: Arc<Semaphore>,
     tool_turns: HashMap<String, Arc<Semaphore>>,
-    linked: Mutex<Option<InstancePre<Guest>>>,
 }
 
 impl Component {
@@ -70,7 +69,7 @@ impl Component {
             description,
             grants: Vec::new(),
             turns: Arc::new(Semaphore::new(CALLS_AT_ONCE)),
-            linked: Mutex::new(None),
+            linked: Linked::default(),
         }
     }
 
@@ -85,17 +84,5 @@ impl Component {
 
     pub fn short_hash(&self) -> &str {
         &self.hash[..12]
-    }
-
-    /// Its code, ready to instantiate. Calls that arrive together share one run of `link`.
-    pub fn linked(
-        &self,
-        link: impl FnOnce() -> anyhow::Result<InstancePre<Guest>>,
-    ) -> anyhow::Result<InstancePre<Guest>> {
-        let mut slot = self.linked.lock();
-        match &*slot {
-            Some(linked) => Ok(linked.clone()),
-            None => Ok(slot.insert(link()?).clone()),
-        }
     }
 }

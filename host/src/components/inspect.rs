@@ -13,7 +13,7 @@ use crate::contract::about::Identity;
 use crate::contract::tools::{self, Hints};
 use crate::contract::{self, PACKAGE, VERSION};
 use crate::host::Host;
-use crate::sandbox::{Call, Export, Function, compile};
+use crate::sandbox::{Call, Export, Function};
 use crate::store::files;
 use crate::{audio, mcp, pure};
 
@@ -79,9 +79,7 @@ impl File {
                 description
             }
         };
-        // The encoder panics on some damaged files, so it runs here only on what the compiler's process got through.
-        let wasm = compile::as_component(&self.bytes)?;
-        let mut component = Component::new(name, Origin::Installed, &self.hash, wasm.into(), description);
+        let mut component = Component::new(name, Origin::Installed, &self.hash, self.bytes.clone().into(), description);
         component.grants = grants::of(&host.settings, &self.hash)?;
         Ok(component)
     }

@@ -43,7 +43,8 @@ pub fn fetch(host: &Host, settings: &ModelSettings, name: &str) -> Result<PathBu
 
 /// The file appears only when it is whole.
 async fn download(address: Url, file: &Path) -> Result<()> {
-    let client = reqwest::Client::builder().connect_timeout(LONGEST_SILENCE).read_timeout(LONGEST_SILENCE).build()?;
+    let client =
+        crate::http_client::builder().connect_timeout(LONGEST_SILENCE).read_timeout(LONGEST_SILENCE).build()?;
     let mut response = client.get(address).send().await.map_err(reqwest::Error::without_url)?;
     ensure!(response.status().is_success(), "the hub answered {}", response.status());
 

@@ -13,6 +13,7 @@ use super::config::Link;
 use super::device::Pending;
 use super::pacing::{Gate, retrying};
 use crate::contract::machines::{MachineError, ProbeStep};
+use crate::http_client;
 use crate::simulators::network::SIMULATED_HEADER;
 
 const REPLY_LIMIT: usize = 16 << 20;
@@ -26,11 +27,8 @@ pub struct Http {
 
 impl Http {
     pub fn new(link: &Link) -> anyhow::Result<Self> {
-        // An error means that it is installed already.
-        #[expect(deprecated, reason = "ring lacks post-quantum key exchange, and is the one provider that is built in")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
         let builder =
-            Client::builder().no_proxy().no_gzip().redirect(redirect::Policy::none()).pool_idle_timeout(link.idle);
+            http_client::builder().no_proxy().no_gzip().redirect(redirect::Policy::none()).pool_idle_timeout(link.idle);
         // Loading the system's certificates takes milliseconds.
         let client = if link.is_secure() { builder } else { builder.tls_certs_only([]) }.build()?;
         Ok(Self { link: link.clone(), client, gate: Gate::new(link), simulated: AtomicBool::new(false) })

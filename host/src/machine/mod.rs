@@ -14,6 +14,7 @@ pub mod profiles;
 pub mod shots;
 
 use std::fs::{self, File, TryLockError};
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -23,7 +24,6 @@ pub use device::Device;
 
 use crate::contract::machines::MachineError;
 use crate::host::Host;
-use crate::settings::Settings;
 use crate::simulators;
 use crate::store::Write;
 use config::{Kind, Link, Target};
@@ -38,13 +38,13 @@ pub struct Machine {
 }
 
 impl Machine {
-    pub fn new(settings: &Settings) -> Result<Self> {
-        Ok(Self {
+    pub fn new(data: &Path) -> Self {
+        Self {
             device: OnceLock::new(),
-            notes: notes::Notebook::new(&settings.data),
-            drafts: drafts::Book::new(&settings.data),
+            notes: notes::Notebook::new(data),
+            drafts: drafts::Book::new(data),
             just_shown: Default::default(),
-        })
+        }
     }
 }
 

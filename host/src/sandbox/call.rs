@@ -6,6 +6,7 @@ use std::time::Instant;
 use wasmtime::Store;
 use wasmtime::component::{Component as Compiled, ComponentNamedList, Instance, InstancePre, Lift, Lower, TypedFunc};
 
+use super::pool::Slot;
 use super::{Export, Fault, Guest, link};
 use crate::components::{Catalog, Component};
 use crate::contract;
@@ -55,25 +56,25 @@ impl Call {
     }
 
     pub fn start(&self, component: &Arc<Component>) -> Result<Running, Fault> {
-        self.instantiate(component, component.linked(|| self.host.sandbox.link(component)))
+        self.instantiate(component, self.host.sandbox.link(component))
     }
 
     /// An instance whose capabilities all trap, for looking at a component before anyone has granted it anything.
     pub fn start_muzzled(&self, component: &Arc<Component>, compiled: &Compiled) -> Result<Running, Fault> {
-        self.instantiate(component, link::muzzled(component, compiled))
+        self.instantiate(component, link::muzzled(component, compiled).map(|linked| (linked, None)))
     }
 
     fn instantiate(
         &self,
         component: &Arc<Component>,
-        linked: anyhow::Result<InstancePre<Guest>>,
+        linked: anyhow::Result<(InstancePre<Guest>, Option<Slot>)>,
     ) -> Result<Running, Fault> {
-        let linked = linked.map_err(|error| Fault::new(&component.name, format!("{error:#}")))?;
+        let (linked, slot) = linked.map_err(|error| Fault::new(&component.name, format!("{error:#}")))?;
         let began = Instant::now();
         let mut store = Guest::store(linked.engine(), self.clone(), component.clone());
         let instance = within_deadline(&mut store, |store| linked.instantiate(store))?;
         tracing::debug!(us = began.elapsed().as_micros(), "started {}", component.name);
-        Ok(Running { store, instance })
+        Ok(Running { store, instance, _slot: slot })
     }
 }
 
@@ -81,6 +82,8 @@ impl Call {
 pub struct Running {
     store: Store<Guest>,
     instance: Instance,
+    /// After the store, so that it is free only when the memory is.
+    _slot: Option<Slot>,
 }
 
 impl Running {
@@ -141,7 +144,7 @@ fn within_deadline<T>(
     let own_deadline = Instant::now() + host.sandbox.time_limit(&guest.component);
     guest.deadline = guest.call.caller_deadline.map_or(own_deadline, |callers| callers.min(own_deadline));
     store.set_epoch_deadline(1);
-    let _ticking = host.sandbox.started().1.lease();
+    let _ticking = host.sandbox.started().ticker.lease();
     // WASI needs a runtime for its timers, and would start one of its own.
     let _runtime = host.runtime.enter();
     let result = work(store);

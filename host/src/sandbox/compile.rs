@@ -18,29 +18,37 @@ use wit_component::ComponentEncoder;
 pub const SUBCOMMAND: &str = "compile-component";
 const FILES_KEPT: usize = 256;
 
-pub fn engine() -> Engine {
+pub fn config() -> Config {
     let mut config = Config::new();
     config.epoch_interruption(true).wasm_backtrace_max_frames(None).generate_address_map(false);
     // Registering unwind tables is slow, and only native debuggers read them. Windows requires them.
     config.native_unwind_info(cfg!(windows));
-    Engine::new(&config).expect("this configuration is valid on every platform that Cranelift supports")
+    config
 }
 
+pub fn engine() -> Engine {
+    Engine::new(&config()).expect("this configuration is valid on every platform that Cranelift supports")
+}
+
+/// Compiles it first if the cache lacks it.
 pub fn cached(engine: &Engine, cache: &Path, wasm: &[u8], hash: &str) -> Result<Component> {
-    let mut settings = DefaultHasher::new();
-    engine.precompile_compatibility_hash().hash(&mut settings);
-    let file = cache.join(format!("{hash}-{:016x}.cwasm", settings.finish()));
-    load(engine, &file).or_else(|_| {
-        compile_into(&file, cache, wasm)?;
+    load(engine, cache, hash).or_else(|_| {
+        compile_into(&file(engine, cache, hash), cache, wasm)?;
         prune(cache);
-        load(engine, &file)
+        load(engine, cache, hash)
     })
 }
 
+fn file(engine: &Engine, cache: &Path, hash: &str) -> PathBuf {
+    let mut settings = DefaultHasher::new();
+    engine.precompile_compatibility_hash().hash(&mut settings);
+    cache.join(format!("{hash}-{:016x}.cwasm", settings.finish()))
+}
+
 #[expect(unsafe_code, reason = "mapping cached code is what makes a start take milliseconds")]
-fn load(engine: &Engine, file: &Path) -> Result<Component> {
+pub fn load(engine: &Engine, cache: &Path, hash: &str) -> Result<Component> {
     // SAFETY: only `compile_into` writes these files, whole and by rename; no guest can reach the folder.
-    Ok(unsafe { Component::deserialize_file(engine, file) }?)
+    Ok(unsafe { Component::deserialize_file(engine, file(engine, cache, hash)) }?)
 }
 
 fn compile_into(file: &Path, cache: &Path, wasm: &[u8]) -> Result<()> {

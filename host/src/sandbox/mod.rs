@@ -8,6 +8,7 @@ mod fault;
 mod guest;
 mod link;
 mod log;
+mod pool;
 mod ticker;
 mod wasi;
 
@@ -22,9 +23,11 @@ pub use call::{Call, Running};
 pub use export::{Export, Function};
 pub use fault::Fault;
 pub use guest::Guest;
+pub use link::Linked;
 
 use crate::components::Component;
 use crate::settings::Settings;
+use pool::Pool;
 use ticker::Ticker;
 
 /// For a component that can only compute.
@@ -35,7 +38,14 @@ const WAITING_TIME: Duration = Duration::from_secs(30);
 pub struct Sandbox {
     cache: PathBuf,
     time_limit: Option<Duration>,
-    started: OnceLock<(Engine, Ticker)>,
+    started: OnceLock<Started>,
+}
+
+/// Made for the first instance, since listing tools needs none of it.
+struct Started {
+    engine: Engine,
+    pool: Option<Pool>,
+    ticker: Ticker,
 }
 
 impl Sandbox {
@@ -57,13 +67,14 @@ impl Sandbox {
 
     /// The machine code for `wasm`, from the cache if it is there.
     pub fn compiled(&self, wasm: &[u8], hash: &str) -> Result<wasmtime::component::Component> {
-        compile::cached(&self.started().0, &self.cache, wasm, hash)
+        compile::cached(&self.started().engine, &self.cache, wasm, hash)
     }
 
-    fn started(&self) -> &(Engine, Ticker) {
+    fn started(&self) -> &Started {
         self.started.get_or_init(|| {
-            let engine = compile::engine();
-            (engine.clone(), Ticker::start(engine))
+            let (engine, pool) = (compile::engine(), Pool::new());
+            let engines = pool.iter().map(|pool| &pool.engine).chain([&engine]).cloned().collect();
+            Started { ticker: Ticker::start(engines), engine, pool }
         })
     }
 }

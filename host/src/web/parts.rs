@@ -85,7 +85,9 @@ fn transpile(component: &Component, archive: &mut Vec<u8>) -> Result<Part> {
         nodejs_compat_disabled: true,
         ..TranspileOpts::default()
     };
-    let mut files = BTreeMap::from_iter(js_component_bindgen::transpile(&component.wasm, options)?.files);
+    let mut files = BTreeMap::from_iter(
+        js_component_bindgen::transpile(&crate::sandbox::compile::as_component(&component.wasm)?, options)?.files,
+    );
     let module = String::from_utf8(files.remove("part.js").context("it gave no bindings")?)?;
     let mut add = |bytes: &[u8]| {
         archive.extend(bytes);
