@@ -37,7 +37,7 @@ impl Host {
             machine: Machine::new(&settings.data),
             library: Library::new(&settings.data),
             journal: Journal::new(&settings)?,
-            roasting: Roasting::new(&settings)?,
+            roasting: Roasting::new(),
             inference: Inference::default(),
             settings,
             runtime,

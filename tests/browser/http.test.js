@@ -27,6 +27,13 @@ const SCENARIOS = [
 ];
 const SERVE = ["serve", "--demo", "--http", "127.0.0.1:0"];
 
+async function connect(t, url, headers = {}) {
+  const client = new Client({ name: "demitasse-tests", version: "1" });
+  await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }));
+  t.after(() => client.close());
+  return client;
+}
+
 test("it passes the conformance suite for what it declares", async (t) => {
   const env = newHome(t);
   install(env, "conformance_tools");
@@ -41,20 +48,27 @@ test("it passes the conformance suite for what it declares", async (t) => {
   }
 });
 
+test("the official client keeps the heat while it is quiet, and loses it when it closes", async (t) => {
+  const { address } = await announcing(t, newHome(t), SERVE);
+  const [roaster, onlooker] = [await connect(t, address), await connect(t, address.split("?")[0])];
+  await call(roaster, "start_roast_session");
+  await call(roaster, "set_heat", { heat_level_percent: 40 });
+  const { cursor } = await call(onlooker, "get_roast_state");
+  const quiet = await call(onlooker, "wait_for_roast_event", { cursor, timeout_seconds: 12 });
+  assert.deepEqual([quiet.reason, quiet.heat_level_percent], ["timeout", 40]);
+  await roaster.close();
+  const gone = await call(onlooker, "wait_for_roast_event", { cursor });
+  assert.deepEqual([gone.alerts[0]?.code, gone.heat_level_percent, gone.active], ["heat_held", 0, true]);
+});
+
 test("a client reads without the token, and writes only with it", async (t) => {
   const { address } = await announcing(t, newHome(t), SERVE);
   const [bare, token] = address.split("?token=");
-  const connect = async (url, headers = {}) => {
-    const client = new Client({ name: "demitasse-tests", version: "1" });
-    await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }));
-    t.after(() => client.close());
-    return client;
-  };
-  const stranger = await connect(bare);
+  const stranger = await connect(t, bare);
   assert.ok((await call(stranger, "list_recent_shots")).shots.length > 0);
   await assert.rejects(call(stranger, "start_roast_session"), /needs the token/);
 
-  await call(await connect(address), "start_roast_session");
-  await call(await connect(bare, { authorization: `Bearer ${token}` }), "emergency_stop");
+  await call(await connect(t, address), "start_roast_session");
+  await call(await connect(t, bare, { authorization: `Bearer ${token}` }), "emergency_stop");
   assert.equal((await call(stranger, "get_roast_state")).phase, "fault");
 });

@@ -1,7 +1,7 @@
 //! Ending a cold characterisation, with RoastPilot's evidence. A refusal is a reply, not an error.
 
 use demitasse_sdk::Named;
-use demitasse_sdk::contract::figures::Figure;
+use demitasse_sdk::contract::figures::{Figure, Group};
 use demitasse_sdk::tool::{Arguments, Outcome};
 use serde_json::{Value, json};
 
@@ -17,18 +17,31 @@ const SWITCHES: [&str; 3] = ["drum_motor_on", "cooling_motor_on", "solenoid_open
 
 pub fn finalise(arguments: &Arguments) -> Outcome {
     let id = plain(arguments.required("session_id", Arguments::text))?;
-    let before = match Session::read(Some(&id), Extent::Recent) {
+    let session = match Session::read(Some(&id), Extent::Recent) {
         Err(RoasterError::NoSession(_)) => return reply(rejected(&id, None, "unknown_session")),
         read => read?,
     };
-    if let Some(reason) = objection(&before) {
-        return reply(rejected(&id, Some(&before), reason));
+    if let Some(result) = result(&session) {
+        return reply(result);
+    }
+    if let Some(reason) = objection(&session) {
+        return reply(rejected(&id, Some(&session), reason));
     }
     match roaster::send(&Command::Finalise(id.clone())) {
-        // Another call changed something meanwhile.
-        Err(RoasterError::Rejected(_)) => reply(rejected(&id, Some(&before), "command_in_progress")),
-        sent => sent.map_err(Into::into).and_then(|_| reply(done(&before, &Session::read(Some(&id), Extent::Recent)?))),
+        Ok(_) | Err(RoasterError::Rejected(_)) => {}
+        Err(error) => return Err(error.into()),
     }
+    // With no result, another call changed something meanwhile.
+    let session = Session::read(Some(&id), Extent::Recent)?;
+    reply(result(&session).unwrap_or_else(|| rejected(&id, Some(&session), "command_in_progress")))
+}
+
+/// Of a session that has been finalised. It is the same each time.
+fn result(session: &Session) -> Option<Value> {
+    let earlier =
+        |group: &Group| Some(Group { name: group.name.strip_prefix("at_finalising.")?.into(), ..group.clone() });
+    let before = Session { status: session.status.iter().filter_map(earlier).collect(), ..session.clone() };
+    (!before.status.is_empty()).then(|| done(&before, session))
 }
 
 fn objection(session: &Session) -> Option<&'static str> {
@@ -162,6 +175,7 @@ fn done(before: &Session, after: &Session) -> Value {
     let outcome = json!({
         "status": status,
         "clean": status == "clean",
+        "retained": true,
         "attempt_number": 1,
         "reservation_generation": 1,
         "first_started_at_utc": began,

@@ -35,7 +35,8 @@ pub fn config(_: &Arguments) -> Outcome {
         &settings,
         "config_source roaster_driver roaster_port roaster_baudrate temperature_unit command_interval_seconds \
         first_crack_mode model_repo_id model_precision allow_manual_override log_dir sample_interval_seconds \
-        auto_t0_detection_enabled auto_t0_drop_threshold_c max_bean_temp_c max_env_temp_c unattended_minutes",
+        auto_t0_detection_enabled auto_t0_drop_threshold_c max_bean_temp_c max_env_temp_c unattended_minutes \
+        client_silence_minutes",
     );
     reply(merged(config, json!({"warnings": warnings(&settings)})))
 }

@@ -9,12 +9,14 @@ use serde_json::{Value, json};
 
 use crate::host::roast_metrics;
 use crate::host::roast_sessions::Session;
-use crate::host::roast_timeline::{self, Extent};
+use crate::host::roast_timeline::{self, Crossing, Extent};
 use crate::reply::{self, merged, object, pick, plain, reply};
 
 const ALERT: &str = "alert";
 const ALERTS_SHOWN: usize = 5;
 const LONGEST_WAIT_S: f64 = 25.0;
+/// How long after a charge the probe still shows the empty drum.
+const CHARGING_S: f64 = 60.0;
 /// Each mark's name in a State, and its kind of event.
 const MARKS: [(&str, &str); 6] = [
     ("beans_added", CHARGE),
@@ -43,7 +45,13 @@ pub fn get(arguments: &Arguments) -> Outcome {
 pub fn wait(arguments: &Arguments) -> Outcome {
     let cursor = plain(arguments.integer("cursor"))?.map(|cursor| cursor.clamp(0, u32::MAX.into()) as u32);
     let timeout_s = plain(arguments.number("timeout_seconds"))?.unwrap_or(LONGEST_WAIT_S);
-    let waited = roast_timeline::wait(cursor, plain(arguments.number("bean_temp_c"))?, timeout_s)?;
+    let waited = match plain(arguments.number("bean_temp_c"))? {
+        None => roast_timeline::wait(cursor, None, timeout_s)?,
+        Some(bean_c) => {
+            let before = Session::read(None, Extent::Recent)?;
+            roast_timeline::wait(cursor.or(Some(before.cursor)), Some(crossing(&before, bean_c)), timeout_s)?
+        }
+    };
     let session = Session::read(None, Extent::Recent)?;
     let (alerts, marks): (Vec<_>, Vec<_>) = waited.events.iter().partition(|event| event.kind == ALERT);
     let news = json!({
@@ -60,6 +68,13 @@ pub fn wait(arguments: &Arguments) -> Outcome {
     let metrics = roast_metrics::live(&session.roast, session.now_s);
     let metrics = pick(&metrics, "roast_elapsed_seconds development_percent bean_ror_c_per_min");
     reply(merged(merged(news, pick(session.group("device"), device)), metrics))
+}
+
+/// Downwards once the beans are out, else upwards. A probe that is still falling after the charge has passed nothing.
+fn crossing(session: &Session, bean_c: f64) -> Crossing {
+    let rising = session.roast.mark(DROP).is_none();
+    let charge_s = session.roast.mark_s(CHARGE).filter(|_| rising);
+    Crossing { bean_c, rising, from_s: charge_s.map_or(0.0, |charge_s| charge_s + CHARGING_S) }
 }
 
 pub fn describe(session: &Session, metrics: &[Figure]) -> Value {

@@ -15,7 +15,7 @@ use ort::value::Tensor;
 use parking_lot::Mutex;
 
 use crate::host::Host;
-pub use settings::ModelSettings;
+pub use settings::{ModelSettings, PUBLISHED_MODEL};
 
 #[derive(Default)]
 pub struct Inference {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::roasting::config::RoastConfig;
 
-const PUBLISHED_MODEL: &str = "syamaner/coffee-first-crack-detection";
+pub const PUBLISHED_MODEL: &str = "syamaner/coffee-first-crack-detection";
 
 #[derive(Clone, PartialEq)]
 pub struct ModelSettings {

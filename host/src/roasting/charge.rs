@@ -35,7 +35,7 @@ pub fn look(host: &Arc<Host>, session: &Arc<Session>) {
         *looked_until_s = roast.time_s.last().copied().unwrap_or_default();
         match call.run(&WATCH_CHARGE, (roast,)) {
             Ok(watch) => {
-                session.report("t0", watch.status);
+                *session.t0_status.lock() = watch.status;
                 if let Some(charge) = watch.charge.filter(|_| !session.timeline.lock().closed) {
                     let mark = Mark { kind: CHARGE, when: When::At(charge.time_s), payload: charge.payload };
                     let _ = submit(&Caller::automatic(call), Request::Mark(mark));
@@ -44,7 +44,7 @@ pub fn look(host: &Arc<Host>, session: &Arc<Session>) {
             }
             Err(fault) => {
                 let reason = format!("{fault} Call mark_beans_added at the pour.");
-                session.report("t0", figures(json!({"status": "unavailable", "reason": reason})));
+                *session.t0_status.lock() = figures(json!({"status": "unavailable", "reason": reason}));
                 hold_heat(call, &reason);
             }
         }

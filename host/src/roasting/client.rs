@@ -1,4 +1,4 @@
-//! Watches the client's two streams, so that the roaster is safe before the MCP server has wound down.
+//! Watches a stdio client's two streams, so that the roaster is safe before the MCP server has wound down.
 
 use std::io;
 use std::pin::Pin;
@@ -9,7 +9,7 @@ use std::time::Duration;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::time::Sleep;
 
-use super::{Caller, Request, guardian, post};
+use super::{guardian, hold_heat};
 use crate::host::Host;
 use crate::sandbox::Call;
 
@@ -35,13 +35,10 @@ impl<Stream> Watched<Stream> {
             Poll::Pending => {
                 let stall = self.stall.get_or_insert_with(|| Box::pin(tokio::time::sleep(LONGEST_STALL)));
                 if stall.as_mut().poll(context).is_ready() {
-                    // Its requests may still arrive, so the heat is cut again for as long as the stall lasts.
+                    hold_heat(Call::new(&self.host, "client_stalled"), "The client stopped reading replies.");
+                    // Its requests still arrive, and may yet begin a roast, so the watch lasts as long as the stall.
                     self.stall = None;
-                    let reason = "The client stopped reading replies. Heat is off until asked for again.";
-                    post(&Caller::automatic(Call::new(&self.host, "client_stalled")), &Request::Hold(reason.into()));
-                    if self.host.roasting.is_owner() {
-                        context.waker().wake_by_ref();
-                    }
+                    context.waker().wake_by_ref();
                 }
             }
         }

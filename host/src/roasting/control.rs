@@ -35,6 +35,12 @@ pub struct Moment {
     pub is_piloted: bool,
 }
 
+impl Moment {
+    pub fn may_heat(&self) -> bool {
+        self.controls.heat > 0 || self.is_piloted
+    }
+}
+
 pub enum News<E> {
     Tick,
     Alert(Alert),

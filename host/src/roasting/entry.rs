@@ -9,7 +9,7 @@ use super::policy::{Controls, PORT_LOST, Source, Verdict};
 use super::request::{Levels, Mark, Request, When};
 use super::session::Session;
 use super::timeline::{self, COMMAND, COOLING_STARTED, COOLING_STOPPED, DROP, FAULT, Timeline, event, figures};
-use super::{Caller, Outcome, keeper, live_log, logs};
+use super::{Caller, Outcome, keeper, live_log, logs, view};
 use crate::contract::figures::Figure;
 use crate::contract::roast_sessions::{Receipt, RoasterError};
 use crate::contract::roasts::RoastEvent;
@@ -54,8 +54,12 @@ impl Entry {
             return Err(RoasterError::Rejected(reason.to_owned()));
         }
         let made = match request {
-            Request::Begin { .. } | Request::Heat(_) | Request::Fan(_) | Request::Finalise { .. } => None,
+            Request::Begin { .. } | Request::Heat(_) | Request::Fan(_) => None,
             Request::Arm { .. } | Request::Disarm | Request::Steer(_) | Request::Advise(_) => None,
+            Request::Finalise { .. } => {
+                self.session.iter().for_each(|session| drop(session.at_finalising.set(view::status(session))));
+                None
+            }
             Request::Mark(mark) => self.note_mark(mark, caller.source),
             Request::Drop => Some(self.note_drop()),
             Request::StartCooling { .. } => Some(self.note_once(COOLING_STARTED)),

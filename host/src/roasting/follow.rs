@@ -7,19 +7,16 @@ use serde_json::{Value as Json, json};
 use tokio::sync::watch;
 
 use super::request::no_active_session;
-use super::timeline::{CHARGE, COMMAND, Cursor, DROP, Timeline, WINDOW, event_json};
+use super::timeline::{COMMAND, Cursor, Timeline, WINDOW, event_json};
 use super::view::device;
 use crate::contract::roast_sessions::RoasterError;
-use crate::contract::roast_timeline::Waited;
+use crate::contract::roast_timeline::{Crossing, Waited};
 use crate::host::Host;
-
-/// How long after a charge the probe still shows the empty drum.
-const CHARGING_S: f64 = 60.0;
 
 pub async fn wait(
     host: &Host,
     cursor: Option<u32>,
-    bean_c: Option<f64>,
+    crossing: Option<Crossing>,
     timeout: Duration,
 ) -> Result<Waited, RoasterError> {
     let mut changes = host.roasting.changes.subscribe();
@@ -37,7 +34,7 @@ pub async fn wait(
                 .filter(|event| ![COMMAND, WINDOW].contains(&&*event.kind))
                 .cloned()
                 .collect();
-            let has_passed = bean_c.is_some_and(|target_c| has_passed(&timeline, target_c));
+            let has_passed = crossing.is_some_and(|crossing| has_passed(&timeline, crossing));
             let reasons = [
                 (!events.is_empty(), "event"),
                 (has_passed, "temperature"),
@@ -52,14 +49,9 @@ pub async fn wait(
     }
 }
 
-/// Downwards once the beans are out, else upwards. A probe that is still falling after the charge has passed nothing.
-fn has_passed(timeline: &Timeline, target_c: f64) -> bool {
-    let Some(last) = timeline.samples.last() else { return false };
-    if timeline.mark(DROP).is_some() {
-        return last.reading.bean_c <= target_c;
-    }
-    let is_charging = timeline.mark(CHARGE).is_some_and(|charge| last.time_s - charge.time_s < CHARGING_S);
-    last.reading.bean_c >= target_c && !is_charging
+fn has_passed(timeline: &Timeline, Crossing { bean_c, rising, from_s }: Crossing) -> bool {
+    let last = timeline.samples.last().filter(|last| last.time_s >= from_s);
+    last.is_some_and(|last| if rising { last.reading.bean_c >= bean_c } else { last.reading.bean_c <= bean_c })
 }
 
 /// Follows the latest session of this process from its beginning, and each later one.

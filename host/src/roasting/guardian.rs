@@ -104,7 +104,7 @@ fn on_panic(stop: impl Fn() + Clone + Send + Sync + 'static) {
 
 #[cfg(unix)]
 fn signals() -> std::io::Result<impl Future<Output = (&'static str, i32)> + use<>> {
-    use nix::sys::signal::Signal::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    use nix::sys::signal::Signal::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
     use tokio::signal::unix::{SignalKind, signal};
     let listen = |which: nix::sys::signal::Signal| {
         let mut stream = signal(SignalKind::from_raw(which as i32))?;
@@ -113,6 +113,8 @@ fn signals() -> std::io::Result<impl Future<Output = (&'static str, i32)> + use<
             (which.as_str(), which as i32)
         }))
     };
+    // Ctrl-Z would silence the command loop. The handler outlasts its stream, so the signal is ignored from now on.
+    drop(signal(SignalKind::from_raw(SIGTSTP as i32))?);
     let all = [SIGTERM, SIGINT, SIGHUP, SIGQUIT].into_iter().map(listen).collect::<std::io::Result<Vec<_>>>()?;
     Ok(async { futures_util::future::select_all(all).await.0 })
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
+use super::attendance::Watch;
 use super::control::{Moment, News};
 use super::entry::Entry;
 use super::options::Options;
@@ -33,12 +34,13 @@ pub struct Keeper {
     options: Arc<Options>,
     /// This connection's latest session, and when it began on the loop's clock.
     session: Option<(Arc<Session>, f64)>,
+    attendance: Watch,
     door_was_open: bool,
 }
 
 impl Keeper {
     pub fn new(host: Arc<Host>, options: Arc<Options>) -> Self {
-        Self { host, options, session: None, door_was_open: false }
+        Self { host, options, session: None, attendance: Watch::default(), door_was_open: false }
     }
 
     pub fn run(mut self, reports: Receiver<(Moment, News<Errand>)>) {
@@ -95,13 +97,14 @@ impl Keeper {
         for warning in &self.options.config.warnings {
             alert(&self.host, Some(&session), (Verdict::Allow, "unknown_setting", warning));
         }
-        self.session = Some((session, moment.now_s));
+        (self.session, self.attendance) = (Some((session, moment.now_s)), Watch::default());
     }
 
-    fn sample(&self, moment: Moment) {
+    fn sample(&mut self, moment: Moment) {
         let Some((session, began_s)) = &self.session else { return };
         let before = std::mem::replace(&mut *session.device.lock(), moment);
         pilot::watch(&self.host, session, &before, &moment);
+        self.attendance.look(&self.host, session, moment.may_heat());
         let mut timeline = session.timeline.lock();
         if timeline.closed {
             return;

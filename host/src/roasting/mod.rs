@@ -3,9 +3,10 @@
 //! A [`Request`] is checked against the order of a roast (`request`), ruled on by the safety `policy` and sent
 //! by the command loop (`control`). The `keeper` puts what the loop reports on the `timeline`. Workers take it
 //! from there to the disk and to components, among them the `pilot`, which sends requests of its own.
-//! `guardian` and `client` notice when the process must let go.
+//! `guardian` and `client` notice when the process must let go, and `attendance` when a client over HTTP has gone.
 
 mod abandoned;
+pub mod attendance;
 mod charge;
 pub mod client;
 pub mod config;
@@ -34,7 +35,6 @@ mod worker;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
-use anyhow::Result;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
@@ -47,6 +47,7 @@ use crate::contract::roast_sessions::{Receipt, RoasterError};
 use crate::sandbox::Call;
 use crate::settings::Settings;
 use crate::store::Write;
+use attendance::Attendance;
 use link::Link;
 use options::Options;
 use policy::{Source, Verdict};
@@ -84,6 +85,7 @@ pub struct Roasting {
     latest: Mutex<Option<Arc<Session>>>,
     label: Mutex<Option<(String, u32)>>,
     changes: watch::Sender<()>,
+    attendance: Attendance,
     guardian: OnceLock<tokio::runtime::Handle>,
     // One worker for each thing that can block, so that none holds up another.
     disk: Worker,
@@ -95,8 +97,8 @@ pub struct Roasting {
 }
 
 impl Roasting {
-    pub fn new(_settings: &Settings) -> Result<Self> {
-        Ok(Self { started_unix_s: timeline::unix_now_s(), ..Self::default() })
+    pub fn new() -> Self {
+        Self { started_unix_s: timeline::unix_now_s(), ..Self::default() }
     }
 
     /// Whether this process holds the roaster.
@@ -132,10 +134,15 @@ pub fn report_settings(settings: &Settings) {
 
 /// After a failure of something that the roast relies on. A roaster that is not heating is left as it is.
 pub fn hold_heat(call: Call, cause: &str) {
-    let moment = call.host.roasting.latest().map(|session| *session.device.lock());
-    if moment.is_some_and(|moment| moment.controls.heat > 0 || moment.is_piloted) {
-        post(&Caller::automatic(call), &Request::Hold(format!("{cause} Heat is off until asked for again.")));
+    if call.host.roasting.latest().is_some_and(|session| session.device.lock().may_heat()) {
+        post(&Caller::automatic(call), &Request::hold(cause));
     }
+}
+
+/// For the keeper, which must not wait for the link.
+fn post_hold(caller: Caller, cause: &str) {
+    let hold = Request::hold(cause);
+    std::thread::spawn(move || post(&caller, &hold));
 }
 
 /// Who asks, for the policy and for the logs.

@@ -10,6 +10,7 @@ use super::config::RoastConfig;
 use super::hottop::{Driver, Line, Serial, Unit};
 use super::policy::Limits;
 use crate::contract::roasts::LogFormat;
+use crate::inference::PUBLISHED_MODEL;
 use crate::settings::Settings;
 use crate::simulators::hottop::{FASTEST, Simulator};
 
@@ -30,6 +31,8 @@ pub struct Options {
     pub temperature_unit: &'static str,
     pub command_interval_s: f64,
     pub limits: Limits,
+    /// In real time, however fast a simulator runs.
+    pub client_silence: Duration,
     pub log_dir: PathBuf,
     pub sample_interval_s: f64,
     pub export_formats: Vec<String>,
@@ -70,6 +73,9 @@ impl Options {
                 unattended_s: between("safety.unattended_minutes", 0.01, unattended_s / 60.0)?
                     .map_or(unattended_s, |minutes| minutes * 60.0),
             },
+            client_silence: Duration::from_secs_f64(
+                between("safety.client_silence_minutes", 0.01, unattended_s / 60.0)?.unwrap_or(5.0) * 60.0,
+            ),
             log_dir: std::path::absolute(named_log_dir.unwrap_or_else(|| settings.data.join("logs")))?,
             sample_interval_s: between("logging.sample_interval_seconds", 0.001, 3600.0)?.unwrap_or(5.0),
             export_formats: export_formats(&config)?,
@@ -110,7 +116,7 @@ impl Options {
             "temperature_unit": self.temperature_unit,
             "command_interval_seconds": self.command_interval_s,
             "first_crack_mode": self.first_crack_mode,
-            "model_repo_id": repository.as_deref().unwrap_or("syamaner/coffee-first-crack-detection"),
+            "model_repo_id": repository.as_deref().unwrap_or(PUBLISHED_MODEL),
             "model_precision": self.config.choice("first_crack.precision", &["int8", "fp32"])?,
             "allow_manual_override": self.allow_manual_override,
             "log_dir": self.log_dir.to_string_lossy(),
@@ -120,6 +126,7 @@ impl Options {
             "max_bean_temp_c": self.limits.bean_c,
             "max_env_temp_c": self.limits.env_c,
             "unattended_minutes": self.limits.unattended_s / 60.0,
+            "client_silence_minutes": self.client_silence.as_secs_f64() / 60.0,
         }))
     }
 }

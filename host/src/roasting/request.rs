@@ -75,6 +75,10 @@ impl When {
 }
 
 impl Request {
+    pub fn hold(cause: &str) -> Self {
+        Self::Hold(format!("{cause} Heat is off until asked for again."))
+    }
+
     /// These go straight to the command loop, and wait for nothing on the way back.
     pub fn is_urgent(&self) -> bool {
         matches!(self, Self::Drop | Self::Hold(_) | Self::Stop(_) | Self::Leave(_))

@@ -1,9 +1,8 @@
 //! One session: its timeline, and what was fixed when it began.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use serde_json::{Value as Json, json};
@@ -16,13 +15,14 @@ use super::pilot::Pilot;
 use super::senses::Senses;
 use super::timeline::{self, Timeline, figures};
 use crate::components::Catalog;
-use crate::contract::figures::Figure;
+use crate::contract::figures::{Figure, Group};
 use crate::contract::roasts::Roast;
 
 pub struct Session {
     pub id: String,
     pub cold: bool,
     pub started_unix_s: f64,
+    pub began: Instant,
     pub folder: PathBuf,
     pub options: Arc<Options>,
     /// The components that it began with, which it keeps.
@@ -39,7 +39,10 @@ pub struct Session {
     pub charge_watch: ChargeWatch,
     pub pilot: Pilot,
     pub senses: OnceLock<Senses>,
-    statuses: Mutex<BTreeMap<&'static str, Vec<Figure>>>,
+    /// The status as it was when the session was finalised, so that the result can be given again.
+    pub at_finalising: OnceLock<Vec<Group>>,
+    /// The keys of `t0_status` that differ from their resting values.
+    pub t0_status: Mutex<Vec<Figure>>,
 }
 
 impl Session {
@@ -54,6 +57,7 @@ impl Session {
         Self {
             folder: options.log_dir.join("roasts").join(&id),
             started_unix_s: timeline::unix_now_s(),
+            began: Instant::now(),
             simulated: moment.facts.last.is_some_and(|status| status.simulation.is_some()),
             timeline: Mutex::default(),
             device: Mutex::new(moment),
@@ -62,7 +66,8 @@ impl Session {
             charge_watch: ChargeWatch::default(),
             pilot: Pilot::default(),
             senses: OnceLock::new(),
-            statuses: Mutex::default(),
+            at_finalising: OnceLock::new(),
+            t0_status: Mutex::default(),
             id,
             cold,
             options,
@@ -71,14 +76,11 @@ impl Session {
         }
     }
 
-    /// Sets the keys of `t0_status` that differ from their resting values.
-    pub fn report(&self, subject: &'static str, status: Vec<Figure>) {
-        self.statuses.lock().insert(subject, status);
-    }
-
     pub fn reported(&self, subject: &str) -> Vec<Figure> {
-        let reported = self.statuses.lock().get(subject).cloned();
-        reported.or_else(|| Some(self.senses.get()?.status(subject))).unwrap_or_default()
+        match subject {
+            "t0" => self.t0_status.lock().clone(),
+            _ => self.senses.get().map(|senses| senses.status(subject)).unwrap_or_default(),
+        }
     }
 
     /// Waits at most `patience` for the recordings to be whole.

@@ -64,6 +64,13 @@ fn live(session: &Session, extent: Extent) -> roast_sessions::Session {
     };
     let (roast, now_s, cursor) = (timeline.roast(from_s, details), timeline.now_s, timeline.events.len() as u32);
     drop(timeline);
+    let mut status = status(session);
+    let earlier = |group: &Group| Group { name: format!("at_finalising.{}", group.name), ..group.clone() };
+    status.extend(session.at_finalising.get().into_iter().flatten().map(earlier));
+    roast_sessions::Session { phase: timeline::phase(&roast.events).into(), now_s, roast, cursor, status }
+}
+
+pub(super) fn status(session: &Session) -> Vec<Group> {
     let moment = *session.device.lock();
     let mut status = vec![
         controls_group(moment.controls.to_json(), pilot::status(session)),
@@ -71,7 +78,7 @@ fn live(session: &Session, extent: Extent) -> roast_sessions::Session {
         group("vendor", vendor(&session.options, &moment)),
     ];
     status.extend(sensors(&session.options, |subject| session.reported(subject)));
-    roast_sessions::Session { phase: timeline::phase(&roast.events).into(), now_s, roast, cursor, status }
+    status
 }
 
 fn past(roast: Roast, options: &Options) -> roast_sessions::Session {

@@ -76,8 +76,12 @@ impl Door {
     }
 
     pub async fn serve(self, routes: Router) -> Result<()> {
-        let listener =
-            tokio::net::TcpListener::from_std(self.listener)?.tap_io(|stream| drop(stream.set_nodelay(true)));
+        let listener = tokio::net::TcpListener::from_std(self.listener)?.tap_io(|stream| {
+            let _ = stream.set_nodelay(true);
+            // A laptop that falls asleep closes nothing, and Linux would keep its streams for a quarter of an hour.
+            #[cfg(target_os = "linux")]
+            let _ = socket2::SockRef::from(&*stream).set_tcp_user_timeout(Some(std::time::Duration::from_secs(20)));
+        });
         Ok(axum::serve(listener, routes.layer(middleware::from_fn_with_state(Arc::new(self.rules), guard))).await?)
     }
 }

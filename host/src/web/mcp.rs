@@ -2,16 +2,19 @@
 
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::sync::Arc;
+use std::task::{Poll, ready};
 
 use anyhow::{Context, Result};
 use axum::body::{Body, Bytes};
 use axum::extract::DefaultBodyLimit;
-use axum::http::StatusCode;
 use axum::http::request::Parts;
-use axum::response::IntoResponse;
+use axum::http::{Method, StatusCode};
+use axum::response::{IntoResponse, Response};
 use axum::routing::any;
 use axum::{Extension, Router};
-use rmcp::model::{ClientJsonRpcMessage, ClientRequest};
+use futures_util::{StreamExt, stream};
+use rmcp::model::{ClientJsonRpcMessage, ClientRequest, GetMeta};
+use rmcp::transport::common::http_header::HEADER_SESSION_ID;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
@@ -19,6 +22,9 @@ use super::access::{Door, MayWrite, NEEDS_TOKEN};
 use crate::cli::terminal;
 use crate::host::Host;
 use crate::mcp::Server;
+use crate::roasting::attendance::{Purpose, Visit};
+use crate::settings::Area;
+use crate::tools;
 
 const PATH: &str = "/mcp";
 const BODY_LIMIT: usize = 4 << 20;
@@ -38,11 +44,19 @@ fn routes(host: &Arc<Host>) -> Router {
     // The door has checked Host and Origin.
     let config = StreamableHttpServerConfig::default().disable_allowed_hosts();
     let service = StreamableHttpService::new(move || Ok(server.clone()), Arc::<LocalSessionManager>::default(), config);
-    let answer = move |Extension(may_write): Extension<MayWrite>, head: Parts, body: Bytes| async move {
-        if !may_write.0 && serde_json::from_slice(&body).is_ok_and(|message| writes(&host, &message)) {
+    let answer = move |Extension(MayWrite(may_write)): Extension<MayWrite>, head: Parts, body: Bytes| async move {
+        let message = serde_json::from_slice(&body).ok();
+        if !may_write && message.as_ref().is_some_and(|message| writes(&host, message)) {
             return (StatusCode::FORBIDDEN, NEEDS_TOKEN).into_response();
         }
-        service.handle(axum::http::Request::from_parts(head, Body::from(body))).await.into_response()
+        // A client that can only watch is not in charge of a roast.
+        let visit = may_write.then(|| identify(&host, &head, message));
+        let visit = visit.map(|(client, purpose)| (Visit::begin(&host, client, purpose), purpose));
+        let response = service.handle(axum::http::Request::from_parts(head, Body::from(body))).await.into_response();
+        match visit {
+            Some((visit, purpose)) => lasting(response, visit, purpose),
+            None => response,
+        }
     };
     Router::new().route(PATH, any(answer)).layer(DefaultBodyLimit::max(BODY_LIMIT))
 }
@@ -59,4 +73,43 @@ fn writes(host: &Host, message: &ClientJsonRpcMessage) -> bool {
         ClientJsonRpcMessage::Notification(_) => false,
         _ => true,
     }
+}
+
+/// Who asks, and what for. A stateless client has only the name that it gives.
+fn identify(host: &Host, head: &Parts, message: Option<ClientJsonRpcMessage>) -> (String, Purpose) {
+    let request = message.and_then(ClientJsonRpcMessage::into_request).map(|(request, _)| request);
+    let session = head.headers.get(HEADER_SESSION_ID).and_then(|id| id.to_str().ok()).map(str::to_owned);
+    let client = session.or_else(|| Some(request.as_ref()?.get_meta().client_info()?.name)).unwrap_or_default();
+    let purpose = match (&head.method, &request) {
+        (&Method::GET, _) | (_, Some(ClientRequest::SubscriptionsListenRequest(_))) => Purpose::Stream,
+        (&Method::DELETE, _) => Purpose::EndSession,
+        (_, Some(ClientRequest::CallToolRequest(call))) if is_for_roasting(host, &call.params.name) => {
+            Purpose::RoastTool
+        }
+        _ => Purpose::Other,
+    };
+    (format!("{client:.200}"), purpose)
+}
+
+fn is_for_roasting(host: &Host, tool: &str) -> bool {
+    let catalog = host.roasting.pinned_catalog().unwrap_or_else(|| host.components.current());
+    tools::is_native(tool) || catalog.tool_owner(tool).is_some_and(|it| it.description.area() == Some(Area::Roast))
+}
+
+/// The visit lasts as long as the response's body, which is dropped when the client hangs up.
+fn lasting(response: Response, mut visit: Visit, purpose: Purpose) -> Response {
+    // Some clients close a reply as soon as they have its result.
+    if purpose != Purpose::Stream || !response.status().is_success() {
+        visit.finish();
+    }
+    response.map(|body| {
+        let mut chunks = body.into_data_stream();
+        Body::from_stream(stream::poll_fn(move |context| {
+            let chunk = ready!(chunks.poll_next_unpin(context));
+            if chunk.is_none() {
+                visit.finish();
+            }
+            Poll::Ready(chunk)
+        }))
+    })
 }

@@ -161,4 +161,9 @@ fn waiting_ends_with_an_event_a_temperature_or_the_time() {
     let waiting = server.send_call("wait_for_roast_event", json!({"cursor": quiet["cursor"]}));
     server.run("mark_beans_added");
     assert_eq!(column(&server.receive(waiting)["result"]["structuredContent"]["events"], "kind"), ["beans_added"]);
+
+    let news = server.call("wait_for_roast_event", json!({"bean_temp_c": 2}));
+    assert!(news["roast_elapsed_seconds"].as_f64() >= Some(60.0), "the charge's fall passes nothing: {news}");
+    server.run("drop_beans");
+    assert_eq!(server.call("wait_for_roast_event", json!({"bean_temp_c": 300}))["reason"], "temperature");
 }

@@ -196,6 +196,10 @@ fn a_cold_session_that_had_heat_can_be_finalised() {
         json!(["clean", false, "pre_roast"])
     );
     assert_eq!([&done, &refused].map(|reply| reply.as_object().unwrap().len()), [27; 2]);
+    assert_eq!([&done["retained"], &refused["retained"]], [true, false]);
+    let connected = ["admission_driver_evidence", "final_driver_evidence"].map(|at| &done[at]["evidence"]["connected"]);
+    assert_eq!(connected, [true, false]);
+    assert_eq!(server.call(FINALISE, json!({"session_id": id})), done, "a second call repeats the result");
     assert_eq!(server.call(FINALISE, json!({"session_id": "0"}))["rejection_reason"], "unknown_session");
     let roast = server.begin();
     assert_eq!(server.call(FINALISE, json!({"session_id": roast}))["rejection_reason"], "session_purpose_not_eligible");

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Capability;
 use crate::contract::figures::{Figure, Group};
 use crate::contract::roast_sessions::{Receipt, RoasterError, Session};
-use crate::contract::roast_timeline::{Extent, Waited};
+use crate::contract::roast_timeline::{Crossing, Extent, Waited};
 use crate::contract::roaster::{Command, Milestone, PilotRequest};
 use crate::contract::{roast_export, roast_sessions, roast_timeline, roaster};
 use crate::roasting::{self, Caller, Mark, Request, When, timeline};
@@ -57,10 +57,10 @@ impl roast_timeline::Host for Guest {
         Ok(roasting::logs::ids(&self.call.host))
     }
 
-    fn wait(&mut self, cursor: Option<u32>, bean_c: Option<f64>, timeout_s: f64) -> Answered<Waited> {
+    fn wait(&mut self, cursor: Option<u32>, crossing: Option<Crossing>, timeout_s: f64) -> Answered<Waited> {
         let asked = Duration::try_from_secs_f64(timeout_s.min(LONGEST_WAIT.as_secs_f64())).unwrap_or_default();
         let timeout = asked.min(self.time_left().mul_f32(0.9));
-        self.wait_for(roasting::follow::wait(&self.call.host, cursor, bean_c, timeout))
+        self.wait_for(roasting::follow::wait(&self.call.host, cursor, crossing, timeout))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Turns status frames into readings that can be trusted, and keeps the commands at their cadence.
 
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use super::Line;
 use super::frame::{self, Frame, Splitter, Status};
@@ -61,6 +61,8 @@ pub struct Driver {
     /// The last three possible readings, and when the newest came.
     recent: Option<([Reading; 3], Instant)>,
     heard: Option<Instant>,
+    /// By the wall clock, which alone runs on while the computer sleeps.
+    listened: SystemTime,
     sent: Option<(Frame, Instant)>,
     send_failed: bool,
     /// When the roaster last reported what it was sent; `None` once a mismatch has been announced.
@@ -77,6 +79,7 @@ impl Driver {
             splitter: Splitter::default(),
             recent: None,
             heard: None,
+            listened: SystemTime::now(),
             sent: None,
             send_failed: false,
             agreed: Some(Instant::now()),
@@ -90,6 +93,9 @@ impl Driver {
     }
 
     pub fn listen(&mut self, now: Instant) -> Result<Reading, Blind> {
+        // What piled up while the process slept is not fresh, and the roaster may have ejected its beans since.
+        let away = std::mem::replace(&mut self.listened, SystemTime::now()).elapsed();
+        let was_away = self.line.is_wire() && away.is_ok_and(|away| away >= STALE_AFTER);
         let bytes = self.line.receive();
         self.facts.connected = bytes.is_ok() && !self.send_failed;
         for frame in self.splitter.feed(&bytes.unwrap_or_default()) {
@@ -100,7 +106,7 @@ impl Driver {
         }
         self.facts.read_errors = self.splitter.damaged;
         let is_fresh = |at: Instant| now - at < STALE_AFTER;
-        self.recent.take_if(|(_, at)| !self.facts.connected || !is_fresh(*at));
+        self.recent.take_if(|(_, at)| was_away || !self.facts.connected || !is_fresh(*at));
         match self.recent {
             Some((readings, _)) => Ok(median(readings)),
             None if !self.facts.connected => Err(Blind::PortLost),

@@ -15,7 +15,7 @@ use crate::roasting::keeper::alert;
 use crate::roasting::policy::{Source, Verdict};
 use crate::roasting::session::Session;
 use crate::roasting::timeline::{CHARGE, FIRST_CRACK};
-use crate::roasting::{Caller, Levels, Request, post};
+use crate::roasting::{Caller, Levels, Request, post, post_hold};
 use crate::sandbox::Call;
 
 /// Whatever the sandbox's deadline is, and wherever the worker is stuck.
@@ -141,9 +141,7 @@ impl Flight {
     /// The policy ignores this if a person has taken over meanwhile.
     fn cut_heat(&self, caller: Caller) {
         if let Some(cause) = self.failure.get().filter(|_| !self.has_cut_heat.swap(true, Ordering::SeqCst)) {
-            let hold = Request::Hold(format!("{cause} Heat is off until asked for again."));
-            // On a thread of its own, because the keeper must not wait for the link.
-            std::thread::spawn(move || post(&caller, &hold));
+            post_hold(caller, cause);
         }
     }
 

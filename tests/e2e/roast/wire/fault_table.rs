@@ -202,6 +202,45 @@ fn a_client_that_stops_reading_loses_the_heat_and_can_still_stop() {
 }
 
 #[test]
+fn a_client_that_stopped_reading_before_the_roast_loses_the_heat_too() {
+    let home = Home::new();
+    let (rig, mut server) = (Rig::start(&home, ""), home.serve());
+    server.run("get_server_info");
+    for _ in 0..20 {
+        server.send("tools/list", json!({}));
+    }
+    // Past the first 5 s of the stall, in which there is no roast.
+    std::thread::sleep(std::time::Duration::from_secs(7));
+    server.send_call("start_roast_session", json!({}));
+    rig.shows(OFF);
+    eventually("heat is sent", || {
+        server.send_call("set_heat", json!({"heat_level_percent": 100}));
+        rig.next(1).iter().any(|wire| wire[0] > 0).then_some(())
+    });
+    rig.shows(HELD);
+}
+
+#[test]
+fn heat_is_not_resumed_by_a_process_that_slept_and_ctrl_z_does_not_put_it_to_sleep() {
+    let home = Home::new();
+    let rig = Rig::start(&home, "");
+    // In a group of its own, as a shell starts it. The system does not suspend an orphaned one.
+    let mut server = Mcp::start(std::os::unix::process::CommandExt::process_group(home.command().arg("serve"), 0));
+    server.begin();
+    server.heat(100);
+    let mut bench = Bench { server, rig, home };
+    bench.signal(Signal::SIGTSTP);
+    assert_eq!(bench.rig.next(4), [HEATING; 4]);
+
+    bench.expect(HELD, 0.0, |bench| {
+        bench.signal(Signal::SIGSTOP);
+        std::thread::sleep(std::time::Duration::from_secs(3));
+        bench.signal(Signal::SIGCONT);
+    });
+    assert_eq!(bench.server.alerted("readings_back")["heat_level_percent"], 0);
+}
+
+#[test]
 fn a_log_that_nobody_reads_holds_up_nothing() {
     let home = Home::new();
     let rig = Rig::start(&home, "");

@@ -2,6 +2,7 @@
 
 mod driver;
 mod fault_table;
+mod http_clients;
 mod processes;
 mod real_logs;
 mod rig;

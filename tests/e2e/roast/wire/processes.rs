@@ -100,6 +100,23 @@ fn after_a_kill_heat_is_not_resumed_and_the_drop_needs_no_session() {
 }
 
 #[test]
+fn a_client_that_comes_back_while_the_last_server_is_leaving_can_drop_and_cool() {
+    let mut bench = Bench::roasting();
+    assert_says(&bench.server.fails("stop_cooling", json!({})), "Call drop_beans first");
+    drop(bench.server.process.0.stdin.take());
+    bench.rig.shows(DROPPED);
+    let from = bench.rig.sent().len();
+
+    let mut next = bench.home.serve();
+    assert_eq!(next.run("drop_beans")["event"]["payload"]["cooling_on"], true);
+    bench.rig.read(30, 30);
+    bench.server.process.0.wait().unwrap();
+    assert_eq!(next.run("start_cooling")["event"]["payload"]["cooling_on"], true);
+    assert_eq!(bench.rig.next(2), [STOPPED; 2]);
+    assert!(bench.rig.sent()[from..].iter().all(|wire| [DROPPED, STOPPED].contains(wire)));
+}
+
+#[test]
 fn the_socket_is_private_and_streams_the_timeline() {
     let home = Home::new();
     let mut server = home.serve();
