@@ -26,6 +26,10 @@ export const words = (name) =>
 /** @param {unknown} name */
 export const heading = (name) => words(name).replace(/^./, (first) => first.toUpperCase());
 
+/** Keeps both ends, since files differ at either. @param {string} text @param {number} most */
+export const shortened = (text, most) =>
+  text.length > most ? `${text.slice(0, most / 2)}…${text.slice(1 - most / 2)}` : text;
+
 const UNITS = Object.entries({
   c_per_min: "°C/min",
   ml_s: "ml/s",

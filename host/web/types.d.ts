@@ -93,6 +93,8 @@ interface Quantity {
   whileRoasting?: boolean;
   /** Off until it is asked for. */
   optional?: boolean;
+  /** The axis spans at least this, so that noise looks like noise. */
+  leastSpan?: number;
   digits?: number;
 }
 
@@ -116,7 +118,8 @@ interface Panel {
 
 interface Plot {
   panels: Panel[];
-  layers: number;
+  /** What each overlaid log is called. */
+  layers: string[];
   bands: { span: Span; label: string }[];
   marks: { at: number; label: string }[];
   pins: { at: number; label: string; channel: string }[];

@@ -8,7 +8,7 @@ import { createServer } from "node:http";
 import { basename, dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { binary, newHome, repository } from "../clients/support.js";
-import { exported, give, install, launch, run, simulated, visit } from "./support.js";
+import { exported, give, install, launch, run, simulated, textOnCanvas, visit } from "./support.js";
 
 const corpus = join(repository, "../shared/corpus");
 const needsCorpus = { skip: !existsSync(corpus) && `no ${corpus}` };
@@ -113,6 +113,17 @@ test("markup and formulas in names stay text, on the page and in exports", async
   assert.equal(curves.length, 41);
   assert.match(curves[2], /^"'=1\+1.json",false,0.25,/);
   assert.equal((await saved(page, "PNG")).toString("latin1", 1, 4), "PNG");
+});
+
+test("an unset clock shows no date, and a modelled flow is called an estimate on the chart too", async (t) => {
+  const samples = Array.from({ length: 80 }, (_, index) => ({ t: index * 250, cp: 9, ct: 93, fl: 2, pf: 2 }));
+  const page = await visit(t, browser, exported(newHome(t)));
+  const drawn = await textOnCanvas(page);
+  const shots = [undefined, 42].map((timestamp) => upload(`${timestamp}.json`, JSON.stringify({ timestamp, samples })));
+  await give(page, shots);
+  assert.deepEqual(await column(page, "started_at_unix_s"), ["", ""]);
+  assert.doesNotMatch(await page.locator("main").textContent(), /1970/);
+  await drawn("Pump flow (est.), ml/s");
 });
 
 test("a folder loads, and the table, the overlay and the chart work by keyboard", async (t) => {

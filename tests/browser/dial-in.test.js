@@ -17,7 +17,7 @@ async function counter(t, variables = {}) {
     const { requests } = await (await fetch(`http://${machine.address}/simulator/wire`)).json();
     return requests.filter((seen) => JSON.stringify(seen).includes(request)).length;
   };
-  return { address, assistant: await connect(t, env), sent };
+  return { address, machine: machine.address, assistant: await connect(t, env), sent };
 }
 
 test("a draft named with HTML stays text, and approving it twice reaches the machine once", async (t) => {
@@ -58,9 +58,38 @@ test("the library opens in the analyzer, with the facts that the assistant gets"
   await page.getByText(`${shots.length} shots open.`).waitFor();
   const { facts } = await call(assistant, "analyze_shot", { shot_id: shots[1].library_id });
   const row = page.locator(".shots tbody tr").nth(1);
+  assert.equal(await row.getAttribute("aria-current"), "true", "it opens on the last coffee, not on the backflush");
   for (const [name, value] of Object.entries(facts).filter(([, value]) => value !== null)) {
     assert.equal(Number(await row.locator(`[data-name=${name}] data`).getAttribute("value")), value, name);
   }
+});
+
+test("an earlier shot can be rated and its change drafted, on a phone too", async (t) => {
+  const { address, sent } = await counter(t);
+  const page = await visit(t, browser, `${address}#dial-in`, { viewport: { width: 390, height: 700 } });
+  const rate = page.getByRole("button", { name: "Rate: Shot 2" });
+  for (const part of [rate, page.locator(".timeline").getByText("#5")]) {
+    const { x, width } = await part.boundingBox();
+    assert.ok(x >= 0 && x + width <= 390, "it is in sight without scrolling sideways");
+  }
+  await rate.click();
+  await page.getByText("Next change, after Shot 2").waitFor();
+  await page.getByText("Sour", { exact: true }).click();
+  await page.getByRole("button", { name: "Save" }).click();
+  await page.getByRole("button", { name: "Draft this as a profile" }).click();
+  await page.getByRole("link", { name: "Review the draft" }).click();
+  await page.getByRole("button", { name: "Approve" }).waitFor();
+  assert.equal(await sent("profiles:save"), 0);
+});
+
+test("a shot that ran out of time can have a longer profile drafted", async (t) => {
+  const { address, machine } = await counter(t);
+  const headers = { "content-type": "application/json" };
+  await fetch(`http://${machine}/simulator/shot`, { method: "POST", headers, body: JSON.stringify({ grind: -7 }) });
+  const page = await visit(t, browser, `${address}#dial-in`);
+  await page.locator(".verdict").getByText("Allow the last phase").waitFor();
+  await page.getByRole("button", { name: "Draft this as a profile" }).click();
+  await page.getByRole("link", { name: "Review the draft" }).waitFor();
 });
 
 test("a shot is rated on the radar, and the next change is the assistant's", async (t) => {

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { after, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { announcing, call, connect, newHome } from "../clients/support.js";
-import { launch, visit } from "./support.js";
+import { launch, textOnCanvas, visit } from "./support.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -42,6 +42,42 @@ test("it shows the roast that the MCP server runs, and its stop reaches it from 
   await page.getByRole("button", { name: "Drop the beans" }).click();
   await page.getByRole("button", { name: "Stop cooling" }).waitFor();
   assert.equal((await call(assistant, "get_roast_state")).cooling_on, true);
+});
+
+test("a reference is named, and stays while a shot is looked at", async (t) => {
+  const env = newHome(t, { COFFEE_ROASTER_SIMULATION_SPEED: "20" });
+  const { address } = await announcing(t, env, [...WEB, "--demo"]);
+  const page = await visit(t, browser, address);
+  await page.getByText("shots open.").waitFor();
+  const row = (second) => ({
+    type: "telemetry",
+    monotonic_seconds: second,
+    bean_temp_c: 90 + second / 6,
+    env_temp_c: 200,
+  });
+  const log = Array.from({ length: 120 }, (_, index) => JSON.stringify(row(index * 5))).join("\n");
+  await page.locator("#files").setInputFiles({ name: "kenya.jsonl", mimeType: "text/plain", buffer: Buffer.from(log) });
+  await page.getByLabel("Overlay kenya.jsonl").check();
+  await page.getByRole("button", { name: "Shot 2", exact: true }).click();
+  await page.getByRole("link", { name: "Live" }).click();
+
+  const drawn = await textOnCanvas(page);
+  await call(await connect(t, env, ["--demo"]), "start_roast_session");
+  await page.getByLabel("The roast so far").getByText("kenya.jsonl").waitFor();
+  await drawn("B: kenya.jsonl");
+});
+
+test("a stop that cannot reach the roaster does not claim that the heat is off", async (t) => {
+  const roaster = await announcing(t, newHome(t), ["simulate", "hottop"]);
+  const env = newHome(t, { COFFEE_ROASTER_DRIVER: "hottop_kn8828b_2k_plus", COFFEE_ROASTER_PORT: roaster.address });
+  const page = await visit(t, browser, `${(await announcing(t, env, WEB)).address}#live`);
+  const assistant = await connect(t, env);
+  await call(assistant, "start_roast_session");
+  await call(assistant, "set_heat", { heat_level_percent: 70 });
+  roaster.child.kill();
+  await page.getByText("No fresh readings").waitFor();
+  await page.getByRole("button", { name: "Emergency stop" }).click();
+  await page.getByText(/did NOT reach the roaster.*unplug USB/).waitFor();
 });
 
 test("a stop with no roast says so, and stopping its cooling frees the roaster", async (t) => {

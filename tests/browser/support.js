@@ -60,6 +60,20 @@ export async function give(page, files) {
   await page.getByText(/^(\d|Nothing).* open\.$/).waitFor();
 }
 
+/** Gives a function that waits until the page has drawn a text on a canvas. */
+export async function textOnCanvas(page) {
+  await page.evaluate(() => {
+    const { prototype } = CanvasRenderingContext2D;
+    const { fillText } = prototype;
+    globalThis.drawn = new Set();
+    prototype.fillText = function (text, ...place) {
+      globalThis.drawn.add(text);
+      fillText.call(this, text, ...place);
+    };
+  });
+  return (text) => page.waitForFunction((text) => globalThis.drawn.has(text), text);
+}
+
 /** Installs a guest of `fixtures/guests`, built as the built-ins are. */
 export function install(env, guest) {
   const [folder, target] = [join(repository, "target/guests"), "wasm32-unknown-unknown"];

@@ -5,6 +5,7 @@ import { button, fill, h } from "../dom.js";
 import { payload, unpack } from "../engine/payload.js";
 import { analyze, cancelAll } from "../engine/pool.js";
 import { counted, messageOf } from "../format.js";
+import { otherKindOf } from "./facts.js";
 import { Table } from "./table.js";
 import { Viewer } from "./viewer.js";
 
@@ -59,7 +60,7 @@ export class Analyzer {
   }
 
   /**
-   * Adds the logs in order, and shows the first that can be read.
+   * Adds the logs in order, and shows the first that can be read, unless a coffee follows a flush.
    * @param {Source[]} offered
    * @param {"newer" | "older"} [age] Newer ones go to the top; older ones leave the view as it is.
    */
@@ -80,6 +81,8 @@ export class Analyzer {
     const reading = sources.slice(0, FILES_AT_ONCE).map(read);
     const progress = setInterval(() => this.#renderStatus(), PROGRESS_MS);
     let added = 0;
+    /** @type {Entry | undefined} */
+    let shown;
     for (let next = reading.length; reading.length > 0; next++) {
       const result = await reading.shift();
       if (batch !== this.#batch || !result) break;
@@ -89,8 +92,11 @@ export class Analyzer {
         this.#failures.push(result);
         continue;
       }
-      this.#entries.splice(age === "newer" ? added : this.#entries.length, 0, result);
-      if (added++ === 0 && age !== "older") this.#view(result);
+      this.#entries.splice(age === "newer" ? added++ : this.#entries.length, 0, result);
+      const isBetter = !shown || (shown === this.#lead && otherKindOf(shown.log) && !otherKindOf(result.log));
+      if (age === "older" || !isBetter) continue;
+      shown = result;
+      this.#view(result);
     }
     clearInterval(progress);
     this.#renderLists();
@@ -115,7 +121,7 @@ export class Analyzer {
 
   /** The logs that are ticked for overlaying. @param {Kind} kind */
   references(kind) {
-    return [...this.#compared].map(({ log }) => log).filter((log) => log.kind === kind);
+    return [...this.#compared].filter(({ log }) => log.kind === kind);
   }
 
   closeAll() {
@@ -130,9 +136,8 @@ export class Analyzer {
 
   /** @param {Entry | undefined} lead */
   #view(lead) {
-    if (lead?.log.kind !== this.#lead?.log.kind) this.#compared.clear();
     this.#lead = lead;
-    this.#viewer.show(lead ? [...new Set([lead, ...this.#compared])] : []);
+    this.#viewer.show(lead ? [...new Set([lead, ...this.references(lead.log.kind)])] : []);
     this.#renderLists();
   }
 
@@ -169,12 +174,10 @@ export class Analyzer {
 
   #renderLists() {
     this.#renderStatus();
-    const choice = {
-      lead: this.#lead,
-      compared: this.#compared,
-      isFull: this.#compared.size >= LAYER_NAMES.length - 1,
-    };
-    for (const table of this.#tables) table.show(this.#entries, choice);
+    for (const table of this.#tables) {
+      const isFull = this.references(table.kind).length >= LAYER_NAMES.length - 1;
+      table.show(this.#entries, { lead: this.#lead, compared: this.#compared, isFull });
+    }
     this.#viewer.stepButtons.hidden = this.#entries.length < 2;
     this.#problems.hidden = this.#failures.length === 0;
     const items = this.#failures.map(({ name, error }) => h("li", {}, h("strong", {}, name), ` ${error}`));

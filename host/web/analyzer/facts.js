@@ -27,5 +27,11 @@ export const FACTS = {
 /** @param {Log} log @param {Fact} fact */
 export const factOf = (log, { group, name }) => log.groups[group]?.[name] ?? null;
 
+/** What a run is if it is no coffee, such as `backflush`. @param {Log} log */
+export function otherKindOf({ groups }) {
+  const kind = groups.run?.kind;
+  return kind && kind !== "coffee" && kind !== "unknown" ? kind : undefined;
+}
+
 /** @param {Log} log */
 export const titleOf = ({ details }) => String(details.profile_name || details.title || details.beans || "");

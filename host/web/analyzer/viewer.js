@@ -5,8 +5,12 @@ import { LAYER_NAMES } from "../chart/paint.js";
 import { originOf, plotOf } from "../chart/plots.js";
 import { button, download, fill, grid, h, tiles } from "../dom.js";
 import { csv, date, heading, measure } from "../format.js";
-import { FACTS, factOf, titleOf } from "./facts.js";
+import { FACTS, factOf, otherKindOf, titleOf } from "./facts.js";
 import { endingOf, summary } from "./summary.js";
+
+/** An overlaid log's letter and dashes, with its name. @param {number} layer @param {string} name */
+export const layerKey = (layer, name) =>
+  h("span", {}, h("b", { class: `layer layer-${layer}` }, LAYER_NAMES[layer]), name);
 
 /** @param {Entry} entry */
 function captionOf({ name, log }) {
@@ -16,11 +20,10 @@ function captionOf({ name, log }) {
 }
 
 /** @param {Log} log */
-function badgesOf({ details, groups }) {
-  const kind = groups.run?.kind;
-  const isOdd = kind && kind !== "coffee" && kind !== "unknown";
+function badgesOf(log) {
+  const [{ details }, kind] = [log, otherKindOf(log)];
   const badges = [details.sample && "Sample", details.simulated && "Simulated", details.incomplete && "Incomplete"];
-  return [...badges, isOdd && heading(kind)].filter((badge) => typeof badge === "string");
+  return [...badges, kind && heading(kind)].filter((badge) => typeof badge === "string");
 }
 
 /** @param {Entry[]} entries */
@@ -83,10 +86,7 @@ export class Viewer {
     const facts = FACTS[log.kind];
     const values = (/** @type {Log} */ log) => facts.map((fact) => measure(factOf(log, fact), fact.unit, fact.digits));
     if (isOverlay) {
-      const rows = entries.map(({ name, log }, layer) => [
-        h("span", {}, h("b", { class: `layer layer-${layer}` }, LAYER_NAMES[layer]), name),
-        ...values(log),
-      ]);
+      const rows = entries.map(({ name, log }, layer) => [layerKey(layer, name), ...values(log)]);
       fill(this.#facts, grid([heading(log.kind), ...facts.map((fact) => fact.label)], rows));
     } else {
       const reason = (/** @type {number} */ index) =>
@@ -98,8 +98,7 @@ export class Viewer {
       this.#chart.element.scrollIntoView({ block: "nearest" });
     };
     fill(this.#side, summary(log, point));
-    const logs = entries.map((entry) => entry.log);
-    this.#chart.show(plotOf(logs, atFirstDrip));
+    this.#chart.show(plotOf(entries, atFirstDrip));
   }
 
   #fileName = () => `${this.#entries[0].name.replace(/^.*\/|\.\w+$/g, "")}-curves`;

@@ -150,7 +150,7 @@ export class Chart {
       const value = this.#cursor === undefined ? undefined : valueAt(series, this.#cursor);
       const text = value === undefined ? UNKNOWN : fixed(value, series.quantity.digits ?? 1);
       if (series.isTarget) return value === undefined ? "" : h("small", {}, `of ${text} `);
-      if (plot.layers === 1) return `${text} `;
+      if (plot.layers.length === 1) return `${text} `;
       const unit = h("small", {}, `${series.quantity.unit} `);
       return h("span", {}, h("small", {}, `${LAYER_NAMES[series.layer]} `), `${text} `, unit);
     };
@@ -168,7 +168,7 @@ export class Chart {
           "span",
           { class: "reading" },
           all.filter((series) => series.quantity === quantity).map(reading),
-          plot.layers === 1 && h("small", {}, quantity.unit),
+          plot.layers.length === 1 && h("small", {}, quantity.unit),
         ),
       );
     });

@@ -1,6 +1,6 @@
 // Draws a plot on a canvas. Every curve is named where it runs, so that colour is never the only cue.
 
-import { minutes } from "../format.js";
+import { minutes, shortened } from "../format.js";
 import { axisRange, clamp, indexAt, isGap, timeTicks, valueAt } from "./scale.js";
 
 /** @typedef {{ x: number, y: number, width: number, height: number }} Box */
@@ -206,9 +206,12 @@ export class Painter {
   /** Puts the name beside the curve, where the other curves are furthest away. @param {Placed} placed */
   #name({ series, y, box }) {
     const { label, unit, color: ink } = series.quantity;
-    const layer = this.plot.layers > 1 ? LAYER_NAMES[series.layer] : "";
-    const name = label.replace(" (est.)", "") + (unit && box.width > 420 ? `, ${unit}` : "");
-    const text = series.layer > 0 ? layer : `${name} ${layer}`.trim();
+    const layer = this.plot.layers.length > 1 ? LAYER_NAMES[series.layer] : "";
+    const name = label + (unit && box.width > 420 ? `, ${unit}` : "");
+    // An overlaid log is named on its first curve, and lettered on the rest.
+    const isFirst = this.placed.find((other) => other.series.layer === series.layer)?.series === series;
+    const log = isFirst ? `: ${shortened(this.plot.layers[series.layer], box.width > 420 ? 28 : 14)}` : "";
+    const text = series.layer > 0 ? layer + log : `${name} ${layer}`.trim();
     const width = this.#width(text);
     const others = this.placed.filter((other) => other.box === box && other.series !== series);
     const spots = [];

@@ -24,7 +24,7 @@ const LAYOUTS = {
           target: "target_flow_ml_s",
           spiky: true,
         },
-        { channel: "weight_g", label: "Weight", unit: "g", color: "amber", right: true, spiky: true },
+        { channel: "weight_g", label: "Weight", unit: "g", color: "amber", right: true, spiky: true, leastSpan: 10 },
         {
           channel: "scale_flow_g_s",
           label: "Scale flow",
@@ -153,8 +153,9 @@ function union(spans) {
   return [from, Math.max(from + 1, ...spans.map(([, to]) => to))];
 }
 
-/** The first log leads: the phases, marks and findings are its own. @param {Log[]} logs @returns {Plot} */
-export function plotOf(logs, atFirstDrip = false) {
+/** The first log leads: the phases, marks and findings are its own. @param {Entry[]} entries @returns {Plot} */
+export function plotOf(entries, atFirstDrip = false) {
+  const logs = entries.map(({ log }) => log);
   const [lead] = logs;
   const origins = logs.map((log) => originOf(log, atFirstDrip));
   const panels = LAYOUTS[lead.kind].map(({ quantities, ...panel }) => ({
@@ -185,7 +186,7 @@ export function plotOf(logs, atFirstDrip = false) {
   const { bands, marks } = landmarks(lead);
   return {
     panels: panels.filter((panel) => panel.series.length > 0),
-    layers: logs.length,
+    layers: entries.map(({ name }) => name),
     bands: bands
       .map(([from, to, label]) => ({ span: /** @type {Span} */ ([shifted(from), shifted(to)]), label }))
       .filter(({ span }) => span[0] < span[1]),

@@ -49,7 +49,8 @@ export function axisRange(series, view, divisions, floating) {
   const ranges = series.map((one) => rangeOf(one, view));
   const lowest = Math.min(...ranges.map(([low]) => low));
   const low = floating && Number.isFinite(lowest) ? lowest : 0;
-  const high = Math.max(low + (floating ? 2 : 0.1), ...ranges.map(([, high]) => high));
+  const leastSpan = series[0].quantity.leastSpan ?? (floating ? 2 : 0.1);
+  const high = Math.max(low + leastSpan, ...ranges.map(([, high]) => high));
   const decade = 10 ** Math.floor(Math.log10((high - low) / divisions));
   const candidates = [decade, decade * 10].flatMap((scale) =>
     ROUND_STEPS.map((round) => {

@@ -8,7 +8,7 @@ import { nameOf } from "./library.js";
 import { ratingForm } from "./rating.js";
 
 const HISTORY = 100;
-const CHANGES_TO_A_PROFILE = ["yield", "temperature", "profile"];
+const CHANGES_TO_A_PROFILE = ["yield", "temperature", "time_limit", "profile"];
 
 export class DialIn {
   #show;
@@ -23,7 +23,7 @@ export class DialIn {
     h("div", { class: "pair" }, this.#advice, this.#rating),
     this.#history,
   );
-  /** The shot in the form. */
+  /** The shot in the form, which the advice is for. */
   #rated = "";
   #latest = "";
   /** A slow reply to an earlier question is dropped. */
@@ -52,15 +52,18 @@ export class DialIn {
       this.#body.hidden = !latest;
       fill(this.#note, !latest && "No shots yet. Pull one, or run `demitasse sync` or `demitasse import`.");
       if (!latest) return;
-      if (!isRating || latest.library_id !== this.#latest) this.#rate(latest);
+      const stays = isRating && latest.library_id === this.#latest;
+      const chosen = (stays && found.shots.find((row) => row.library_id === this.#rated)) || latest;
       this.#latest = latest.library_id;
+      this.#rate(chosen);
       const rate = (/** @type {ShotRow} */ row) => {
         this.#rate(row);
         this.#rating.querySelector("input")?.focus();
+        this.#advise(row, ++this.#asked);
       };
       const title = h("header", {}, h("h2", {}, `History: ${counted(found.total, "shot")}`));
       fill(this.#history, title, timeline(found.shots), historyTable(found.shots, { rate, show: this.#show }));
-      await this.#advise(latest, asked);
+      await this.#advise(chosen, asked);
     } catch (error) {
       fill(this.#note, messageOf(error));
     }

@@ -42,6 +42,7 @@ export function historyTable(rows, { rate, show }) {
     });
   const cells = rows.map((row) => [
     h("span", {}, nameOf(row), row.simulated && h("span", { class: "badge" }, "Simulated")),
+    h("span", { class: "actions" }, action("Rate", row, rate), !row.no_trace && action("Curves", row, show)),
     row.date ?? UNKNOWN,
     row.profile ?? UNKNOWN,
     row.grind ?? UNKNOWN,
@@ -50,10 +51,10 @@ export function historyTable(rows, { rate, show }) {
     measure(row.time_s || null, "s"),
     row.rating ? `${row.rating} ★` : UNKNOWN,
     [row.balance, ...(row.findings ?? [])].filter(Boolean).map(words).join(", "),
-    h("span", { class: "actions" }, action("Rate", row, rate), !row.no_trace && action("Curves", row, show)),
   ]);
   const headings = [
     "Shot",
+    "Open",
     "Date",
     "Profile",
     "Grind",
@@ -62,7 +63,6 @@ export function historyTable(rows, { rate, show }) {
     "Time",
     "Rating",
     "Taste and findings",
-    "Open",
   ];
   return h("div", { class: "scroller" }, grid(headings, cells));
 }

@@ -1,6 +1,7 @@
 // The roast under way. The figures come from the same component as in the analyzer.
 
 import { findings, milestones } from "../analyzer/summary.js";
+import { layerKey } from "../analyzer/viewer.js";
 import { Chart } from "../chart/chart.js";
 import { originOf, plotOf } from "../chart/plots.js";
 import { button, fill, h, section, tiles } from "../dom.js";
@@ -22,6 +23,7 @@ import { tool } from "./api.js";
 const CHANNELS = ["bean_temp_c", "env_temp_c", "heat_level_percent", "fan_level_percent"];
 /** @type {Record<string, string | undefined>} */
 const TAGS = { number: "number", string: "text", boolean: "flag" };
+const NO_REFERENCE = "To draw a past roast behind this one, open its log and tick it under Shots.";
 const SILENCE_MS = 10_000;
 const REDRAW_MS = 500;
 
@@ -78,7 +80,7 @@ export class LiveRoast {
     this.#side,
   );
 
-  /** @param {() => Log[]} references The roasts to draw behind it. */
+  /** @param {() => Entry[]} references The roasts to draw behind it. */
   constructor(references) {
     this.#references = references;
     setInterval(() => this.#render(), SILENCE_MS / 4);
@@ -132,7 +134,8 @@ export class LiveRoast {
   /** @param {Log} log @param {Change} roast */
   #draw(log, { events }) {
     const references = this.#references();
-    const plot = plotOf([log, ...references]);
+    const layers = [{ name: "This roast", log }, ...references];
+    const plot = plotOf(layers);
     if (this.isUnderWay) plot.home = [plot.home[0], Math.max(plot.home[1], plot.extent[1])];
     this.#chart.show(plot, this.#log !== undefined);
     this.#log = log;
@@ -150,11 +153,12 @@ export class LiveRoast {
       earlier.length > 0 && section("Earlier alerts", ...earlier.map((alert) => h("p", { class: "caution" }, alert))),
       findings(log, (at) => this.#chart.moveCursor(at - originOf(log))),
       milestones(log),
-      references.length === 0 &&
-        section(
-          "Reference",
-          h("p", { class: "muted" }, "Open a roast log and tick it as a reference to draw it here."),
-        ),
+      section(
+        "Reference",
+        references.length > 0
+          ? layers.map(({ name }, layer) => h("p", { class: "written" }, layerKey(layer, name)))
+          : h("p", { class: "muted" }, NO_REFERENCE),
+      ),
     );
     this.#render();
   }
@@ -172,7 +176,8 @@ export class LiveRoast {
     const shown = badges.map((badge) => typeof badge === "string" && h("span", { class: "badge" }, badge));
     fill(this.#title, h("h2", {}, heading(phase).replace("Pre roast", "Preheating"), shown));
     this.#drop.hidden = closed;
-    this.#cool.hidden = closed || !device.cooling_on || !events.some(({ kind }) => kind === "beans_dropped");
+    const has = (/** @type {string} */ kind) => events.some((event) => event.kind === kind);
+    this.#cool.hidden = closed || !device.cooling_on || (has("beans_added") && !has("beans_dropped"));
 
     const { roast = {}, projection = {} } = this.#log?.groups ?? {};
     const now = isStale || closed ? {} : { ...device, ...projection };

@@ -93,7 +93,7 @@ export class LiveShot {
     const elapsed_s = numeric(now.elapsed_s) ?? (performance.now() - this.#beganAt) / 1000;
     if (elapsed_s < Number(this.#readings.at(-1)?.elapsed_s)) this.#readings = [];
     this.#readings.push({ ...now, elapsed_s });
-    const plot = plotOf([logOf(this.#readings)]);
+    const plot = plotOf([{ name: "This shot", log: logOf(this.#readings) }]);
     plot.home = plot.extent = [0, Math.max(USUAL_SHOT_S, elapsed_s)];
     this.#chart.element.hidden = false;
     this.#chart.show(plot, this.#readings.length > 1);

@@ -78,6 +78,10 @@ export function ratingForm(row, saved) {
         row.balance,
         ["sour", "balanced", "bitter"].map((name) => [name, heading(name)]),
       ),
+    ),
+    h(
+      "div",
+      { class: "fields" },
       field("Grind", "grind_setting", row.grind, "text"),
       field("Dose, g", "dose_in", row.dose_g, "number"),
       field("Yield, g", "dose_out", row.yield_g, "number"),
