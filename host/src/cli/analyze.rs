@@ -25,6 +25,7 @@ const EXTENSIONS: [&str; 3] = ["slog", "json", "shot"];
 
 /// Analyze espresso shots from GaggiMate, Gaggiuino or Decent files
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  demitasse analyze my-shot.slog\n  demitasse analyze history/ --json")]
 pub struct Args {
     /// Shot files, or folders to search for .slog, .json and .shot files
     #[arg(required = true, value_name = "FILE")]
@@ -54,7 +55,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     let reports: Vec<_> = analyses.map(render).collect();
     terminal::print(&reports.iter().flatten().map(String::as_str).collect::<Vec<_>>().join("\n"))?;
     for error in reports.iter().filter_map(|report| report.as_ref().err()) {
-        eprintln!("error: {}", report::one_line(error));
+        eprintln!("error: {}", terminal::one_line(error));
     }
     Ok(terminal::exit_code(reports.iter().all(Result::is_ok)))
 }

@@ -10,6 +10,7 @@ use crate::machine::drafts;
 
 /// Show a draft and, if you agree, send it to the machine
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse approve 1")]
 pub struct Args {
     /// From `demitasse drafts`
     id: u32,

@@ -8,7 +8,9 @@ use crate::host::Host;
 
 /// Show the latest writes to a device or the store
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse audit --limit 10")]
 pub struct Args {
+    /// How many
     #[arg(long, default_value_t = 50)]
     limit: u32,
     /// Print a JSON array

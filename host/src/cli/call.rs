@@ -14,6 +14,7 @@ use crate::tools;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  demitasse call list_recent_shots '{\"limit\": 3}'")]
 pub struct Args {
+    /// Its name
     tool: Option<String>,
     /// A JSON object
     #[arg(default_value = "{}", value_name = "JSON")]

@@ -1,18 +1,21 @@
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, ensure};
-use serde_json::{Value, json};
+use anyhow::Result;
+use serde_json::json;
 
 use super::analyze::{self, report};
 use super::terminal::{print, table};
+use super::tool::{call, items, text};
+use crate::contract::machines::MachineError;
 use crate::host::Host;
+use crate::machine;
 use crate::roasting::Stay;
 use crate::sandbox::Call;
-use crate::{machine, tools};
 
 /// Take a short tour on the simulators, with no hardware and no set-up
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse demo")]
 pub struct Args {}
 
 pub fn run(host: &Arc<Host>, _args: Args) -> Result<ExitCode> {
@@ -41,16 +44,16 @@ fn list_shots(host: &Arc<Host>) -> Result<()> {
     rows.extend(items(&reply["shots"]).map(|shot| {
         let seconds = shot["duration"].as_f64().unwrap_or_default() / 1000.0;
         let weight = shot["volume"].as_f64().map_or("-".into(), |grams| format!("{grams:.1} g"));
-        [text(&shot["id"]), text(&shot["profile"]), format!("{seconds:.0} s"), weight]
+        [text(&shot["id"]).into(), text(&shot["profile"]).into(), format!("{seconds:.0} s"), weight]
     }));
     print(&table(&rows))
 }
 
 fn analyze_latest(host: &Arc<Host>) -> Result<String> {
     heading("\"How was my last shot?\" (analyze_shot, which skips the backflush)")?;
-    let id = text(&call(host, "analyze_shot", json!({"shot_id": "latest"}))?["shot"]["shot_id"]);
+    let id = text(&call(host, "analyze_shot", json!({"shot_id": "latest"}))?["shot"]["shot_id"]).to_owned();
     let fetched = host.runtime.block_on(machine::shots::file(host, id.parse()?));
-    let bytes = fetched.map_err(|error| anyhow!("{}", error.message()))?;
+    let bytes = fetched.map_err(MachineError::into_report)?;
     let (shot, analysis) = analyze::analyze_bytes(&Call::new(host, "demo"), bytes)?;
     print(&report::render(&format!("Shot {id}"), &shot, &analysis))?;
     Ok(id)
@@ -59,12 +62,12 @@ fn analyze_latest(host: &Arc<Host>) -> Result<String> {
 fn rate(host: &Arc<Host>, shot: &str) -> Result<()> {
     heading("\"Two stars: sour and thin.\" (manage_shot_notes)")?;
     let note = json!({"shot_id": shot, "rating": 2, "balance_taste": "sour", "notes": "Thin", "dose_in": 18});
-    print(&text(&call(host, "manage_shot_notes", note)?["message"]))
+    print(text(&call(host, "manage_shot_notes", note)?["message"]))
 }
 
 fn advise(host: &Arc<Host>, shot: &str) -> Result<()> {
     heading("\"What should I change?\" (suggest_next_shot)")?;
-    print(&text(&call(host, "suggest_next_shot", json!({"shot_id": shot, "draft": false}))?["summary"]))
+    print(text(&call(host, "suggest_next_shot", json!({"shot_id": shot, "draft": false}))?["summary"]))
 }
 
 fn start_and_stop_a_roast(host: &Arc<Host>) -> Result<()> {
@@ -102,18 +105,4 @@ fn ask_for_too_much(host: &Arc<Host>) -> Result<()> {
 
 fn heading(title: &str) -> Result<()> {
     print(&format!("\n▸ {title}"))
-}
-
-fn call(host: &Arc<Host>, tool: &str, arguments: Value) -> Result<Value> {
-    let answer = host.runtime.block_on(tools::call(host, tool, serde_json::from_value(arguments)?));
-    ensure!(!answer.failed, "{tool}: {}", answer.text);
-    Ok(answer.json)
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
-
-fn text(value: &Value) -> String {
-    value.as_str().unwrap_or_default().to_owned()
 }

@@ -10,7 +10,9 @@ use crate::machine::drafts;
 
 /// List the profile changes that wait for your approval
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  demitasse drafts\n  demitasse drafts --discard 1")]
 pub struct Args {
+    /// Print a JSON array
     #[arg(long)]
     json: bool,
     /// Throw this draft away first

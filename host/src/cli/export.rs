@@ -1,16 +1,17 @@
 use std::collections::HashSet;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
-use serde_json::{Map, Value, json};
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
 
+use super::tool;
 use crate::host::Host;
 use crate::library::{self, analysis};
 use crate::sandbox::Call;
-use crate::tools;
+use crate::store::files;
 
 const COLUMNS: &str = "library_id id timestamp date profile kind ended_by time_s first_drip_s peak_pressure_bar \
     temperature_c coffee bag days_off_roast dose_g grind yield_g ratio tds_percent extraction_yield_percent rating \
@@ -25,6 +26,7 @@ enum Format {
 
 /// Write the library as a table, one shot a row, newest first
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  demitasse export shots.csv\n  demitasse export --json --raw files")]
 pub struct Args {
     /// A .csv or .json file. Without one, the table is printed
     file: Option<PathBuf>,
@@ -46,17 +48,17 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     analysis::refresh(&Call::new(host, "export"), || true)?;
     let extension = args.file.as_deref().and_then(Path::extension);
     let is_json = args.json || extension.is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-    let write = match args.format.unwrap_or(if is_json { Format::Json } else { Format::Csv }) {
-        Format::Csv => write_csv,
-        Format::Json => write_json,
+    let table = match args.format.unwrap_or(if is_json { Format::Json } else { Format::Csv }) {
+        Format::Csv => as_csv(host, &args)?,
+        Format::Json => as_json(host, &args)?,
     };
-    let Some(path) = &args.file else {
-        return write(host, &args, &mut BufWriter::new(io::stdout().lock())).map(|()| ExitCode::SUCCESS);
-    };
-    let mut table = Vec::new();
-    write(host, &args, &mut table)?;
-    crate::store::files::replace(path, &table)?;
-    eprintln!("Wrote {}.", path.display());
+    match &args.file {
+        Some(path) => {
+            files::replace(path, &table)?;
+            eprintln!("Wrote {}.", path.display());
+        }
+        None => io::stdout().write_all(&table)?,
+    }
     Ok(ExitCode::SUCCESS)
 }
 
@@ -65,10 +67,8 @@ fn each_shot(host: &Arc<Host>, args: &Args, mut take: impl FnMut(&Value) -> Resu
     let (mut offset, mut seen) = (json!(0), HashSet::<i64>::new());
     while !offset.is_null() {
         let search = json!({"coffee": args.coffee, "all_runs": true, "offline": true, "limit": 500, "offset": offset});
-        let search: Map<_, _> = serde_json::from_value(search)?;
-        let mut answer = host.runtime.block_on(tools::call(host, "search_shots", search));
-        ensure!(!answer.failed, "{}", answer.json["error"].as_str().unwrap_or(&answer.text));
-        for shot in answer.json["shots"].as_array().into_iter().flatten() {
+        let mut page = tool::call(host, "search_shots", search)?;
+        for shot in tool::items(&page["shots"]) {
             let key = shot["library_id"].as_str().and_then(|id| id.strip_prefix('L')?.parse().ok());
             let key = key.context("search_shots gave a shot without its library_id")?;
             if seen.insert(key) {
@@ -76,7 +76,7 @@ fn each_shot(host: &Arc<Host>, args: &Args, mut take: impl FnMut(&Value) -> Resu
                 args.raw.iter().try_for_each(|folder| write_raw(host, folder, key))?;
             }
         }
-        offset = answer.json["next_offset"].take();
+        offset = page["next_offset"].take();
     }
     Ok(())
 }
@@ -95,22 +95,21 @@ fn write_raw(host: &Host, folder: &Path, key: i64) -> Result<()> {
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn write_json(host: &Arc<Host>, args: &Args, out: &mut dyn Write) -> Result<()> {
-    let mut count = 0;
+fn as_json(host: &Arc<Host>, args: &Args) -> Result<Vec<u8>> {
+    let mut lines = Vec::new();
     each_shot(host, args, |shot| {
-        count += 1;
-        Ok(write!(out, "{}\n{shot}", if count == 1 { "[" } else { "," })?)
+        lines.push(format!("\n{shot}"));
+        Ok(())
     })?;
-    writeln!(out, "{}]", if count == 0 { "[" } else { "\n" })?;
-    Ok(out.flush()?)
+    Ok(format!("[{}\n]\n", lines.join(",")).into())
 }
 
-fn write_csv(host: &Arc<Host>, args: &Args, out: &mut dyn Write) -> Result<()> {
-    let mut table = csv::Writer::from_writer(out);
+fn as_csv(host: &Arc<Host>, args: &Args) -> Result<Vec<u8>> {
+    let mut table = csv::Writer::from_writer(Vec::new());
     let pointers: Vec<_> = COLUMNS.split(' ').map(|column| format!("/{column}")).collect();
     table.write_record(COLUMNS.split(' ').map(|column| column.trim_start_matches("taste/")))?;
     each_shot(host, args, |shot| Ok(table.write_record(pointers.iter().map(|pointer| cell(shot.pointer(pointer))))?))?;
-    Ok(table.flush()?)
+    Ok(table.into_inner()?)
 }
 
 fn cell(value: Option<&Value>) -> String {

@@ -22,6 +22,9 @@ const READBACK_TIME: Duration = Duration::from_secs(2);
 
 /// Try each command on a cold, empty, watched Hottop, and print the evidence as JSON
 #[derive(clap::Args)]
+#[command(after_help = "Example:
+  demitasse hottop-validate --i-understand-this-controls-hardware \\
+    --include-drop --include-emergency-stop")]
 pub struct Args {
     /// Required: this heats the roaster and runs its motors
     #[arg(long)]
@@ -29,17 +32,22 @@ pub struct Args {
     /// Also save the evidence here
     #[arg(long, value_name = "PATH")]
     output: Option<PathBuf>,
+    /// The heat to try
     #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u8).range(0..=100))]
     heat_percent: u8,
+    /// The fan to try
     #[arg(long, default_value_t = 30, value_parser = clap::value_parser!(u8).range(0..=100))]
     fan_percent: u8,
+    /// How long each step lasts
     #[arg(long, default_value = "2", value_parser = seconds)]
     step_duration_seconds: f64,
+    /// How long to read the probes first
     #[arg(long, default_value = "5", value_parser = seconds)]
     telemetry_wait_seconds: f64,
     /// Open the door and run the cooling tray
     #[arg(long)]
     include_drop: bool,
+    /// Send the emergency stop
     #[arg(long)]
     include_emergency_stop: bool,
     /// The evidence is JSON with or without this

@@ -26,6 +26,7 @@ const LONGEST_NOTE: u64 = 16 << 10;
 
 /// Add shot files to the library
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse import ~/Downloads/shots")]
 pub struct Args {
     /// Shot files, or folders to search. A GaggiMate's notes files go with the logs of the same number
     #[arg(required = true, value_name = "FILE")]
@@ -77,9 +78,9 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
         terminal::print_json(&json!({"new": new, "known": read - new, "failed": failures}))?;
     } else {
         terminal::print(&format!("New shots: {new}. Already in the library: {}.", read - new))?;
-        failed
-            .iter()
-            .for_each(|(file, error)| eprintln!("{}", terminal::printable(&format!("error: {file}: {error}"))));
+        for (file, error) in &failed {
+            eprintln!("error: {}", terminal::one_line(&format!("{file}: {error}")));
+        }
     }
     Ok(terminal::exit_code(failed.is_empty()))
 }

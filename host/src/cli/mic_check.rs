@@ -16,7 +16,9 @@ use crate::store::files;
 
 /// Check that the configured microphone hears something, and list the inputs
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse mic-check --duration-seconds 3")]
 pub struct Args {
+    /// How long to listen
     #[arg(long, default_value_t = 5.0, value_parser = parse_seconds)]
     duration_seconds: f64,
     /// The level, from 0 to 1, that the loudest tenth of a second must pass

@@ -11,27 +11,29 @@ mod drafts;
 mod export;
 mod hottop_validate;
 mod import;
-mod journal;
 mod mic_check;
 mod profile;
 mod record_check;
 mod roast;
 mod serve;
 mod simulate;
+mod skills;
 mod sync;
 pub mod terminal;
+mod tool;
 mod web;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use clap::{CommandFactory, Parser, Subcommand};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use crate::host::Host;
+use crate::journal::knowledge;
 use crate::sandbox::compile;
 use crate::settings::Settings;
 
@@ -39,7 +41,7 @@ const EXAMPLES: &str = "\
 Examples:
   demitasse demo                  a tour, with no hardware
   demitasse doctor                check the set-up
-  demitasse analyze 000196.slog   read one shot
+  demitasse analyze my-shot.slog  read one shot
   demitasse call analyze_shot '{\"shot_id\":\"latest\"}'";
 
 /// Lets an AI assistant dial in espresso and co-pilot a roast, without being able to hurt the machine.
@@ -54,6 +56,9 @@ struct Cli {
     /// A config.toml, or a RoastPilot YAML file
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Run as if started in this folder
+    #[arg(long, global = true, value_name = "DIR")]
+    folder: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -69,8 +74,10 @@ enum Command {
     Profile(profile::Args),
     Drafts(drafts::Args),
     Approve(approve::Args),
-    #[command(flatten)]
-    Journal(journal::Command),
+    Skills(skills::Args),
+    /// Print the assistant's instructions, for a client that ignores a server's own
+    #[command(after_help = "Example:\n  demitasse instructions > instructions.md")]
+    Instructions,
     Roast(roast::Args),
     MicCheck(mic_check::Args),
     RecordCheck(record_check::Args),
@@ -80,6 +87,7 @@ enum Command {
     Web(web::Args),
     Simulate(simulate::Args),
     /// Print a shell's completion script
+    #[command(after_help = "Example:\n  demitasse completions bash > demitasse.bash")]
     Completions {
         shell: clap_complete::Shell,
     },
@@ -88,11 +96,14 @@ enum Command {
 }
 
 pub fn run() -> Result<ExitCode> {
-    let Cli { command, demo, config } = Cli::parse();
-    if let Command::Compile = command {
-        return compile::serve_parent().map(|()| ExitCode::SUCCESS);
+    let Cli { command, demo, config, folder } = Cli::parse();
+    if let Some(folder) = folder {
+        std::env::set_current_dir(&folder)
+            .with_context(|| format!("cannot enter {}, named with --folder", folder.display()))?;
     }
     let only = match &command {
+        Command::Compile => return compile::serve_parent().map(|()| ExitCode::SUCCESS),
+        Command::Completions { shell } => return print_completions(*shell),
         Command::Serve(args) => args.only,
         Command::Doctor(args) => args.only,
         _ => None,
@@ -121,7 +132,8 @@ pub fn run() -> Result<ExitCode> {
         Command::Profile(args) => profile::run(host, args),
         Command::Drafts(args) => drafts::run(host, args),
         Command::Approve(args) => approve::run(host, args),
-        Command::Journal(command) => journal::run(host, command),
+        Command::Skills(args) => skills::run(args),
+        Command::Instructions => terminal::print(&knowledge::instructions(None)).map(|()| ExitCode::SUCCESS),
         Command::Roast(args) => roast::run(host, args),
         Command::MicCheck(args) => mic_check::run(host, args),
         Command::RecordCheck(args) => record_check::run(host, args),
@@ -130,8 +142,7 @@ pub fn run() -> Result<ExitCode> {
         Command::Audit(args) => audit::run(host, args),
         Command::Web(args) => web::run(host, args),
         Command::Simulate(args) => simulate::run(host, args),
-        Command::Completions { shell } => print_completions(shell),
-        Command::Compile => unreachable!("it needs no host, and was run above"),
+        Command::Compile | Command::Completions { .. } => unreachable!("they need no host, and were run above"),
     };
     // A read of stdin cannot be cancelled, so waiting for the runtime could take for ever.
     runtime.shutdown_background();

@@ -7,8 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail};
 use serde_json::{Value, json};
 
-use super::analyze::report::one_line;
-use super::terminal;
+use super::terminal::{self, one_line};
 use crate::contract::figures::{self, Figure};
 use crate::contract::profile_reports::{CheckedProfile, Problem};
 use crate::host::Host;
@@ -20,6 +19,7 @@ const MAX_FILE_MIB: u64 = 4;
 
 /// Check or convert a GaggiMate or Gaggiuino profile
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse profile check lever.json")]
 pub struct Args {
     #[command(subcommand)]
     command: Command,
@@ -31,6 +31,7 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Command {
     /// Explain a profile, and list its errors and what is legal but unwise
+    #[command(after_help = "Example:\n  demitasse profile check lever.json --no-scale")]
     Check {
         /// One profile as JSON, or an array of them
         file: PathBuf,
@@ -39,6 +40,7 @@ enum Command {
         no_scale: bool,
     },
     /// Print a profile in the other machine's format, and list what does not carry over
+    #[command(after_help = "Example:\n  demitasse profile convert lever.json > converted.json")]
     Convert {
         /// One profile as JSON
         file: PathBuf,

@@ -19,7 +19,9 @@ const SIDECAR: &str = "record-check.json";
 
 /// Record a few seconds from every recording microphone at once, and check each for a signal
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse record-check --seconds 3 --output-dir recordings")]
 pub struct Args {
+    /// How long to record
     #[arg(long, default_value_t = 5.0, value_parser = parse_seconds)]
     seconds: f64,
     /// Where to keep the files [default: a new temporary folder]

@@ -13,6 +13,7 @@ use crate::{components, machine, mcp, roasting, web};
 
 /// Run the MCP server on stdin and stdout
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  demitasse serve\n  demitasse serve --demo --http 127.0.0.1:8000")]
 pub struct Args {
     /// Offer only one half of the tools
     #[arg(long)]

@@ -14,6 +14,7 @@ const NOTES_READ_AGAIN: usize = 20;
 
 /// Fetch the machine's new shots and their notes into the library
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse sync")]
 pub struct Args {
     /// Read every shot's notes again, not only those of the newest 20
     #[arg(long)]

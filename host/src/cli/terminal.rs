@@ -10,6 +10,11 @@ pub fn printable(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() && !"\n\t".contains(letter), "\u{fffd}")
 }
 
+/// The same, and unable to forge another line.
+pub fn one_line(text: &str) -> String {
+    printable(&text.replace(['\n', '\t'], " "))
+}
+
 /// Prints a line or more. Unlike `println!`, it returns an error when the reader has gone.
 pub fn print(text: &str) -> Result<()> {
     Ok(writeln!(io::stdout().lock(), "{}", printable(text.trim_end()))?)
@@ -26,7 +31,7 @@ pub fn table<const COLUMNS: usize>(rows: &[[String; COLUMNS]]) -> String {
         std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
     let line = |row: &[String; COLUMNS]| {
         let cells: String = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
-        format!("{}\n", cells.trim_end())
+        format!("{}\n", one_line(cells.trim_end()))
     };
     rows.iter().map(line).collect()
 }

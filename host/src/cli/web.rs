@@ -14,6 +14,7 @@ use crate::{components, machine};
 
 /// Serve the local page and print its address, or write the shot analyzer as a static site
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  demitasse web --demo\n  demitasse web --export site")]
 pub struct Args {
     /// 0 takes any free port
     #[arg(long, value_name = "N", default_value_t = local::DEFAULT_PORT)]

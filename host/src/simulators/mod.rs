@@ -5,4 +5,5 @@ pub mod gaggiuino;
 pub mod hottop;
 pub mod network;
 pub mod puck;
+pub mod pull;
 mod trouble;

@@ -1,7 +1,7 @@
 //! One shot's analysis for a person to read.
 
 use super::{find_group, plot};
-use crate::cli::terminal;
+use crate::cli::terminal::{self, one_line};
 use crate::contract::figures::{Figure, Finding, Group, Value};
 use crate::contract::shots::{Report, Shot};
 
@@ -25,11 +25,6 @@ pub fn render(title: &str, shot: &Shot, report: &Report) -> String {
     notes.extend(shot.warnings.iter().map(|warning| format!("! {}\n", one_line(warning))));
     let parts = [heading(title, shot, report), plot::draw(shot), figures(report), phases(report), notes.concat()];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
-}
-
-/// A name from a file can neither steer the terminal nor forge a line of the report.
-pub fn one_line(text: &str) -> String {
-    terminal::printable(&text.replace(['\n', '\t'], " "))
 }
 
 fn value<'a>(figures: &'a [Figure], name: &str) -> Option<&'a Value> {

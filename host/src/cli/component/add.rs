@@ -11,8 +11,9 @@ use crate::store::files;
 
 /// Check a .wasm file, show what it asks for, and install it
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  demitasse component add target/wasm32-unknown-unknown/release/my_detector.wasm")]
+#[command(after_help = "Example:\n  demitasse component add my_detector.wasm")]
 pub struct Args {
+    /// The .wasm file
     file: PathBuf,
     /// Allow it one capability; you are asked to confirm
     #[arg(long = "grant", value_name = "CAPABILITY")]

@@ -18,6 +18,7 @@ const SAME_MOMENT_S: f32 = 1.0;
 
 /// Show where a diagnostics component's findings differ from those of the one in use, without installing it
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse component diff my_detector.wasm history/")]
 pub struct Args {
     /// The candidate's .wasm file
     file: PathBuf,

@@ -10,6 +10,7 @@ use crate::host::Host;
 
 /// Show each component's origin, version, hash and grants
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse component list")]
 pub struct Args {
     /// Print a JSON array
     #[arg(long)]

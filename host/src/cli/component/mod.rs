@@ -17,6 +17,7 @@ use crate::store::Write;
 
 /// List, install, remove, write and compare components
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse component list")]
 pub struct Args {
     #[command(subcommand)]
     command: Command,

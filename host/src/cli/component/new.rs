@@ -12,7 +12,9 @@ static WIT: Dir = include_dir!("$CARGO_MANIFEST_DIR/../wit");
 
 /// Start a Rust component in ./NAME: shot diagnostics, or a tool
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse component new my-detector")]
 pub struct Args {
+    /// Letters, digits, - and _
     name: String,
     /// Make a tool in place of diagnostics
     #[arg(long)]

@@ -11,7 +11,9 @@ use crate::host::Host;
 
 /// Uninstall a component and forget its grants; any built-in that it replaced comes back
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse component remove my-detector")]
 pub struct Args {
+    /// From `demitasse component list`
     name: String,
 }
 

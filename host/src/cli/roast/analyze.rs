@@ -25,6 +25,7 @@ const MILESTONES: [(&str, &str); 5] = [
 
 /// Report a roast's milestones, as marked and as its curve shows them
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse roast analyze batch.alog --chart batch.png")]
 pub struct Args {
     /// An Artisan or RoastPilot log, or a RoastPilot session folder
     file: PathBuf,

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::analyze::{log_file, minutes};
 use crate::cli::terminal;
+use crate::cli::tool::{items, text};
 use crate::host::Host;
 use crate::roasting::owner;
 use crate::roasting::pilot::{Step, Wish};
@@ -17,6 +18,9 @@ const NO_ROAST: &str = "no roast is under way for this data folder; start a sess
 ///
 /// With no plan and no targets, it is the plan that the pilot is advising by.
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  demitasse roast arm --first-crack 9:30 --drop-c 198
+  demitasse roast arm batch.alog --advise-only")]
 pub struct Args {
     /// A past session's id or folder, or an Artisan or RoastPilot log
     plan: Option<PathBuf>,
@@ -49,7 +53,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
         terminal::print("Nothing changed.")?;
         return Ok(ExitCode::FAILURE);
     }
-    ask(Step::Accept { ticket: offer["ticket"].as_str().unwrap_or_default().to_owned(), arm })?;
+    ask(Step::Accept { ticket: text(&offer["ticket"]).to_owned(), arm })?;
     terminal::print(match arm {
         true => "Armed. You still pour, mark and drop. Any change of heat or fan takes over.",
         false => "The pilot advises by this plan, and moves nothing.",
@@ -89,7 +93,7 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
 }
 
 fn render(offer: &Value) -> String {
-    let (plan, text) = (&offer["plan"], |value: &Value| value.as_str().unwrap_or_default().to_owned());
+    let plan = &offer["plan"];
     let degrees = |key: &str| plan[key].as_f64().map_or("-".into(), |bean_c| format!("{bean_c:.0} °C"));
     let time = |key: &str| plan[key].as_f64().map_or("-".into(), minutes);
     let simulated = if offer["simulated"] == true { "SIMULATED  " } else { "" };
@@ -102,6 +106,6 @@ fn render(offer: &Value) -> String {
         ]),
     ];
     lines.extend(plan["development_percent"].as_f64().map(|percent| format!("Development: {percent:.1} %.")));
-    lines.extend(offer["warnings"].as_array().into_iter().flatten().map(|warning| format!("! {}", text(warning))));
+    lines.extend(items(&offer["warnings"]).map(|warning| format!("! {}", text(warning))));
     lines.join("\n")
 }

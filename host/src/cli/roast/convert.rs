@@ -15,6 +15,7 @@ use crate::store::files;
 
 /// Write a roast log in another format
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse roast convert roast.jsonl roast.alog")]
 pub struct Args {
     /// An Artisan or RoastPilot log, or a RoastPilot session folder
     #[arg(value_name = "IN")]

@@ -18,6 +18,7 @@ use crate::sandbox::Call;
 
 /// Find first crack in a recording
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse roast listen roast.wav")]
 pub struct Args {
     /// PCM or float, 8 to 384 kHz, up to 64 channels and 6 hours
     wav: PathBuf,

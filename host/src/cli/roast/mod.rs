@@ -12,6 +12,7 @@ use crate::host::Host;
 
 /// Work with roast logs and audio, or arm the pilot
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse roast analyze batch.alog")]
 pub struct Args {
     #[command(subcommand)]
     command: Command,

@@ -8,6 +8,7 @@ use crate::simulators::gaggimate::{Options, Simulator};
 
 /// A GaggiMate on 127.0.0.1. Prints its address, for GAGGIMATE_HOST
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse simulate gaggimate --port 8080 --shots history/")]
 pub struct Args {
     #[command(flatten)]
     options: Options,

@@ -8,6 +8,7 @@ use crate::simulators::gaggiuino::{Options, Simulator};
 
 /// A Gaggiuino on 127.0.0.1. Prints its address, for GAGGIUINO_HOST
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse simulate gaggiuino --port 8081")]
 pub struct Args {
     #[command(flatten)]
     options: Options,

@@ -8,6 +8,7 @@ use crate::simulators::hottop::{FASTEST, Simulator};
 
 /// A Hottop on a pseudo-terminal; prints the port. Enter pours the beans in
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse simulate hottop --speed 20")]
 pub struct Args {
     /// Simulated seconds in a real one
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=FASTEST.into()))]

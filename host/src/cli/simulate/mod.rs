@@ -11,10 +11,11 @@ use anyhow::Result;
 
 use super::terminal;
 use crate::host::Host;
-use crate::simulators::gaggimate::Pull;
+use crate::simulators::pull::Pull;
 
 /// Run a simulated machine, or write simulated shots
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse simulate gaggimate")]
 pub struct Args {
     #[command(subcommand)]
     command: Command,

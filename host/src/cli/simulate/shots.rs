@@ -18,6 +18,7 @@ const TRUTH_FILE: &str = "simulated-truth.csv";
 
 /// Write simulated shots as .slog files, with a list of what was put into each
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse simulate shots --out shots --fault none,channel")]
 pub struct Args {
     /// How many shots
     #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=100_000))]

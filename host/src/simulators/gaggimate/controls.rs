@@ -1,26 +1,21 @@
 //! The routes under `/simulator`: what a person would do at the machine, and a view of the wire.
 
 use axum::extract::State;
-use axum::http::StatusCode;
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde_json::{Value, json};
 
+use super::Simulator;
 use super::history::History;
-use super::{Pull, Simulator};
+use crate::simulators::pull;
 
 pub fn routes() -> Router<Simulator> {
     Router::new()
-        .route("/shot", post(shot))
+        .route("/shot", pull::control(Simulator::pull))
         .route("/finish", post(async |State(simulator): State<Simulator>| simulator.state().finish_shot()))
         .route("/reset", post(reset))
         .route("/request", post(request))
         .route("/wire", get(wire))
-}
-
-async fn shot(State(simulator): State<Simulator>, Json(pull): Json<Pull>) -> Result<Json<Value>, (StatusCode, String)> {
-    let id = simulator.pull(&pull).map_err(|error| (StatusCode::BAD_REQUEST, format!("{error:#}")))?;
-    Ok(Json(json!({"id": id})))
 }
 
 /// As after flashing: no shots, no notes, and numbers start again.

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use jiff::Timestamp;
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::Firmware;
 use crate::simulators::puck::{self, Fault, IndexEntry, Recording, Sample, Setup};
+use crate::simulators::pull::Pull;
 use crate::store::files;
 
 const DAY_S: u32 = 86_400;
@@ -24,26 +24,6 @@ const WEEK: [(&str, Option<Fault>); 6] = [
     ("flat-9", Some(Fault::Channel { at_s: 18.0 })),
     ("backflush", None),
 ];
-
-/// A shot to pull.
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Pull {
-    pub fault: Option<String>,
-    /// Steps from dialled in; positive is coarser.
-    pub grind: f32,
-    pub no_scale: bool,
-    /// It keeps running until it is told to finish.
-    pub hold: bool,
-}
-
-impl Pull {
-    /// One seed, so one coffee: only the profile and the grind change the shot.
-    pub fn setup(&self) -> Result<Setup> {
-        let fault = self.fault.as_deref().map(str::parse::<Fault>).transpose().map_err(|error| anyhow!("{error}"))?;
-        Ok(Setup { grind: self.grind, scale: !self.no_scale, fault, ..Setup::new(4) })
-    }
-}
 
 #[derive(Clone)]
 pub struct Shot {

@@ -20,9 +20,8 @@ use serde_json::Value;
 use tokio::runtime::Handle;
 use tokio::sync::{broadcast, oneshot};
 
-pub use history::Pull;
-
 use super::network::{self, Network};
+use super::pull::Pull;
 use history::History;
 use profiles::Profiles;
 

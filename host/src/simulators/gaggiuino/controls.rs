@@ -1,27 +1,21 @@
 //! The routes under `/simulator`: what a person would do at the machine, and a view of the wire.
 
 use axum::extract::{Path, State};
-use axum::http::StatusCode;
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde_json::{Value, json};
 
 use super::Simulator;
-use crate::simulators::gaggimate::Pull;
+use crate::simulators::pull;
 
 pub fn routes() -> Router<Simulator> {
     let wire = async |State(simulator): State<Simulator>| Json(json!({"requests": *simulator.network.wire.lock()}));
     Router::new()
-        .route("/shot", post(shot))
+        .route("/shot", pull::control(Simulator::pull))
         .route("/finish", post(async |State(simulator): State<Simulator>| simulator.state.lock().finish_shot()))
         .route("/reset", post(async |State(simulator): State<Simulator>| simulator.state.lock().shots.clear()))
         .route("/profile/{id}", post(profile))
         .route("/wire", get(wire))
-}
-
-async fn shot(State(simulator): State<Simulator>, Json(pull): Json<Pull>) -> Result<Json<Value>, (StatusCode, String)> {
-    let id = simulator.pull(&pull).map_err(|error| (StatusCode::BAD_REQUEST, format!("{error:#}")))?;
-    Ok(Json(json!({"id": id})))
 }
 
 async fn profile(

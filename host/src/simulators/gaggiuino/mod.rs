@@ -16,8 +16,8 @@ use serde_json::Value;
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 
-use super::gaggimate::Pull;
 use super::network::{self, Network};
+use super::pull::Pull;
 
 const MOST_SOCKETS: usize = 3;
 const DAY_S: i64 = 86_400;

@@ -1,35 +1,28 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
 use super::terminal;
-use crate::host::Host;
 use crate::journal::knowledge;
 use crate::store::files;
 
-#[derive(clap::Subcommand)]
-pub enum Command {
-    /// List the assistant's skills, or install them as SKILL.md files
-    #[command(after_help = "Example:\n  demitasse skills --install ~/.claude/skills")]
-    Skills {
-        /// Write each to FOLDER/NAME/SKILL.md
-        #[arg(long, value_name = "FOLDER")]
-        install: Option<PathBuf>,
-        /// Overwrite skills of the same names that differ
-        #[arg(long, requires = "install")]
-        replace: bool,
-    },
-    /// Print the assistant's instructions, for a client that ignores a server's own
-    Instructions,
+/// List the assistant's skills, or install them as SKILL.md files
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  demitasse skills --install ~/.claude/skills")]
+pub struct Args {
+    /// Write each to FOLDER/NAME/SKILL.md
+    #[arg(long, value_name = "FOLDER")]
+    install: Option<PathBuf>,
+    /// Overwrite skills of the same names that differ
+    #[arg(long, requires = "install")]
+    replace: bool,
 }
 
-pub fn run(_host: &Arc<Host>, command: Command) -> Result<ExitCode> {
-    match command {
-        Command::Instructions => terminal::print(&knowledge::instructions(None))?,
-        Command::Skills { install: Some(folder), replace } => install(&folder, replace)?,
-        Command::Skills { install: None, .. } => {
+pub fn run(args: Args) -> Result<ExitCode> {
+    match args.install {
+        Some(folder) => install(&folder, args.replace)?,
+        None => {
             let rows = knowledge::skills(None).into_iter().map(|skill| [skill.about.name, skill.about.description]);
             terminal::print(&terminal::table(&rows.collect::<Vec<_>>()))?;
         }

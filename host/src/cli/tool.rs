@@ -1,0 +1,23 @@
+//! Calling a tool from a command, and reading its reply.
+
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use serde_json::Value;
+
+use crate::host::Host;
+use crate::tools;
+
+pub fn call(host: &Arc<Host>, tool: &str, arguments: Value) -> Result<Value> {
+    let answer = host.runtime.block_on(tools::call(host, tool, serde_json::from_value(arguments)?));
+    ensure!(!answer.failed, "{}", answer.json["error"].as_str().unwrap_or(&answer.text));
+    Ok(answer.json)
+}
+
+pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
