@@ -1,8 +1,6 @@
-"""Packs the built binary into target/package: an archive, and an .mcpb bundle for Claude Desktop.
+"""Packs a release, and describes it to the MCP Registry."""
 
-`package.py registry OWNER/REPOSITORY` instead prints server.json for the bundles found there.
-"""
-
+import argparse
 import hashlib
 import json
 import subprocess
@@ -12,7 +10,6 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-OUTPUT = ROOT / "target/package"
 BINARY = ROOT / "target/release" / ("demitasse.exe" if sys.platform == "win32" else "demitasse")
 
 
@@ -20,45 +17,64 @@ def printed(*command: str | Path) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
 
 
-def pack() -> None:
-    version = printed(BINARY, "--version").split()[-1]
+def tidied(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
+    entry.uid, entry.gid, entry.uname, entry.gname = 0, 0, "", ""
+    return None if entry.name.endswith("__pycache__") else entry
+
+
+def pack(binary: Path, folder: Path) -> None:
+    version = printed(binary, "--version").split()[-1]
     name = f"demitasse-{version}-{printed('rustc', '--print', 'host-tuple')}"
-    OUTPUT.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
 
-    archive, bundle = OUTPUT / f"{name}.tar.gz", OUTPUT / f"{name}.mcpb"
-    with tarfile.open(archive, "w:gz") as tar:
-        for file in (BINARY, ROOT / "LICENSE", ROOT / "README.md", ROOT / "docs"):
-            tar.add(file, f"{name}/{file.name}")
+    archive, bundle = folder / f"{name}.tar.gz", folder / f"{name}.mcpb"
+    with tarfile.open(archive, "w:gz", compresslevel=6) as tar:
+        for file in (binary, ROOT / "LICENSE", ROOT / "README.md", ROOT / "docs"):
+            tar.add(file, f"{name}/{file.name}", filter=tidied)
 
-    manifest = json.loads((ROOT / "packaging/manifest.json").read_text())
+    manifest = json.loads((ROOT / "packaging/manifest.json").read_bytes())
     manifest["version"] = version
     manifest["compatibility"] = {"platforms": [sys.platform]}
-    manifest["server"]["entry_point"] = BINARY.name
-    manifest["server"]["mcp_config"]["command"] = f"${{__dirname}}/{BINARY.name}"
+    manifest["server"]["entry_point"] = binary.name
+    manifest["server"]["mcp_config"]["command"] = f"${{__dirname}}/{binary.name}"
     with zipfile.ZipFile(bundle, "w", zipfile.ZIP_DEFLATED) as zipped:
         zipped.writestr("manifest.json", json.dumps(manifest, indent=2))
-        for file in (BINARY, ROOT / "LICENSE"):
+        for file in (binary, ROOT / "LICENSE"):
             zipped.write(file, file.name)
     print(archive, bundle, sep="\n")
 
 
-def print_registry_entry(repository: str) -> None:
-    server = json.loads((ROOT / "server.json").read_text())
-    server["name"] = f"io.github.{repository}"
-    release = f"https://github.com/{repository}/releases/download/v{server['version']}"
+def print_registry_entry(repository: str, tag: str, folder: Path) -> None:
+    version = tag.removeprefix("v")
+    bundles = sorted(folder.glob(f"demitasse-{version}-*.mcpb"))
+    if not bundles:
+        sys.exit(f"{folder} has no bundle of version {version}. The tag must be v and the version in Cargo.toml.")
+    server = json.loads((ROOT / "server.json").read_bytes())
+    server |= {"name": f"io.github.{repository}", "version": version}
+    release = f"https://github.com/{repository}/releases/download/{tag}"
     server["packages"] = [
         server["packages"][0]
         | {"identifier": f"{release}/{bundle.name}", "fileSha256": hashlib.sha256(bundle.read_bytes()).hexdigest()}
-        for bundle in sorted(OUTPUT.glob("*.mcpb"))
+        for bundle in bundles
     ]
     print(json.dumps(server, indent=2))
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--folder", type=Path, default=ROOT / "target/package", help="where the packages go")
+    commands = parser.add_subparsers(dest="command", required=True)
+    packing = commands.add_parser("pack", help="write an archive, and an .mcpb bundle for Claude Desktop")
+    packing.add_argument("binary", type=Path, nargs="?", default=BINARY)
+    registry = commands.add_parser("registry", help="print server.json for the bundles")
+    registry.add_argument("repository", metavar="OWNER/REPOSITORY")
+    registry.add_argument("tag")
+    given = parser.parse_args()
+    if given.command == "pack":
+        pack(given.binary.resolve(), given.folder)
+    else:
+        print_registry_entry(given.repository, given.tag, given.folder)
+
+
 if __name__ == "__main__":
-    match sys.argv[1:]:
-        case []:
-            pack()
-        case ["registry", repository]:
-            print_registry_entry(repository)
-        case _:
-            sys.exit(__doc__)
+    main()

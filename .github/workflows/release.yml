@@ -39,7 +39,7 @@ jobs:
         with:
           path: target/package
           merge-multiple: true
-      - run: python3 packaging/package.py registry "$GITHUB_REPOSITORY" > target/package/server.json
+      - run: python3 packaging/package.py registry "$GITHUB_REPOSITORY" "$GITHUB_REF_NAME" > target/package/server.json
       - run: gh release create "$GITHUB_REF_NAME" --draft --notes-file CHANGELOG.md target/package/*
         env:
           GH_TOKEN: ${{ github.token }}
