@@ -10,6 +10,7 @@ mod sandbox;
 #[path = "../support/mod.rs"]
 #[expect(dead_code, unused_imports, reason = "the end-to-end tests use the rest")]
 mod support;
+mod sweep;
 mod table;
 
 use std::process::{Command, ExitCode};
@@ -36,6 +37,9 @@ struct Options {
     /// How long to watch the roaster's command loop
     #[arg(long, default_value_t = 600)]
     cadence_seconds: u64,
+    /// List each of the sweep's cases, not only the slowest
+    #[arg(long)]
+    each: bool,
     /// Cargo passes this
     #[arg(long, hide = true)]
     bench: bool,
@@ -50,6 +54,7 @@ enum Section {
     Listening,
     Browser,
     Cadence,
+    Sweep,
 }
 
 fn main() -> ExitCode {
@@ -68,6 +73,7 @@ fn main() -> ExitCode {
                 table.all_met &= ended.unwrap().success();
             }
             Section::Cadence => roast::run_cadence(&mut table, options.cadence_seconds),
+            Section::Sweep => sweep::run(options.each),
         }
     }
     if table.all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE }

@@ -1,5 +1,8 @@
 //! The manual against the binary. `UPDATE_DOCS=1` rewrites the generated page.
 
+#[cfg(all(target_os = "linux", feature = "microphone"))]
+mod commands;
+
 use std::fs;
 use std::path::PathBuf;
 
@@ -69,34 +72,6 @@ fn links_between_pages_resolve() {
             assert!(target.exists(), "{}: {link}", page.display());
             let headings = fs::read_to_string(target).unwrap_or_default().to_lowercase().replace(' ', "-");
             assert!(anchor.is_empty() || headings.contains(&format!("#-{anchor}\n")), "{}: {link}", page.display());
-        }
-    }
-}
-
-/// Most need files or hardware to run, so this checks that the binary takes their commands, flags and tools.
-#[test]
-fn the_commands_that_the_pages_show_exist() {
-    let home = Home::new();
-    let tools = home.serve().tools();
-    for page in pages() {
-        let text = fs::read_to_string(&page).unwrap().replace("\\\n", " ");
-        let blocks = text.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next());
-        for line in blocks.flat_map(str::lines).filter_map(|line| line.split(" #").next()?.strip_prefix("demitasse ")) {
-            let (words, json) =
-                line.split_once('\'').map_or((line, "{}"), |(words, rest)| (words, rest.split('\'').next().unwrap()));
-            let words: Vec<_> = words.split_whitespace().take_while(|word| !["|", ">", "&"].contains(word)).collect();
-            let ran = home.run(&[&words[..], &["--help"]].concat());
-            assert!(ran.succeeded, "{}: demitasse {line}: {}", page.display(), ran.stderr);
-            if words.contains(&"call") {
-                let tool = tools.iter().find(|tool| words.iter().any(|word| tool["name"] == *word)).expect(line);
-                for name in serde_json::from_str::<Value>(json).expect(line).as_object().unwrap().keys() {
-                    assert!(
-                        tool["inputSchema"]["properties"][name].is_object(),
-                        "{}: {name} in {line}",
-                        page.display()
-                    );
-                }
-            }
         }
     }
 }

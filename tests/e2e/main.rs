@@ -8,6 +8,8 @@ mod journal;
 mod library;
 mod listening;
 mod profile_check;
+#[cfg(target_os = "linux")]
+mod release;
 mod roast;
 mod roast_logs;
 mod server;

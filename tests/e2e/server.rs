@@ -1,8 +1,10 @@
 //! The MCP server and the command line, whatever the tools.
 
+#[cfg(target_os = "linux")]
+mod idle;
+
 use serde_json::json;
 
-use crate::espresso::rig::Rig;
 use crate::support::{Home, Mcp, Ran};
 
 #[test]
@@ -53,18 +55,6 @@ fn the_tour_needs_no_set_up_and_says_that_it_is_simulated() {
 }
 
 #[test]
-fn the_configuration_that_doctor_prints_starts_a_working_server() {
-    let rig = Rig::new();
-    let report = rig.home.run(&["doctor", "--json"]).ok().json();
-    let launch = &report["mcpServers"]["demitasse"];
-    let mut command = std::process::Command::new(launch["command"].as_str().unwrap());
-    command.env_clear().args(launch["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()));
-    command.envs(launch["env"].as_object().unwrap().iter().map(|(name, value)| (name, value.as_str().unwrap())));
-    assert_eq!(launch["env"]["GAGGIMATE_HOST"], rig.address);
-    assert_eq!(Mcp::start(&mut command).call("list_recent_shots", json!({}))["count"], 6);
-}
-
-#[test]
 fn doctor_fails_when_the_machine_is_off_unless_only_the_roaster_matters() {
     let home = Home::new();
     let ran = home.run(&["doctor"]);
@@ -84,4 +74,24 @@ fn a_tilde_means_the_home_folder_as_it_would_in_a_shell() {
     let variables = &report["mcpServers"]["demitasse"]["env"];
     assert_eq!(variables["GAGGIMATE_MAX_TEMPERATURE"], "96");
     assert_eq!(variables["DEMITASSE_HOME"], home.path().join("data").to_str().unwrap());
+}
+
+#[test]
+fn completions_need_no_settings() {
+    let home = Home::new();
+    std::fs::write(home.path().join("config.toml"), "not TOML").unwrap();
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(home.run(&["completions", shell]).ok().stdout.contains("hottop-validate"), "{shell}");
+    }
+}
+
+#[test]
+fn a_reader_that_has_had_enough_is_no_error() {
+    let home = Home::new();
+    for arguments in [&["export"][..], &["export", "--json"], &["call"], &["audit"], &["instructions"]] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let ran = Ran::from(home.command().args(arguments).stdout(writer));
+        assert!(ran.succeeded && ran.stderr.is_empty(), "{arguments:?}: {ran:?}");
+    }
 }

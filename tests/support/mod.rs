@@ -1,7 +1,11 @@
 //! Running the binary in a folder of its own, away from any real machine.
 
 mod guests;
+pub mod help;
+pub mod http;
 mod mcp;
+#[cfg(target_os = "linux")]
+pub mod stage;
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
