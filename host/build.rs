@@ -68,7 +68,9 @@ fn bindings(wit: &Path) -> Result<String> {
 fn built_in(package: &Value, folder: &Path, guests: &Guests, out: &Path) -> Result<String> {
     let name = text(&package["name"]);
     let arguments = ["rustc", "--locked", "--lib", "--crate-type=cdylib", "--profile=guest", "--target", TARGET];
-    if !cargo(folder, guests).args(arguments).status()?.success() {
+    // Enough heap for most calls, since growing it takes system calls.
+    let heap = ["--", "-Clink-arg=--initial-heap=1048576"];
+    if !cargo(folder, guests).args(arguments).args(heap).status()?.success() {
         return Err(format!("the component {name} did not build").into());
     }
     let module =

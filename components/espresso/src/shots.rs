@@ -155,42 +155,27 @@ fn unstored(number: u32, raw_start: u32) -> StoredShot {
     }
 }
 
-fn analyse(shot: Shot, stored: StoredShot, contact: &mut Contact) -> Analysed {
-    let report = shot_diagnostics::diagnose(&shot);
-    let mut analysed = Analysed { shot, report, record: stored.into(), skipped: Vec::new() };
-    let Analysed { shot, report, record, .. } = &mut analysed;
+fn analyse(mut shot: Shot, stored: StoredShot, contact: &mut Contact) -> Analysed {
+    let mut report = shot_diagnostics::diagnose(&shot);
+    let mut record = Record::from(stored);
     if !record.stored.has_file {
         shot.warnings.push("This shot could not be stored in the library. Check the data folder's space.".into());
     }
     // An old log does not say why it ended. Where that is in doubt, the profile's stops settle it.
     let ended_by = report.group("run").and_then(|run| run.figures.text("ended_by"));
     let in_doubt = ended_by == Some("unknown") && shot.details.flag("weight_stop_armed") == Some(true);
-    if in_doubt && record.stored.number.is_some() && stops::add(shot, contact) {
-        *report = shot_diagnostics::diagnose(shot);
+    if in_doubt && record.stored.number.is_some() && stops::add(&mut shot, contact) {
+        report = shot_diagnostics::diagnose(&shot);
     }
-    analysed.refresh_record();
-    analysed
+    record.analysis = json!({"findings": report.findings.iter().map(|finding| &finding.name).collect::<Vec<_>>()});
+    record.update("details", &shot.details);
+    for name in ["facts", "run", "summary.temperature", "summary.flow", "summary.extraction"] {
+        record.update(name, report.group(name).map_or(&[], |group| &group.figures));
+    }
+    Analysed { shot, report, record, skipped: Vec::new() }
 }
 
 impl Analysed {
-    fn refresh_record(&mut self) {
-        let Self { shot, report, record, .. } = self;
-        record.analysis = json!({"findings": report.findings.iter().map(|finding| &finding.name).collect::<Vec<_>>()});
-        record.update("details", &shot.details);
-        for name in ["facts", "run", "summary.temperature", "summary.flow", "summary.extraction"] {
-            record.update(name, report.group(name).map_or(&[], |group| &group.figures));
-        }
-    }
-
-    /// Reads the shot's notes from the library again.
-    pub fn reload(&mut self) -> Result<()> {
-        if self.record.stored.has_file {
-            self.record = stored(self.record.stored.key)?.into();
-            self.refresh_record();
-        }
-        Ok(())
-    }
-
     /// Takes in what a person has typed on the machine. Without it the shot can still be judged.
     pub fn read_notes(&mut self, contact: &mut Contact) -> Result<()> {
         if let Some(number) = self.record.stored.number.filter(|_| keeps_notes())
@@ -198,7 +183,12 @@ impl Analysed {
         {
             self.shot.warnings.push(format!("Its notes could not be read. {why}"));
         }
-        self.reload()
+        if self.record.stored.has_file {
+            let analysis = self.record.analysis.take();
+            self.record = stored(self.record.stored.key)?.into();
+            self.record.analysis = analysis;
+        }
+        Ok(())
     }
 
     pub fn kind(&self) -> &Value {

@@ -46,6 +46,11 @@ pub mod about {
 
 pub use figures::Named;
 
+/// Unlike the standard library's copy, it uses the heap that an instance starts with before it asks for more.
+#[cfg(target_arch = "wasm32")]
+#[global_allocator]
+static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
+
 /// Exports `about` from the crate's manifest and sends panics to the host's log.
 #[macro_export]
 macro_rules! component {

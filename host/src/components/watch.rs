@@ -7,7 +7,7 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use anyhow::Result;
-use notify::{Event, RecursiveMode, Watcher};
+use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::host::Host;
 
@@ -32,13 +32,12 @@ fn follow(host: &Arc<Host>) -> Result<()> {
     // By name, because some systems report a path with its links resolved.
     let names = [&folder, &config_file].map(|path| path.file_name().map(OsStr::to_owned).unwrap_or_default());
     let matters = move |path: &Path| path.iter().rev().take(2).any(|part| names.iter().any(|name| name == part));
-    let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
-        let is_elsewhere = |event: &Event| !event.need_rescan() && !event.paths.iter().any(|path| matters(path));
-        // Reloading reads the files, which must not set off another reload.
-        if !event.is_ok_and(|event| event.kind.is_access() || is_elsewhere(&event)) {
+    let on_event = move |event: notify::Result<Event>| {
+        if !event.is_ok_and(|event| !event.need_rescan() && !event.paths.iter().any(|path| matters(path))) {
             let _ = changed.try_send(());
         }
-    })?;
+    };
+    let mut watcher = RecommendedWatcher::new(on_event, Config::default().with_event_kinds(changes_worth_a_look()))?;
     for parent in [folder.parent(), config_file.parent()].into_iter().flatten() {
         watcher.watch(parent, RecursiveMode::NonRecursive)?;
     }
@@ -50,5 +49,14 @@ fn follow(host: &Arc<Host>) -> Result<()> {
         super::reload(host);
         changes.recv()?;
         (0..MOST_EVENTS_SKIPPED).find(|_| changes.recv_timeout(PAUSE).is_err());
+    }
+}
+
+/// Never reads, since reloading reads. Where the system tells when a written file is closed, not each write either:
+/// the databases are in a watched folder.
+fn changes_worth_a_look() -> EventKindMask {
+    match cfg!(target_os = "linux") {
+        true => (EventKindMask::CORE - EventKindMask::MODIFY_DATA) | EventKindMask::ACCESS_CLOSE,
+        false => EventKindMask::CORE,
     }
 }

@@ -35,22 +35,23 @@ pub struct Imported {
 /// Stores what the machine has just served under `number`.
 pub fn keep(host: &Host, number: u32, raw_start: u32, bytes: &[u8]) -> Result<Kept> {
     let kept = host.library.write(|database| {
-        let key = match find(database, Some(number), raw_start, bytes)? {
-            Some(key) => key,
+        let (kept, is_news) = match find(database, Some(number), raw_start, bytes)? {
+            Some(key) => (store_file(database, key, bytes)?, claim_number(database, key, number)?),
             None => {
                 // Shots are fetched newest first, and one without a date must stay before its successor.
                 let successor = "SELECT place FROM shots WHERE on_machine AND number > ? ORDER BY number LIMIT 1";
                 let place =
                     date(raw_start).map_or_else(|| value(database, successor, [number]), |date| Ok(Some(date)))?;
                 let place = place.unwrap_or_else(|| Timestamp::now().as_second());
-                insert_seen(database, number, raw_start, place)?
+                let key = insert_seen(database, number, raw_start, place, Some(bytes))?;
+                (Kept { key, is_new: true, better: None }, true)
             }
         };
-        if claim_number(database, key, number)? {
+        if is_news {
             // The list that was last taken in no longer tells the whole story.
             set_state(database, "index", "")?;
         }
-        store_file(database, key, bytes)
+        Ok(kept)
     })?;
     if kept.is_new {
         audit(host, "library", "store shot", &format!("shot {number} as L{}", kept.key));
@@ -66,7 +67,11 @@ pub fn import(host: &Host, shots: &[Imported]) -> Result<usize> {
             let copy = value(database, "SELECT key FROM shots WHERE digest = ?", [digest(bytes)])?;
             let key = match copy.or(find(database, *number, *raw_start, bytes)?) {
                 Some(key) => key,
-                None => insert(database, *number, *raw_start, date(*raw_start).unwrap_or(0), None)?,
+                None => {
+                    let insert = "INSERT INTO shots (number, raw_start, place) VALUES (?, ?, ?)";
+                    run(database, insert, params![number, raw_start, date(*raw_start).unwrap_or(0)])?;
+                    database.last_insert_rowid()
+                }
             };
             new += usize::from(store_file(database, key, bytes)?.is_new);
             notes::fill_in(database, key, note)?;
@@ -127,24 +132,27 @@ fn store_file(database: &Connection, key: i64, bytes: &[u8]) -> Result<Kept> {
     Ok(Kept { key, is_new, better: None })
 }
 
-/// A shot from a machine joins the bag that was current when it was pulled.
-pub(super) fn insert_seen(database: &Connection, number: u32, raw_start: u32, place: i64) -> Result<i64> {
-    let pulled = date(raw_start).map_or(i64::MAX, |start| start + CLOCK_SLACK_S);
-    let bag = rows(database, "SELECT coffee, bag FROM bags WHERE since <= ? ORDER BY rowid DESC LIMIT 1", [pulled])?;
-    insert(database, Some(number), raw_start, place, bag.into_iter().next())
-}
-
-fn insert(
+/// A shot from a machine takes its number, and joins the bag that was current when it was pulled.
+pub(super) fn insert_seen(
     database: &Connection,
-    number: Option<u32>,
+    number: u32,
     raw_start: u32,
     place: i64,
-    bag: Option<(String, u32)>,
+    file: Option<&[u8]>,
 ) -> Result<i64> {
-    let (coffee, bag) = bag.unzip();
-    let statement = "INSERT INTO shots (number, raw_start, place, joined_coffee, joined_bag) VALUES (?, ?, ?, ?, ?)";
-    run(database, statement, params![number, raw_start, place, coffee, bag])?;
-    Ok(database.last_insert_rowid())
+    let pulled = date(raw_start).map_or(i64::MAX, |start| start + CLOCK_SLACK_S);
+    let current = "SELECT coffee, bag FROM bags WHERE since <= ? ORDER BY rowid DESC LIMIT 1";
+    let (coffee, bag) = rows::<(String, u32)>(database, current, [pulled])?.pop().unzip();
+    let insert = "INSERT INTO shots
+        (number, raw_start, place, joined_coffee, joined_bag, digest, made_by, holds_number, on_machine)
+        VALUES (?, ?, ?, ?, ?, ?, ?, 1, 1)";
+    run(database, insert, params![number, raw_start, place, coffee, bag, file.map(digest), file.map(|_| "")])?;
+    let key = database.last_insert_rowid();
+    release_number(database, key, number)?;
+    if let Some(bytes) = file {
+        run(database, "INSERT INTO files VALUES (?, ?)", params![key, bytes])?;
+    }
+    Ok(key)
 }
 
 /// From now on `number` means this shot. Returns whether that is news.
@@ -153,11 +161,14 @@ pub(super) fn claim_number(database: &Connection, key: i64, number: u32) -> Resu
         WHERE key = ?1 AND NOT (holds_number AND on_machine)";
     let is_news = run(database, claim, params![key, number])? > 0;
     if is_news {
-        let release =
-            "UPDATE shots SET holds_number = 0, on_machine = 0 WHERE number = ?2 AND key <> ?1 AND holds_number";
-        run(database, release, params![key, number])?;
+        release_number(database, key, number)?;
     }
     Ok(is_news)
+}
+
+fn release_number(database: &Connection, holder: i64, number: u32) -> Result<()> {
+    let release = "UPDATE shots SET holds_number = 0, on_machine = 0 WHERE number = ?2 AND key <> ?1 AND holds_number";
+    run(database, release, params![holder, number]).map(drop)
 }
 
 fn date(raw_start: u32) -> Option<i64> {

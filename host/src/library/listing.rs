@@ -59,7 +59,7 @@ fn list(database: &Connection, entries: &[(u32, Details)]) -> Result<usize> {
         let place = *clock.insert(place.unwrap_or_else(|| Timestamp::now().as_second()));
         let key = match &known {
             Some((key, ..)) => *key,
-            None => insert_seen(database, *number, raw_start, place)?,
+            None => insert_seen(database, *number, raw_start, place, None)?,
         };
         if known.is_none_or(|(_, placed, before)| placed != place || before != listing) {
             let update = "UPDATE shots SET place = ?, listing = ?, profile = ?, notes_due = 1 WHERE key = ?";

@@ -79,7 +79,12 @@ fn value<T: rusqlite::types::FromSql>(
 }
 
 fn set_state(database: &Connection, name: &str, text: &str) -> Result<()> {
-    run(database, "INSERT OR REPLACE INTO state VALUES (?, ?)", [name, text]).map(drop)
+    run(
+        database,
+        "INSERT INTO state VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = ?2 WHERE value <> ?2",
+        [name, text],
+    )
+    .map(drop)
 }
 
 /// A shot's file as it came.

@@ -168,5 +168,8 @@ async fn work(host: &Host, job: &Job, tally: &mut Tally) -> Outcome<()> {
 fn remember_gaps(host: &Host, missing: &[u32]) -> anyhow::Result<()> {
     let insert =
         "INSERT OR IGNORE INTO gaps SELECT ?1 WHERE EXISTS (SELECT 1 FROM shots WHERE number > ?1 AND on_machine)";
-    missing.iter().try_for_each(|number| host.library.write(|database| run(database, insert, [number])).map(drop))
+    if missing.is_empty() {
+        return Ok(());
+    }
+    host.library.write(|database| missing.iter().try_for_each(|number| run(database, insert, [number]).map(drop)))
 }

@@ -10,7 +10,7 @@ use super::device::Note;
 use super::{Outcome, device};
 use crate::host::Host;
 use crate::library::identity::{self, Kept};
-use crate::library::{query, unusable};
+use crate::library::unusable;
 
 /// Long enough to analyse a shot, and too short for its number to pass to another.
 const SHOWN_LATELY: Duration = Duration::from_secs(1);
@@ -20,7 +20,7 @@ pub struct Shown {
     shot: u32,
     at: Instant,
     pub start: u32,
-    /// Under way for a shot not seen before, so that they arrive while it is stored and analysed.
+    /// Under way for a shot not seen before, so that they arrive while it is analysed.
     pub notes: Option<JoinHandle<Outcome<Note>>>,
 }
 
@@ -42,32 +42,37 @@ pub async fn file(host: &Arc<Host>, shot: u32) -> Outcome<Vec<u8>> {
     let machine = device(host)?;
     host.machine.just_shown.take(shot);
     let bytes = machine.shot_file(shot).await?;
-    if let Some(start) = machine.keeps_notes().then(|| machine.shot_start(&bytes)).flatten() {
-        let is_known = query::numbered(host, shot).ok().flatten().is_some_and(|stored| stored.has_file);
+    let Some(start) = machine.shot_start(&bytes) else { return Ok(bytes) };
+    let (best, is_new) = best_copy(host, shot, start, bytes);
+    if machine.keeps_notes() {
         let shared = host.clone();
-        let notes = (!is_known).then(|| host.runtime.spawn(async move { device(&shared)?.notes(shot).await }));
+        let notes = is_new.then(|| host.runtime.spawn(async move { device(&shared)?.notes(shot).await }));
         *host.machine.just_shown.0.lock() = Some(Shown { shot, at: Instant::now(), start, notes });
     }
-    Ok(best_copy(host, shot, bytes))
+    Ok(best)
 }
 
-fn best_copy(host: &Host, shot: u32, bytes: Vec<u8>) -> Vec<u8> {
-    let kept = keep(host, shot, &bytes).inspect_err(|error| tracing::error!("shot {shot}: {}", error.message()));
-    kept.ok().flatten().and_then(|kept| kept.better).unwrap_or(bytes)
+/// With whether the library had no file for it.
+fn best_copy(host: &Host, shot: u32, start: u32, bytes: Vec<u8>) -> (Vec<u8>, bool) {
+    match identity::keep(host, shot, start, &bytes) {
+        Ok(kept) => (kept.better.unwrap_or(bytes), kept.is_new),
+        Err(error) => {
+            tracing::error!("shot {shot}: {}", unusable(error).message());
+            (bytes, false)
+        }
+    }
 }
 
 /// `None` if the file has no header.
 pub async fn store(host: &Host, shot: u32) -> Outcome<Option<Kept>> {
-    keep(host, shot, &device(host)?.shot_file(shot).await?)
+    let machine = device(host)?;
+    let bytes = machine.shot_file(shot).await?;
+    machine.shot_start(&bytes).map(|start| identity::keep(host, shot, start, &bytes)).transpose().map_err(unusable)
 }
 
 /// Fails if there is no such shot; `None` if it has no header yet.
 pub async fn start(host: &Host, shot: u32) -> Outcome<Option<u32>> {
-    let device = device(host)?;
-    Ok(device.shot_start(&best_copy(host, shot, device.shot_file(shot).await?)))
-}
-
-fn keep(host: &Host, shot: u32, bytes: &[u8]) -> Outcome<Option<Kept>> {
-    let start = device(host)?.shot_start(bytes);
-    start.map(|start| identity::keep(host, shot, start, bytes)).transpose().map_err(unusable)
+    let machine = device(host)?;
+    let bytes = machine.shot_file(shot).await?;
+    Ok(machine.shot_start(&bytes).and_then(|start| machine.shot_start(&best_copy(host, shot, start, bytes).0)))
 }

@@ -45,6 +45,9 @@ impl machine_read::Host for Guest {
     }
 
     fn notes(&mut self, shot: u32) -> Answer<Option<String>> {
+        if !notes::has_record(&self.call.host, shot) {
+            return self.ask_machine(notes::read(&self.call.host, shot));
+        }
         let note = self.finish_on_machine(async move |host| notes::read(host, shot).await)?;
         self.ask_machine(async { note })
     }

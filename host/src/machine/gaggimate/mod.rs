@@ -176,8 +176,11 @@ impl Device for Gaggimate {
     /// The web page keeps notes under the plain number; some tools have left them under the padded one.
     fn notes(&self, shot: u32) -> Pending<'_, Note> {
         Box::pin(async move {
-            let note = self.notes_under(&shot.to_string()).await?;
-            if note.is_empty() { self.notes_under(&format!("{shot:06}")).await } else { Ok(note) }
+            let ids = [shot.to_string(), format!("{shot:06}")];
+            match tokio::join!(self.notes_under(&ids[0]), self.notes_under(&ids[1])) {
+                (Ok(note), padded) if note.is_empty() => padded,
+                (plain, _) => plain,
+            }
         })
     }
 

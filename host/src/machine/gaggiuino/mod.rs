@@ -9,6 +9,8 @@ mod words;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
+use serde::Deserialize;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 pub use words::outline;
@@ -22,6 +24,7 @@ use crate::contract::machines::{Machine, MachineError, ProbeStep};
 use request::{Read, Write};
 use update::Socket;
 
+const ANSWER_LIMIT: usize = 1 << 20;
 const MOST_PROFILES: usize = 500;
 /// Before each reading back of a replaced profile.
 const PAUSES_MS: [u64; 5] = [20, 100, 400, 1000, 2000];
@@ -48,7 +51,7 @@ impl Gaggiuino {
     /// `None` for a 404.
     async fn read(&self, request: Read) -> Outcome<Option<Value>> {
         let body = self.http.get(&request.path()).await?;
-        body.map(|body| serde_json::from_slice(&body).map_err(|_| self.senseless(request))).transpose()
+        body.map(|body| json(&body).ok_or_else(|| self.senseless(request))).transpose()
     }
 
     async fn write(&self, request: Write<'_>) -> Outcome<Option<Vec<u8>>> {
@@ -103,7 +106,7 @@ impl Gaggiuino {
     async fn create(&self, profile: &SafeProfile) -> Outcome<StoredProfile> {
         let before = self.listed().await?;
         let answer = self.write(Write::Create(&profile.document)).await?.ok_or_else(too_old)?;
-        let id = serde_json::from_slice(&answer).ok().and_then(|answer| loose::id(&loose::object(&answer)["id"]));
+        let id = json(&answer).and_then(|answer| loose::id(&loose::object(&answer)["id"]));
         let id = id.filter(|id| before.iter().all(|(taken, _)| taken != id));
         let id = id.ok_or_else(|| MachineError::Device("The machine did not say what it stored.".into()))?;
         if let Some(held) = self.read_back(id, profile).await? {
@@ -165,6 +168,11 @@ impl Gaggiuino {
         let gone = || MachineError::ProfileNotFound("The machine no longer has that profile.".into());
         self.write(request).await?.map(drop).ok_or_else(gone)
     }
+}
+
+/// Only a shot is long, and as a tree of values JSON can take a hundred times its size.
+fn json(answer: &[u8]) -> Option<Value> {
+    (answer.len() <= ANSWER_LIMIT).then(|| serde_json::from_slice(answer).ok())?
 }
 
 fn number(id: &str) -> Outcome<u32> {
@@ -241,8 +249,14 @@ impl Device for Gaggiuino {
     }
 
     fn shot_start(&self, file: &[u8]) -> Option<u32> {
-        let shot: Value = serde_json::from_slice(file).ok()?;
-        Some(loose::number(&shot["timestamp"]).unwrap_or(0.0) as u32)
+        #[derive(Deserialize)]
+        struct Dated<'a> {
+            #[serde(borrow)]
+            timestamp: Option<&'a RawValue>,
+        }
+        let Dated { timestamp } = serde_json::from_slice(file).ok()?;
+        let start = timestamp.and_then(|raw| loose::number(&json(raw.get().as_bytes())?));
+        Some(start.unwrap_or(0.0) as u32)
     }
 
     fn numbers_profiles(&self) -> bool {

@@ -1,29 +1,24 @@
 //! Shot notes: kept on disk first, then merged into the machine's, now or when it next answers.
-//! The async functions block on the disk, so they run [`detached`].
+//! The async functions block on the disk, so they run [`detached`](super::detached).
 
 mod notebook;
 mod record;
+mod waiting;
 
 use std::collections::HashSet;
-use std::sync::Arc;
-use std::time::Duration;
 
 use serde_json::Value;
 use tokio::task::JoinHandle;
 
 pub use notebook::Notebook;
+pub use waiting::{deliver_now, keep_delivering};
 
 pub use super::device::Note;
-use super::{Author, Outcome, config, detached, device, shots, storage, take_turn};
+use super::{Author, Outcome, config, device, shots, storage, take_turn};
 use crate::contract::machines::{KeptNote, MachineError, NotesEdit, NotesOutcome};
 use crate::host::Host;
 use crate::library;
 use record::Record;
-
-const FIRST_RETRY: Duration = Duration::from_secs(1);
-const SLOWEST_RETRY: Duration = Duration::from_secs(30);
-/// How long another call is held up for the sake of waiting notes.
-const DELIVERY_PATIENCE: Duration = Duration::from_secs(3);
 
 /// The notes on this computer, and a sentence for each store of them that cannot be read.
 pub fn kept(host: &Host, shot: Option<u32>) -> (Vec<KeptNote>, Vec<String>) {
@@ -41,6 +36,11 @@ pub fn kept(host: &Host, shot: Option<u32>) -> (Vec<KeptNote>, Vec<String>) {
         ..Record::new(*shot, fields.clone()).shown()
     });
     (theirs.chain(ours).collect(), problems)
+}
+
+/// Whether [`read`] may write to the machine or wait for the disk. Without a record it has nothing to send or keep.
+pub fn has_record(host: &Host, shot: u32) -> bool {
+    !host.machine.notes.on(shot).is_ok_and(|records| records.is_empty())
 }
 
 /// The machine's note, after anything that was waiting has been merged into it.
@@ -204,54 +204,4 @@ async fn catch_up(host: &Host, shot: u32, start: Option<u32>) -> Outcome<Note> {
     let author = Author { component: "host".into(), tool: "waiting notes".into() };
     author.audit(host, "save notes", &format!("shot {shot}"), &verdict);
     delivered
-}
-
-async fn deliver_waiting(host: &Host) -> Outcome<()> {
-    let notebook = &host.machine.notes;
-    let _only_one = notebook.delivering.lock().await;
-    for waiting in notebook.waiting().map_err(storage)? {
-        let reason = match shots::start(host, waiting.shot).await {
-            Ok(start) if waiting.is_about(start) => match catch_up(host, waiting.shot, start).await {
-                // One note that the machine will not take must not hold up the others.
-                Ok(_) | Err(MachineError::Device(_) | MachineError::Invalid(_)) => continue,
-                Err(error) => return Err(error),
-            },
-            Ok(_) => "the machine has since given this number to another shot.",
-            Err(MachineError::ShotNotFound(_)) => "the machine has no such shot.",
-            Err(error) => return Err(error),
-        };
-        let _turn = take_turn(host, "notes").await?;
-        let current = notebook.waiting().map_err(storage)?.into_iter().find(|record| record.row == waiting.row);
-        if let Some(mut record) = current {
-            record.give_up(reason);
-            notebook.save(&mut record).map_err(storage)?;
-        }
-    }
-    Ok(())
-}
-
-fn any_waiting(host: &Host) -> bool {
-    host.machine.notes.waiting().is_ok_and(|waiting| !waiting.is_empty())
-}
-
-/// The machine has just answered. A one-shot command ends with its call, so the call waits a little.
-pub async fn deliver_now(host: &Arc<Host>) {
-    if any_waiting(host) {
-        let _ = tokio::time::timeout(DELIVERY_PATIENCE, detached(host, deliver_waiting)).await;
-    }
-}
-
-/// Tries again, ever more slowly, while notes wait. With none waiting it sleeps.
-pub async fn keep_delivering(host: Arc<Host>) {
-    loop {
-        let mut pause = FIRST_RETRY;
-        while detached(&host, async |host| any_waiting(host)).await.unwrap_or(false) {
-            tokio::time::sleep(pause).await;
-            if let Ok(Err(error)) = detached(&host, deliver_waiting).await {
-                tracing::debug!("notes are still waiting: {}", error.message());
-            }
-            pause = SLOWEST_RETRY.min(pause * 2);
-        }
-        host.machine.notes.queued.notified().await;
-    }
 }
