@@ -36,6 +36,9 @@ fn main() {
     let outcomes: Vec<_> = benches.iter_mut().flat_map(|bench| std::mem::take(&mut bench.outcomes)).collect();
     run("  the next coffee", &mut benches, simulation::demitasse);
 
+    let ceiling = 100.0 * simulation::best_share_in_two(first..first + 50 * COFFEES);
+    println!("On an unknown grinder, the best possible first move finishes {ceiling:.0} % in two shots.");
+
     let percent = |of: &dyn Fn(&dial_in::Advice, f64, bool) -> f64| {
         100.0 * outcomes.iter().map(|(advice, time_s, done)| of(advice, *time_s, *done)).sum::<f64>()
             / outcomes.len() as f64

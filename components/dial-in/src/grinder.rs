@@ -1,9 +1,9 @@
 //! Learning a grinder from a person's own shots.
 //!
 //! The logarithm of a shot's time is a level for its coffee and profile, plus a slope times the dial's
-//! position. The slope and the scatter belong to the grinder and the person, so every coffee teaches
-//! them. Each pair on a grid is weighed by how well it explains the shots, with a Kalman filter
-//! following each level as the beans age.
+//! position. The slope, the scatter and how fast a level wanders belong to the grinder and the person, so
+//! every coffee teaches them. Each combination on a grid is weighed by how well it explains the shots,
+//! with a Kalman filter following each level as the beans age.
 
 use std::collections::BTreeMap;
 
@@ -20,6 +20,8 @@ const BACKWARD_ODDS: f64 = 0.2;
 const SCATTERS: [(f64, f64); 5] = [(0.03, 0.15), (0.05, 0.45), (0.08, 0.25), (0.13, 0.1), (0.2, 0.05)];
 const DRIFT_PER_SHOT: f64 = 0.01;
 const DRIFT_PER_ROOT_DAY: f64 = 0.015;
+/// Multiples of those drifts, each with its prior weight. Retained grounds and weather make some set-ups restless.
+const RESTLESSNESS: [(f64, f64); 2] = [(1.0, 0.8), (4.0, 0.2)];
 /// No dial is quite even, so a move's effect is this much less certain than the slope.
 const UNEVENNESS: f64 = 0.15;
 const STRAY_SHARE: f64 = 0.03;
@@ -33,8 +35,9 @@ struct Point<'a> {
     steps: f64,
     /// As if it had run to the yield in question.
     log_time: f64,
-    /// The variance that its level has gained since the series' shot before, and the move since.
+    /// Since the series' shot before: the variance that time and another dose have added, and the move.
     drift: f64,
+    redosed: f64,
     moved: f64,
 }
 
@@ -42,6 +45,7 @@ struct Hypothesis {
     /// The change in log time for a step up the dial.
     slope: f64,
     scatter: f64,
+    restlessness: f64,
     weight: f64,
     /// The mean log time at the last shot's position, and its variance.
     level: f64,
@@ -74,13 +78,8 @@ impl Grinder {
         let (points, step_size) = points(shots, goal, yield_g)?;
         points.iter().find(|point| point.series == 0)?;
         let log_odds_up = match goal.higher_is_finer {
-            Some(higher) => {
-                if higher {
-                    1e3
-                } else {
-                    -1e3
-                }
-            }
+            Some(true) => 1e3,
+            Some(false) => -1e3,
             None => BACKWARD_ODDS.ln() + intent(&points, goal),
         };
         let steps_to_a_mark = if goal.grinder_step.is_some() { 1.0 } else { step_size.recip().max(1.0) };
@@ -127,30 +126,41 @@ impl Grinder {
 
     /// The next shot's time after this many steps finer; negative is coarser.
     pub fn forecast(&self, finer: f64) -> Forecast {
-        let (mean, deviation) = self.mean_and_deviation(|each| {
+        let next_shot = |each: &Hypothesis| {
             let (mean, variance) = each.after(finer);
             (mean, variance + each.scatter.powi(2))
-        });
-        Forecast { time_s: mean.exp(), spread_s: mean.exp() * deviation }
+        };
+        // The median, since the small chance of a very steep dial would drag a mean far out.
+        let (mean, deviation) = self.mean_and_deviation(next_shot);
+        let (mut low, mut high) = (mean - deviation, mean + deviation);
+        while high - low > 1e-4 {
+            let middle = low.midpoint(high);
+            *if self.share_below(middle, next_shot) < 0.5 { &mut low } else { &mut high } = middle;
+        }
+        Forecast { time_s: low.exp(), spread_s: low.exp() * deviation }
     }
 
     /// The chance that shots there would average within the goal.
     pub fn chance(&self, finer: f64, goal: &Goal) -> f64 {
         let [low, high] = [-goal.tolerance_s, goal.tolerance_s].map(|offset| (goal.time_s + offset).ln());
-        let within = |each: &Hypothesis| {
-            let (mean, variance) = each.after(finer);
-            // A logistic curve follows the normal distribution's to within 0.01.
-            let below = |edge: f64| 1.0 / (1.0 + (-1.702 * (edge - mean) / variance.sqrt()).exp());
-            each.weight * (below(high) - below(low))
-        };
-        self.hypotheses.iter().map(within).sum()
+        self.share_below(high, |each| each.after(finer)) - self.share_below(low, |each| each.after(finer))
+    }
+
+    /// The chance of a log time below `edge`, given each hypothesis's mean and variance.
+    fn share_below(&self, edge: f64, of: impl Fn(&Hypothesis) -> (f64, f64)) -> f64 {
+        // A logistic curve follows the normal distribution's to within 0.01.
+        let below = |(mean, variance): (f64, f64)| 1.0 / (1.0 + (-1.702 * (edge - mean) / variance.sqrt()).exp());
+        self.hypotheses.iter().map(|each| each.weight * below(of(each))).sum()
     }
 }
 
 impl Hypothesis {
     fn after(&self, finer: f64) -> (f64, f64) {
         let change = self.slope.abs() * finer;
-        (self.level + change, self.variance + DRIFT_PER_SHOT.powi(2) + (UNEVENNESS * change).powi(2))
+        (
+            self.level + change,
+            self.variance + (self.restlessness * DRIFT_PER_SHOT).powi(2) + (UNEVENNESS * change).powi(2),
+        )
     }
 }
 
@@ -181,21 +191,27 @@ fn points<'a>(shots: &'a [Shot<'a>], goal: &Goal, yield_g: f64) -> Option<(Vec<P
         let series = *series.entry((&shot.coffee, &shot.profile)).or_insert(count);
         let steps = (position - origin) / step_size;
         let before = points.iter().rfind(|point| point.series == series);
-        let (drift, moved) = before.map_or((0.0, 0.0), |before| (drift(before.shot, shot), steps - before.steps));
+        let (drift, redosed, moved) = before.map_or((0.0, 0.0, 0.0), |before| {
+            (drift(before.shot, shot), redosed(before.shot, shot), steps - before.steps)
+        });
         let log_time = shot.time_s?.ln() + YIELD_EXPONENT * (yield_g / shot.yield_g?).ln();
-        points.push(Point { shot, series, steps, log_time, drift, moved });
+        points.push(Point { shot, series, steps, log_time, drift, redosed, moved });
     }
     Some((points, step_size))
 }
 
-/// The variance that age and another dose add between two shots of one recipe.
+/// The variance that age adds between two shots of one recipe.
 fn drift(before: &Shot, after: &Shot) -> f64 {
-    const TIME_PER_DOSE: f64 = 2.0;
     let started = |shot: &Shot| shot.positive("started_at_unix_s");
     let days =
         started(before).zip(started(after)).map_or(0.0, |(then, now)| ((now - then).abs() / 86_400.0).min(365.0));
-    let dose = before.dose_g.zip(after.dose_g).map_or(0.0, |(then, now)| TIME_PER_DOSE * (now / then).ln());
-    DRIFT_PER_SHOT.powi(2) + DRIFT_PER_ROOT_DAY.powi(2) * days + dose.powi(2)
+    DRIFT_PER_SHOT.powi(2) + DRIFT_PER_ROOT_DAY.powi(2) * days
+}
+
+/// The variance that another dose adds.
+fn redosed(before: &Shot, after: &Shot) -> f64 {
+    const TIME_PER_DOSE: f64 = 2.0;
+    before.dose_g.zip(after.dose_g).map_or(0.0, |(then, now)| (TIME_PER_DOSE * (now / then).ln()).powi(2))
 }
 
 /// People mostly turn the dial toward the target, which hints at which way is finer.
@@ -217,11 +233,13 @@ fn prior(log_odds_up: f64, steps_to_a_mark: f64) -> impl Iterator<Item = Hypothe
     (-20..=13).flat_map(move |rung| {
         let offset = f64::from(rung) * 0.15;
         let density = 0.85 * normal(offset, variance) + 0.15 * normal(offset, 1.5_f64.powi(2));
-        SCATTERS.into_iter().flat_map(move |(scatter, share)| {
+        let habits = SCATTERS.into_iter().flat_map(|scatter| RESTLESSNESS.map(|restlessness| (scatter, restlessness)));
+        habits.flat_map(move |((scatter, scatter_share), (restlessness, restless_share))| {
             [1.0, -1.0].map(|sign| Hypothesis {
                 slope: sign * typical * offset.exp(),
                 scatter,
-                weight: (density * share).ln() + sign * log_odds_up / 2.0,
+                restlessness,
+                weight: (density * scatter_share * restless_share).ln() + sign * log_odds_up / 2.0,
                 level: 0.0,
                 variance: 0.0,
             })
@@ -236,7 +254,8 @@ fn follow(mut hypothesis: Hypothesis, points: &[Point]) -> Hypothesis {
     for point in points {
         let seen = point.log_time - hypothesis.slope * point.steps;
         let updated = levels[point.series].map_or((seen, noise), |(level, variance): (f64, f64)| {
-            let variance = variance + point.drift + (UNEVENNESS * hypothesis.slope * point.moved).powi(2);
+            let drift = hypothesis.restlessness.powi(2) * point.drift + point.redosed;
+            let variance = variance + drift + (UNEVENNESS * hypothesis.slope * point.moved).powi(2);
             // A stray shot, such as a badly prepared puck, should move the level little.
             let usual = (1.0 - STRAY_SHARE) * normal(seen - level, variance + noise);
             let either = usual + STRAY_SHARE * normal(seen - level, variance + STRAY_VARIANCE) + f64::MIN_POSITIVE;

@@ -28,7 +28,11 @@ impl Bean {
         let light = says(&roast, &["light", "filter", "nordic", "blond", "cinnamon"]);
         let dark = says(&roast, &["dark", "french", "italian", "vienna", "full city"]);
         let medium = says(&roast, &["med", "omni", "city"]);
-        let natural = says(&process, &["natural", "unwashed", "dry", "honey", "anaerob", "ferment", "carbonic"]);
+        let washed = says(&process, &["wash", "wet"]);
+        // Every washed coffee is fermented and dried too, and bags often say how.
+        let natural =
+            says(&process, &["natural", "unwashed", "honey", "anaerob", "co-ferment", "coferment", "carbonic"])
+                || !washed && says(&process, &["dry", "ferment"]);
         Self {
             roast: match (light, medium, dark) {
                 (true, false, false) => Some(1),
@@ -38,7 +42,7 @@ impl Bean {
                 (false, false, false) => None,
                 _ => Some(3),
             },
-            natural: (natural || says(&process, &["wash", "wet"])).then_some(natural),
+            natural: (natural || washed).then_some(natural),
             origin: key(figures, "origin"),
         }
     }

@@ -173,6 +173,9 @@ fn a_new_coffee_starts_from_its_roast_and_process() {
         (json!({ "roast_level": "medium-light", "process": "anaerobic natural" }), "natural-process", 40.0),
         (json!({ "roast_level": "Medium Dark" }), "lever-decline", 36.0),
         (json!({ "roast_level": "dark", "dose_g": 9 }), "dark-roast-gentle", 16.0),
+        (json!({ "roast_level": "light", "process": "Washed, 24 h dry fermentation" }), "light-roast-bloom", 45.0),
+        (json!({ "roast_level": "light", "process": "anaerobic washed" }), "natural-process", 40.0),
+        (json!({ "roast_level": "light", "process": "dry process" }), "natural-process", 40.0),
         (json!({ "ratio": 2.5 }), "classic-9-bar", 45.0),
     ];
     for (coffee, template, yield_g) in cases {
@@ -224,6 +227,13 @@ fn it_dials_in_sooner_than_either_baseline() {
     let [ours, one_step, nine_bars] = advisers
         .map(|adviser| quantile(&(0..100).map(|seed| Bench::new(seed).dial_in(adviser)).collect::<Vec<_>>(), 0.5));
     assert!(ours <= 3 && ours < one_step.min(nine_bars), "{ours}, {one_step}, {nine_bars}");
+}
+
+#[test]
+fn its_first_move_lands_two_thirds_as_often_as_the_best_possible() {
+    let in_two = (0..400).filter(|seed| Bench::new(*seed).dial_in(simulation::demitasse) <= 2).count() as f64 / 400.0;
+    let ceiling = simulation::best_share_in_two(0..4000);
+    assert!((2.0 / 3.0..1.0).contains(&(in_two / ceiling)), "{in_two} against {ceiling}");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The models against published values and real shots. `-- --nocapture` prints the errors.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use demitasse_sdk::Named;
@@ -11,7 +12,8 @@ use dial_in::{DialIn, Guest, PastShot};
 fn corpus(path: &str) -> Option<PathBuf> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus").join(path);
     if !path.exists() {
-        eprintln!("skipped: {} is absent", path.display());
+        // Written directly, because the test runner hides what a passing test prints.
+        writeln!(std::io::stderr(), "skipped: {} is absent", path.display()).unwrap();
     }
     path.exists().then_some(path)
 }
@@ -149,5 +151,5 @@ fn real_shot_times_are_forecast_from_the_shots_before() {
         "{} shots: off by {ours_s:.1} s, same as last by {same_s:.1} s; {covered:.2} within the spread",
         errors.len()
     );
-    assert!(errors.len() >= 10 && ours_s < 1.25 * same_s);
+    assert!(errors.len() >= 10 && ours_s < 1.05 * same_s);
 }

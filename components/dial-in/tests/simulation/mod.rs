@@ -5,6 +5,9 @@
 //! with a permeability that goes with the square of the particle size, after a fixed filling time.
 //! The adviser assumes a constant percentage for each step.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+
 use demitasse_sdk::Named;
 use demitasse_sdk::contract::figures::Figure;
 use dial_in::{Advice, DialIn, Guest, PastShot};
@@ -57,13 +60,12 @@ impl Bench {
     /// Opens a new coffee, and counts the shots up to and including the first at a done setting.
     /// A dial-in that never gets there counts as one more than [`MOST_SHOTS`].
     pub fn dial_in(&mut self, adviser: fn(&mut Self) -> Change) -> usize {
-        self.coffee += 1;
-        self.first_s = 12.0 + 48.0 * self.random.f64();
+        self.open_coffee();
         let (mut finer, mut ratio) = (0, 2.0);
         for shot in 1..=MOST_SHOTS {
             let mean_s = FILL_S + (self.mean_s(finer) - FILL_S) * ratio / 2.0;
-            let done = (mean_s - TARGET_S).abs() <= TOLERANCE_S && ratio == 2.0;
-            let time_s = mean_s * (1.0 + 0.05 * self.gaussian());
+            let done = is_on_target(mean_s) && ratio == 2.0;
+            let time_s = self.pull(mean_s);
             self.record(finer, ratio, time_s);
             self.outcomes.extend(self.pending.take().map(|advice| (advice, time_s, done)));
             if done {
@@ -74,6 +76,15 @@ impl Bench {
         }
         self.pending = None;
         MOST_SHOTS + 1
+    }
+
+    fn open_coffee(&mut self) {
+        self.coffee += 1;
+        self.first_s = 12.0 + 48.0 * self.random.f64();
+    }
+
+    fn pull(&mut self, mean_s: f64) -> f64 {
+        mean_s * (1.0 + 0.05 * self.gaussian())
     }
 
     /// Each step takes the same amount off the particle size, within the 4–15 % that a step may do.
@@ -120,6 +131,30 @@ impl Bench {
     fn last(&self, name: &str) -> f64 {
         self.history.last().unwrap().figures.number(name).unwrap()
     }
+}
+
+fn is_on_target(mean_s: f64) -> bool {
+    (mean_s - TARGET_S).abs() <= TOLERANCE_S
+}
+
+/// The most that any adviser can finish in two shots on an unknown grinder, as a share. It sees only the
+/// first shot's time, so for each second of that, this takes the move that hindsight shows to land most often.
+pub fn best_share_in_two(seeds: Range<u64>) -> f64 {
+    const FURTHEST: i32 = 25;
+    let (mut at_once, mut landings) = (0, BTreeMap::<u32, Vec<u32>>::new());
+    for mut bench in seeds.clone().map(Bench::new) {
+        bench.open_coffee();
+        if is_on_target(bench.first_s) {
+            at_once += 1;
+            continue;
+        }
+        let seen_s = bench.pull(bench.first_s) as u32;
+        let counts = landings.entry(seen_s).or_insert_with(|| vec![0; 2 * FURTHEST as usize + 1]);
+        for (count, finer) in counts.iter_mut().zip(-FURTHEST..) {
+            *count += u32::from(is_on_target(bench.mean_s(finer)));
+        }
+    }
+    f64::from(at_once + landings.values().filter_map(|counts| counts.iter().max()).sum::<u32>()) / seeds.count() as f64
 }
 
 /// Told the target, but nothing about the grinder. The person knows which way is finer.
