@@ -7,7 +7,8 @@ use crate::support::Home;
 #[test]
 fn an_hour_of_drum_fan_beans_speech_and_doors_is_not_first_crack() {
     let home = Home::new();
-    let fired = (0..12).filter_map(|seed| {
+    // The last two are hard ones: an uneven rattle, and a drum whose second tick is lost.
+    let fired = (0..12).chain([2014, 2237]).filter_map(|seed| {
         let report = listen(&home, &Scene::roaster(seed, 300.0).with_speech().with_doors().samples, RATE);
         (report["heard_s"] != 300.0 || first_crack(&report).is_some()).then(|| format!("seed {seed}: {report}"))
     });

@@ -110,6 +110,13 @@ mod tests {
     }
 
     #[test]
+    fn a_tick_that_goes_unheard_as_listening_begins_is_not_first_crack() {
+        for turns in [[1, 3, 4, 5, 6], [1, 2, 4, 5, 6]] {
+            assert!(onsets(turns.map(|turn| f64::from(turn) * 1.2)).is_empty(), "{turns:?}");
+        }
+    }
+
+    #[test]
     fn clicks_that_were_there_all_along_must_become_more_frequent() {
         let clicks = [6.0, 12.5, 20.0, 25.5, 33.5, 40.0, 47.3, 53.0, 60.0, 66.5];
         assert!(onsets(clicks.into_iter().chain([80.0, 83.0, 87.0])).is_empty());

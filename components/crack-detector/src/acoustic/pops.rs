@@ -26,6 +26,8 @@ const BLOCK_MS: usize = 100;
 const BACKGROUND_BLOCKS: Range<usize> = 5..30;
 /// Over the loudest impact in a typical tenth of a second, in power: twice its amplitude.
 const OVER_RATTLE: f32 = 4.0;
+/// An uneven rattle throws up louder impacts, so a pop must also lie this far out in their spread.
+const RATTLE_DEVIATIONS: i32 = 3;
 /// A lasting sound counts once it doubles the power that the machine has in its band...
 const OVER_MACHINE: f32 = 2.0;
 /// ...and is too strong beside the pop to be its echo.
@@ -35,11 +37,18 @@ const THUD_ALLOWANCE: f32 = 8.0;
 /// Bounces and echoes belong to the pop that caused them.
 const LEAST_GAP_MS: usize = 200;
 
-/// A tenth of a second, or what is usual for one.
-#[derive(Clone, Copy)]
+/// A tenth of a second.
 struct Block {
     mean: Power,
     peak: f32,
+}
+
+/// What the last few seconds of the machine sounded like.
+#[derive(Clone, Copy)]
+struct Background {
+    mean: Power,
+    /// No impact of its rattle is expected to reach this.
+    rattle_limit: f32,
 }
 
 /// A sound as sudden and short as a crack.
@@ -56,7 +65,7 @@ pub struct Pops {
     recent: [Power; KEPT_MS],
     heard_ms: usize,
     blocks: VecDeque<Block>,
-    background: Option<Block>,
+    background: Option<Background>,
     quiet_until_ms: usize,
 }
 
@@ -95,17 +104,17 @@ impl Pops {
         clicks
     }
 
-    fn is_click(&self, at_ms: usize, usual: Block) -> bool {
+    fn is_click(&self, at_ms: usize, usual: Background) -> bool {
         let peak = self.peak(at_ms, 0);
         let stands_over = |power: f32| peak >= self.threshold * power;
         stands_over(usual.mean.high)
-            && peak >= OVER_RATTLE * usual.peak
+            && peak >= usual.rattle_limit
             && NEARBY.into_iter().all(|offset| self.peak(at_ms, offset) <= peak)
             && stands_over(self.mean(at_ms, JUST_BEFORE).high)
             && stands_over(self.mean(at_ms, JUST_AFTER).high)
     }
 
-    fn has_lasting(&self, at_ms: usize, usual: Block, band: fn(Power) -> f32) -> bool {
+    fn has_lasting(&self, at_ms: usize, usual: Background, band: fn(Power) -> f32) -> bool {
         let slices = AROUND.step_by(SLICE_MS as usize).map(|from| band(self.mean(at_ms, from..from + SLICE_MS)));
         let loud = (OVER_MACHINE * band(usual.mean)).max(band(usual.mean) + OVER_ECHO * self.peak(at_ms, 0));
         slices.filter(|power| *power > loud).count() >= LASTING_SLICES
@@ -119,17 +128,23 @@ impl Pops {
             self.blocks.pop_front();
         }
         self.blocks.push_back(Block { mean, peak });
-        let median = |of: fn(&Block) -> f32| {
+        let ranked = |rank: usize, of: fn(&Block) -> f32| {
             let mut values: Vec<_> = self.blocks.iter().map(of).collect();
-            *values.select_nth_unstable_by(self.blocks.len() / 2, f32::total_cmp).1
+            *values.select_nth_unstable_by(rank, f32::total_cmp).1
         };
-        self.background = (self.blocks.len() >= BACKGROUND_BLOCKS.start).then(|| Block {
-            mean: Power {
-                high: median(|it| it.mean.high),
-                voice: median(|it| it.mean.voice),
-                low: median(|it| it.mean.low),
-            },
-            peak: median(|block| block.peak),
+        let median = |of| ranked(self.blocks.len() / 2, of);
+        self.background = (self.blocks.len() >= BACKGROUND_BLOCKS.start).then(|| {
+            let impact = median(|it| it.peak);
+            // A sixth of the blocks lie a deviation below the median, and no crack is among those.
+            let deviation = impact / ranked(self.blocks.len() / 6, |it| it.peak);
+            Background {
+                mean: Power {
+                    high: median(|it| it.mean.high),
+                    voice: median(|it| it.mean.voice),
+                    low: median(|it| it.mean.low),
+                },
+                rattle_limit: impact * OVER_RATTLE.max(deviation.powi(RATTLE_DEVIATIONS)),
+            }
         });
     }
 
