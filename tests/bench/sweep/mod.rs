@@ -68,24 +68,25 @@ fn commands<'a>(stage: &Stage, helps: &'a [Help]) -> Vec<(&'a str, [f64; 2])> {
 
 /// Cold is from starting a process to its first reply. A roast is meanwhile held by another process.
 fn tools(stage: &Stage, kind: Kind, rounds: &mut impl Iterator<Item = usize>) -> Vec<(String, [f64; 2])> {
-    let mut resident = Door::open(&stage.home, if kind == Kind::Call { Kind::Mcp } else { kind });
+    let mut owner = Door::open(&stage.home, Kind::Mcp);
+    let mut kept = (kind != Kind::Mcp).then(|| Door::open(&stage.home, kind));
     let mut round = |is_cold: bool| {
         let (mut session, mut times) = (json!(null), Vec::new());
         for (tool, label, mut arguments) in cases::round(rounds.next().unwrap(), stage.size) {
             if arguments["session_id"] == cases::LIVE {
                 arguments["session_id"] = session.clone();
             }
-            // Only a server can hold a roast, and this one must outlast the call.
-            let begins_roast = tool == "start_roast_session";
-            let (took_ms, (reply, _door)) = milliseconds(|| {
-                let mut door =
-                    (!begins_roast && (is_cold || kind == Kind::Call)).then(|| Door::open(&stage.home, kind));
-                (door.as_mut().unwrap_or(&mut resident).call(tool, arguments), door)
+            // Only an MCP server can do these, and it must outlast the call.
+            let is_for_owner = ["start_roast_session", "set_heat"].contains(&tool);
+            let (took_ms, (reply, _new)) = milliseconds(|| {
+                let mut new = (is_cold && !is_for_owner).then(|| Door::open(&stage.home, kind));
+                let door = new.as_mut().or(kept.as_mut()).filter(|_| !is_for_owner).unwrap_or(&mut owner);
+                (door.call(tool, arguments), new)
             });
-            if begins_roast {
+            if tool == "start_roast_session" {
                 session = reply["session"]["session_id"].clone();
             }
-            if !(begins_roast && kind == Kind::Call) {
+            if kind == Kind::Mcp || !is_for_owner {
                 times.push((format!("{tool} {label}").trim_end().to_owned(), took_ms));
             }
         }

@@ -8,10 +8,10 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::Stdio;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::http::Client;
-use super::{Background, Home, Mcp, repository};
+use super::{Background, Home, Mcp, Ran, repository};
 pub use shell::Shell;
 
 #[derive(Clone, Copy)]
@@ -43,7 +43,7 @@ impl Stage {
         let home = Home::new();
         home.run(&["simulate", "shots", "--out=history", "--fault=none,channel", "--count", &size.shots.to_string()])
             .ok();
-        let (first, gaggimate) = simulate(&home, &["gaggimate", "--shots=history"]);
+        let (first, gaggimate) = simulate(&home, &["gaggimate", "--shots=history", "--status-ms=5"]);
         let (second, gaggiuino) = simulate(&home, &["gaggiuino"]);
         let (folder, model) = (home.path().to_owned(), repository().join("fixtures/audio/tiny-model"));
         let home = home
@@ -62,24 +62,24 @@ impl Stage {
 
     /// Makes a new draft, and gives its number.
     pub fn draft(&self) -> u64 {
-        self.call("start_coffee", json!({"coffee": "Kiambu"}));
-        self.waiting_drafts().into_iter().max().unwrap()
+        let profile = json!({"action": "create", "template": "turbo", "profile_name": fastrand::u32(..).to_string()});
+        let mut command = self.home.command();
+        command.env("DEMITASSE_APPROVAL", "always").args(["call", "manage_profile", &profile.to_string()]);
+        Ran::from(&mut command).ok().json()["draft"]["id"].as_u64().unwrap()
     }
 
-    /// A server with a session on the mock roaster.
-    pub fn roasting(&self) -> Mcp {
+    /// A server whose mock roaster is heating, with a plan.
+    fn roasting(&self) -> Mcp {
         let mut server = Mcp::start(self.home.command().arg("serve").stderr(Stdio::null()));
         server.call("start_roast_session", json!({}));
+        server.call("set_heat", json!({"heat_level_percent": 50}));
+        server.call("roast_pilot", json!({"action": "plan", "first_crack_s": 570, "drop_c": 198}));
         server
     }
 
     fn waiting_drafts(&self) -> Vec<u64> {
         let drafts = self.home.run(&["drafts", "--json"]).ok().json();
         drafts.as_array().unwrap().iter().map(|draft| draft["id"].as_u64().unwrap()).collect()
-    }
-
-    fn call(&self, tool: &str, arguments: Value) {
-        self.home.run(&["call", tool, &arguments.to_string()]).ok();
     }
 
     fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
@@ -119,7 +119,9 @@ impl Stage {
             self.write(&file, samples::roast_log(number, self.size.roast_rows));
         }
         self.write("roast.jsonl", samples::roast_log(0, self.size.roast_rows));
-        self.home.run(&["roast", "convert", "roast.jsonl", "batch.alog"]).ok();
+        for name in ["batch.alog", "last-week.alog"] {
+            self.home.run(&["roast", "convert", "roast.jsonl", name]).ok();
+        }
         samples::write_noise(&self.home.path().join("roast.wav"), 48_000, self.size.audio_s);
 
         // The only microphone reads a file, whose bytes make a level of 0.19 as floats.

@@ -6,8 +6,6 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
-use serde_json::json;
-
 use super::{Stage, simulate};
 use crate::support::{Background, Mcp, Ran, skip};
 
@@ -106,11 +104,7 @@ impl<'a> Shell<'a> {
             *line = format!("COFFEE_ROASTER_DRIVER=hottop_kn8828b_2k_plus COFFEE_ROASTER_PORT={port} {line}");
             return Some(roaster);
         }
-        (line.contains("roast arm") || line.contains("emergency_stop")).then(|| {
-            let mut server = stage.roasting();
-            server.call("roast_pilot", json!({"action": "plan", "first_crack_s": 570, "drop_c": 198}));
-            server.process
-        })
+        (line.contains("roast arm") || line.contains("emergency_stop")).then(|| stage.roasting().process)
     }
 
     fn command(&self, line: &str) -> Command {
