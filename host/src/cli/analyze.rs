@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use rayon::prelude::*;
+use serde_json::value::RawValue;
 use walkdir::WalkDir;
 
 use super::terminal;
@@ -43,9 +44,15 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
         (path.display().to_string(), analysis)
     });
     if args.json {
-        let objects: Vec<_> = analyses.map(|(name, analysis)| json::object(name, analysis)).collect();
+        // Each becomes text at once, which takes a fraction of the memory that its tree does.
+        let written = |(name, analysis): (String, Result<_>)| -> Result<_> {
+            let is_ok = analysis.is_ok();
+            let text = serde_json::to_string_pretty(&json::object(name, analysis))?;
+            Ok((is_ok, RawValue::from_string(text.replace('\n', "\n  "))?))
+        };
+        let (are_ok, objects): (Vec<_>, Vec<_>) = analyses.map(written).collect::<Result<_>>()?;
         terminal::print_json(&objects)?;
-        return Ok(terminal::exit_code(objects.iter().all(|object| !object.contains_key("error"))));
+        return Ok(terminal::exit_code(!are_ok.contains(&false)));
     }
 
     let render = |(name, analysis): (String, Result<_>)| match analysis {

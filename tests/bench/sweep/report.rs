@@ -30,11 +30,12 @@ pub fn print(timings: &[Timing], prints_each: bool) {
     slowest.sort_by(|one, other| other.cold_ms.max(other.warm_ms).total_cmp(&one.cold_ms.max(one.warm_ms)));
     if !prints_each {
         let mut seen = std::collections::HashSet::new();
-        slowest.retain(|timing| seen.insert(timing.case.split(" -").next()));
+        slowest.retain(|timing| seen.insert(timing.case.split(" --").next()));
         slowest.truncate(SLOWEST_SHOWN);
     }
     println!("\n| Slowest first | Through | Input | Cold, ms | Warm, ms |\n|---|---|---|--:|--:|");
     for Timing { door, case, input, cold_ms, warm_ms } in slowest {
-        println!("| {case} | {door} | {input} | {cold_ms:.1} | {warm_ms:.1} |");
+        let case = if prints_each { case.as_str() } else { case.split(" --").next().unwrap() };
+        println!("| `{case}` | {door} | {input} | {cold_ms:.1} | {warm_ms:.1} |");
     }
 }

@@ -7,7 +7,7 @@ use std::{env, fs};
 use super::assert_does_the_main_job;
 use crate::support::{Ran, repository};
 
-/// Only the program's own speed suffers, and it builds in a fraction of the time.
+/// Quick to build. Cargo also names a crate's files after its profile, so this keeps them apart from the checkout's.
 const UNOPTIMISED: &str = "--config=profile.release.package.demitasse.opt-level=0";
 
 /// Commits the working tree to a repository apart, so that what is installed is what is under test.
@@ -44,9 +44,9 @@ fn the_documented_command_installs_a_working_program() {
             cargo.env_remove(name);
         }
     }
-    // The dependencies are those that the checkout has built. A package from Git has other file names there.
+    // The dependencies are those that the checkout has built.
     cargo.env("CARGO_BUILD_BUILD_DIR", scratch.ancestors().nth(2).unwrap());
-    // These two would have the same names as the checkout's.
+    // The finished program and the components would overwrite the checkout's.
     cargo.env("CARGO_TARGET_DIR", scratch.join("target")).env("DEMITASSE_GUEST_TARGET_DIR", scratch.join("guests"));
     assert!(cargo.status().unwrap().success());
 
