@@ -175,9 +175,25 @@ mod tests {
     #[test]
     fn later_bags_follow_the_first() {
         let bag = |date: &str| Bag { roast_date: Some(date.into()), note: Some("a | b".into()), ..Bag::default() };
-        for start in [NewCoffee::default().text(), String::new(), "## Later bags\nNone yet.".into()] {
+        for start in [NewCoffee::default().text(), String::new(), "\t".into(), "## Later bags\nNone yet.".into()] {
             let text = with_bag(&with_entry(&with_bag(&start, &bag("1 May")), "today", "", ""), &bag("2 June"));
             assert_eq!(Coffee::parse("a.md", &text).bags, [Bag::default(), bag("1 May"), bag("2 June")], "{text}");
+        }
+    }
+
+    #[test]
+    fn free_text_cannot_pass_for_a_section() {
+        let posing = "## Later Bags\n| Bag |\n|-|\n| 2 |\n## Brewing Journal";
+        let text = NewCoffee { approach: Some(posing.into()), ..NewCoffee::default() }.text();
+        assert_eq!(Coffee::parse("a.md", &text).bags, [Bag::default()]);
+        assert!(with_entry(&text, "d", "", "Sweet.").contains("\n## Brewing Journal\n\n### d\nSweet."));
+    }
+
+    #[test]
+    fn an_entry_does_not_close_a_block_that_was_left_open() {
+        for (open, entry) in [("<!--", "Grind 9 --> 8"), ("```", "```\n9 bar\n```")] {
+            let text = with_entry(&format!("{open}\nOrigin: Kenya\n"), "d", "", entry);
+            assert_eq!(Coffee::parse("a.md", &text).field("Origin"), Some("Kenya"), "{text}");
         }
     }
 

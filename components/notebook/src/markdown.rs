@@ -72,8 +72,10 @@ impl<'a> Document<'a> {
 
     /// The lines from the heading that reads `title` to the section's last text, without a rule that leads on.
     pub fn section(&self, title: &str) -> Option<Range<usize>> {
+        let title = label(title);
         let (start, level) = self.lines.iter().enumerate().find_map(|(at, line)| {
-            line.heading().filter(|(_, given)| label(given) == label(title)).map(|(level, _)| (at, level))
+            // Deeper headings are free text: see `contained`.
+            line.heading().filter(|(level, given)| *level <= 3 && label(given) == title).map(|(level, _)| (at, level))
         })?;
         // Entries are at level 3, so they never end a section, whatever level its heading was given.
         let ends = |line: &Line| line.heading().is_some_and(|(other, _)| other <= level.min(2));
@@ -138,6 +140,7 @@ impl<'a> Document<'a> {
         }
         let end = self.source.len();
         let lead = match self.last_text_before(self.lines.len()).map(|last| &self.lines[last]) {
+            None if self.lines.last().is_some_and(|blanks| blanks.end() == end) => "\n",
             None => "",
             Some(last) if last.end() == end => "\n\n---\n\n",
             Some(_) => "\n---\n\n",
@@ -165,6 +168,12 @@ impl<'a> Document<'a> {
     }
 
     fn replacing(&self, bytes: Range<usize>, text: &str) -> String {
+        // Closing a block that the person left open would hide all that lies between.
+        let text = match self.unclosed {
+            Some("-->") => text.replace("-->", "--&gt;"),
+            Some(fence) => text.replace(fence, &format!("\\{fence}")),
+            None => text.to_owned(),
+        };
         [&self.source[..bytes.start], &text.replace('\n', self.line_ending()), &self.source[bytes.end..]].concat()
     }
 }
