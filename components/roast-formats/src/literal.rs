@@ -141,6 +141,8 @@ fn escaped_character(text: &str) -> Option<(char, usize)> {
     match text.chars().next()? {
         'n' => Some(('\n', 1)),
         'r' => Some(('\r', 1)),
+        'b' => Some(('\x08', 1)),
+        'f' => Some(('\x0c', 1)),
         't' => Some(('\t', 1)),
         literal @ ('\\' | '\'' | '"' | '/') => Some((literal, 1)),
         'x' => code(2),

@@ -59,11 +59,16 @@ impl<'a> Table<'a> {
             if cells.iter().all(str::is_empty) || self.is_header(&cells) {
                 continue;
             }
-            if records.peek().is_none() && cells.len() < self.header.len() && !self.text.ends_with(['\n', '\r']) {
+            let (row, is_last) = (Row { table: self, cells: &cells }, records.peek().is_none());
+            // Such a cell runs to the end of the file, and takes the rest of the roast with it.
+            let has_open_quote = || !self.text[row.start()..].matches('"').count().is_multiple_of(2);
+            if is_last && cells.iter().any(|cell| cell.contains(['\n', '\r'])) && has_open_quote() {
+                return Err(row.malformed("has a quotation mark that is never closed"));
+            }
+            if is_last && cells.len() < self.header.len() && !self.text.ends_with(['\n', '\r']) {
                 builder.warnings.push("The last line is cut short, and was left out.".into());
                 break;
             }
-            let row = Row { table: self, cells: &cells };
             if cells.iter().skip(self.header.len()).any(|cell| !cell.is_empty()) {
                 return Err(row.malformed("has more cells than the header has columns"));
             }
@@ -103,10 +108,13 @@ impl Row<'_> {
         self.text(column).map(|text| parse(text).ok_or_else(|| refuse(text))).transpose()
     }
 
+    fn start(&self) -> usize {
+        self.cells.position().map_or(0, |position| position.byte() as usize)
+    }
+
     pub fn malformed(&self, problem: &str) -> LogError {
         // The reader's own count is one short after a CRLF.
-        let start = self.cells.position().map_or(0, |position| position.byte() as usize);
-        let line = 1 + self.table.text.bytes().take(start + 1).filter(|&byte| byte == b'\n').count();
+        let line = 1 + self.table.text.bytes().take(self.start() + 1).filter(|&byte| byte == b'\n').count();
         LogError::Malformed(format!("Line {line} {problem}. Correct or remove that line, or export the log again."))
     }
 }

@@ -170,6 +170,19 @@ fn a_csv_saved_again_by_a_spreadsheet_reads_the_same() {
 }
 
 #[test]
+fn a_start_in_milliseconds_gives_way_to_the_calendar_date() {
+    let alog = "{'mode': 'C', 'timex': [0], 'temp2': [20], 'roastepoch': 1000000000000,
+        'roastisodate': '2001-09-09', 'roasttime': '01:46:40'}";
+    assert_eq!(decode(alog.as_bytes()).unwrap().details.number("started_at_unix_s"), Some(1e9));
+}
+
+#[test]
+fn a_csv_without_its_events_says_so() {
+    let roast = decode(b"timestamp_utc,bean_temp_c\n2026-06-07T13:05:12Z,180\n").unwrap();
+    assert!(roast.warnings[0].contains("no `event` column"));
+}
+
+#[test]
 fn a_jsonl_reads_the_same_whatever_its_line_ends_and_letter_case() {
     let clean = text(&roast(), LogFormat::Jsonl);
     let edited = clean.replace('\n', "\r").replace("telemetry", " Telemetry").replace("beans_added", "BEANS_ADDED");
@@ -180,6 +193,7 @@ fn a_jsonl_reads_the_same_whatever_its_line_ends_and_letter_case() {
 fn what_cannot_be_read_with_certainty_is_refused_with_the_cause() {
     assert!(refusal("Time1\tBT\n00:00\t180\n").contains("Unit:C or Unit:F"));
     assert!(refusal("Unit:C\r\nTime1\tBT\r\n00:00\t180\r\n00:01\thot\r\n").starts_with("Line 4 has \"hot\""));
+    assert!(refusal("Unit:C\nTime1,BT,Event\n00:00,180,\"a\n00:01,181,\n").starts_with("Line 3 has a quotation mark"));
     assert!(refusal("Unit:C\tCHARGE:00:15\nTime1\tBT\n").contains("no bean temperatures"));
     assert!(refusal("{'mode': 'C', 'timex': [0, 1").contains("cut short"));
     assert!(refusal("{'mode': 'C', 'timex': [0], 'temp2': [-1]}").contains("no bean temperatures"));

@@ -141,10 +141,13 @@ fn read_details(profile: &Value, builder: &mut Builder) {
 
     let offset = profile["roasttzoffset"].as_f64().and_then(|west| Offset::from_seconds(-west as i32).ok());
     builder.detail("utc_offset_s", offset.map(|offset| f64::from(offset.seconds())));
-    builder.started_at(profile["roastepoch"].as_f64().or_else(|| {
+    let by_calendar = || {
         let local = format!("{}T{}", profile["roastisodate"].as_str()?, profile["roasttime"].as_str()?);
         unix_s(local.parse().ok()?, offset.unwrap_or(Offset::UTC))
-    }));
+    };
+    // The first that is plausible stays.
+    builder.started_at(profile["roastepoch"].as_f64());
+    builder.started_at(by_calendar());
 }
 
 pub fn write(roast: &Roast) -> Result<Value, LogError> {

@@ -26,6 +26,9 @@ pub fn read(table: &Table) -> Result<Roast, LogError> {
         [TIMESTAMP, BEAN, ENVIRONMENT, HEAT, FAN, COOLING, "event"].map(|name| table.column(&[name]));
     let last = table.column(&[MODEL_COLUMNS[2].0]);
     let mut builder = Builder::new("roastpilot-csv");
+    if event.is_none() {
+        builder.warnings.push("The file has no `event` column, so nothing is marked.".into());
+    }
     table.read_rows(&mut builder, |row, builder| {
         let time_s = row.parsed(timestamp, "a time like 2026-06-07T13:05:12+00:00", parse_utc)?;
         let time_s = time_s.ok_or_else(|| row.malformed("has no timestamp_utc"))?;
