@@ -9,6 +9,8 @@ use crate::model::{Machine, Profile};
 use crate::{gaggimate, gaggiuino};
 
 const LARGEST_FILE_BYTES: usize = 4 << 20;
+/// Parsed JSON can take a hundred times the memory of its text.
+const LARGEST_PROFILE_KIB: usize = 256;
 const MOST_PROFILES: usize = 1000;
 const DECENT_ADVICE: &str = "which is not supported. Write it again as a GaggiMate or Gaggiuino profile.";
 
@@ -32,6 +34,11 @@ pub fn split(bytes: &[u8]) -> Result<Vec<String>, ProfileError> {
     }
     if !(1..=MOST_PROFILES).contains(&parts.len()) {
         return Err(Unreadable(format!("The list holds {} profiles. Give 1 to {MOST_PROFILES}.", parts.len())));
+    }
+    if parts.iter().any(|part| part.get().len() > LARGEST_PROFILE_KIB << 10) {
+        return Err(Unreadable(format!(
+            "A profile is over the limit of {LARGEST_PROFILE_KIB} KiB. Check that it is the right file."
+        )));
     }
     Ok(parts.into_iter().map(|part| part.get().to_owned()).collect())
 }

@@ -180,10 +180,16 @@ fn other_files_are_refused_by_name() {
         matches!(check_text(r#"{"steps": []}"#), Err(ProfileError::UnsupportedFormat(why)) if why.contains("Decent JSON"))
     );
     let nested = "[".repeat(10_000) + &"]".repeat(10_000);
+    let heavy = format!("{{\"label\": [{}0]}}", "[0],".repeat(100_000));
     let large = " ".repeat(5 << 20);
-    for (text, cause) in
-        [("", "empty"), ("[]", "0 profiles"), ("{\n\"a\",", "line 2"), (&nested, "recursion"), (&large, "4 MiB")]
-    {
+    for (text, cause) in [
+        ("", "empty"),
+        ("[]", "0 profiles"),
+        ("{\n\"a\",", "line 2"),
+        (&nested, "recursion"),
+        (&heavy, "256 KiB"),
+        (&large, "4 MiB"),
+    ] {
         assert!(matches!(check_text(text), Err(ProfileError::Unreadable(why)) if why.contains(cause)), "{cause}");
     }
 }
