@@ -9,7 +9,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{Device, DeviceId, ErrorKind, FromSample, SampleFormat, SizedSample, Stream, StreamConfig};
 
-use super::{Overflow, RATES, usable};
+use super::Overflow;
+use super::sample::{RATES, usable};
 
 const BLOCK: usize = 256;
 const BUFFER_SECONDS: usize = 10;

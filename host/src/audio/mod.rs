@@ -7,6 +7,7 @@ pub mod listener;
 pub mod microphone;
 pub mod recording;
 pub mod resample;
+mod sample;
 pub mod settings;
 pub mod trial;
 pub mod wav;
@@ -15,8 +16,6 @@ pub use detector::FUNCTIONS;
 
 /// What every detector hears, in samples a second.
 pub const DETECTOR_RATE: u32 = 16_000;
-/// The rates that a file, a device or a recording may have.
-const RATES: std::ops::RangeInclusive<u32> = 8_000..=384_000;
 
 /// Audio that a microphone had ready and that nobody took in time.
 #[derive(Clone, Copy, Default)]
@@ -28,10 +27,4 @@ pub struct Overflow {
 /// To three decimals, as RoastPilot's figures are.
 pub fn rounded(value: f64) -> f64 {
     (value * 1000.0).round() / 1000.0
-}
-
-/// Damaged floats are common enough in files and drivers, and one would poison every filter after it.
-fn usable(sample: f32) -> f32 {
-    const FAR_PAST_FULL_SCALE: f32 = 1e6;
-    if sample.abs() < FAR_PAST_FULL_SCALE { sample } else { 0.0 }
 }

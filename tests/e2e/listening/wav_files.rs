@@ -126,6 +126,13 @@ fn a_file_over_six_hours_is_refused_unread() {
 }
 
 #[test]
+fn a_header_over_16_mib_is_refused() {
+    let home = Home::new();
+    fs::write(home.path().join("tags.wav"), riff(&[chunk(b"JUNK", &vec![0; 17 << 20])])).unwrap();
+    assert!(home.run(&["roast", "listen", "tags.wav"]).stderr.contains("limit of 16 MiB"));
+}
+
+#[test]
 fn no_first_crack_is_a_result_and_says_why_it_may_be_wrong() {
     let home = Home::new();
     let report = listen(&home, &[0.0; 16_000], 8000);
