@@ -4,6 +4,7 @@ mod analyze;
 mod components;
 mod docs;
 mod espresso;
+mod input_limits;
 mod journal;
 mod library;
 mod listening;
@@ -13,6 +14,7 @@ mod release;
 mod roast;
 mod roast_logs;
 mod server;
+mod settings;
 mod soak;
 #[path = "../support/mod.rs"]
 mod support;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::RATES;
+use super::sample::RATES;
 use crate::inference::ModelSettings;
 use crate::roasting::config::RoastConfig;
 
@@ -58,7 +58,7 @@ impl ListeningSettings {
         let recording = RecordingSettings::read(config)?;
         let realtime = config.choice("audio.replay_mode", &["realtime", "detector_paced"])? == "realtime";
         let source = match config.choice("audio.source", &["microphone", "wav"])? {
-            "wav" => Source::Wav { path: config.get("audio.wav_path")?.unwrap_or_default(), realtime },
+            "wav" => Source::Wav { path: config.path("audio.wav_path")?.unwrap_or_default(), realtime },
             _ => Source::Microphone(recording.devices[0].clone()),
         };
         Ok(Self {
@@ -117,7 +117,7 @@ impl RecordingSettings {
         Ok(Self {
             during_roasts: [config.flag("recording.enabled")?, config.flag("recording.autocapture")?]
                 == [Some(true); 2],
-            folder: config.get("recording.export_location")?,
+            folder: config.path("recording.export_location")?,
             rate: rate("recording.sample_rate")?.or(rate("audio.sample_rate")?).map_or(16_000, |rate| rate as u32),
             devices,
         })

@@ -1,7 +1,7 @@
 //! The espresso machine's settings. Each is read when it is first needed, so a bad one spoils only what uses it.
 
 use std::fmt;
-use std::net::{Ipv6Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -10,6 +10,7 @@ use url::Url;
 
 use crate::contract::machines::Machine;
 use crate::settings::Settings;
+use crate::settings::address::origin;
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 const IDLE_TIMEOUT: Duration = Duration::from_secs(15);
@@ -133,23 +134,6 @@ impl Link {
     }
 }
 
-/// Takes a bare name, one with a port, or whatever a browser's address bar showed.
-fn origin(typed: &str, secure: bool) -> Option<Url> {
-    let typed = typed.trim_matches(['"', '\'']).trim().to_lowercase();
-    let (scheme, rest) = match typed.split_once("://") {
-        Some(("https" | "wss", rest)) => ("https", rest),
-        Some(("http" | "ws", rest)) => ("http", rest),
-        Some(_) => return None,
-        None => (if secure { "https" } else { "http" }, typed.as_str()),
-    };
-    let authority = rest.split(['/', '?', '#']).next()?;
-    let authority = match authority.parse::<Ipv6Addr>() {
-        Ok(address) => format!("[{address}]"),
-        Err(_) => authority.split(':').map(str::trim).collect::<Vec<_>>().join(":"),
-    };
-    Url::parse(&format!("{scheme}://{authority}")).ok().filter(|_| !authority.contains(['@', '\\']))
-}
-
 fn seconds(settings: &Settings, name: &str) -> Result<Option<Duration>> {
     let Some(seconds) = settings.parse::<f64>(name)? else { return Ok(None) };
     ensure!(seconds > 0.0 && seconds <= 3600.0, "{name} is {seconds}. Give seconds, above 0 and at most 3600");
@@ -237,29 +221,4 @@ pub fn notes_mark(settings: &Settings) -> &str {
 /// A blank mark would make everything the assistant's.
 fn mark<'a>(settings: &'a Settings, name: &str) -> Option<&'a str> {
     settings.get(name).filter(|mark| !mark.trim().is_empty())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn hosts_are_read_as_people_type_them() {
-        for (typed, expected) in [
-            ("gaggimate.local", "http://gaggimate.local/"),
-            ("HTTP://GaggiMate.local/", "http://gaggimate.local/"),
-            ("\" 192.168.1.20 : 8080 \"", "http://192.168.1.20:8080/"),
-            ("http://192.168.1.20/history?page=2", "http://192.168.1.20/"),
-            ("ws://coffee:81/ws", "http://coffee:81/"),
-            ("wss://coffee/api/settings", "https://coffee/"),
-            ("fd00::7", "http://[fd00::7]/"),
-            ("[fd00::7]:81", "http://[fd00::7]:81/"),
-        ] {
-            assert_eq!(origin(typed, false).unwrap().as_str(), expected);
-        }
-        assert_eq!(origin("coffee", true).unwrap().as_str(), "https://coffee/");
-        for typed in ["ftp://coffee", "two words", "coffee:port", "me:secret@coffee", "http://"] {
-            assert_eq!(origin(typed, false), None, "{typed}");
-        }
-    }
 }

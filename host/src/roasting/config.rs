@@ -1,15 +1,14 @@
 //! RoastPilot's settings by key: its variable, then its YAML file, then the same table and key in `config.toml`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use serde_json::Value;
 
-use crate::settings::Settings;
-use crate::store::files;
+use crate::settings::{self, Settings};
 
 const DEFAULT_FILE: &str = "coffee-roaster-mcp.yaml";
 const FILE_VARIABLE: &str = "COFFEE_ROASTER_MCP_CONFIG";
@@ -80,14 +79,14 @@ struct Given {
 pub struct RoastConfig {
     /// The YAML file that was read.
     pub source: Option<PathBuf>,
-    /// A sentence for each key of the file that means nothing here.
+    /// A sentence for each key of either file that means nothing here.
     pub warnings: Vec<String>,
     given: BTreeMap<&'static str, Given>,
 }
 
 impl RoastConfig {
     pub fn load(settings: &Settings) -> Result<Self> {
-        let named = settings.roast_config.clone().or(settings.parse(FILE_VARIABLE)?);
+        let named = settings.roast_config.clone().or(settings.path(FILE_VARIABLE));
         let source = named.or_else(|| Path::new(DEFAULT_FILE).exists().then(|| DEFAULT_FILE.into()));
         let mut file = source.as_deref().map(read_yaml).transpose()?.unwrap_or_default();
         let file_name = source.as_deref().unwrap_or(Path::new(DEFAULT_FILE)).display().to_string();
@@ -99,13 +98,13 @@ impl RoastConfig {
                 variable.and_then(|name| Some(Given::new(&settings.in_environment(&name)?.into(), name)));
             let in_file = file.remove(key).map(|value| Given::new(&value, file_name.clone()));
             let in_config = || {
-                let text = settings.in_config(&key.replace('.', "_").to_uppercase())?;
+                let text = settings.in_config(&name_in_config(key))?;
                 let value = serde_json::from_str(text).ok().filter(Value::is_array).unwrap_or_else(|| text.into());
                 Some(Given::new(&value, settings.config_file.display().to_string()))
             };
             given.extend(in_environment.or(in_file).or_else(in_config).map(|found| (key, found)));
         }
-        let warnings = file.keys().map(|key| unknown_key(key, &file_name)).collect();
+        let warnings = file.keys().map(|key| unknown_key(key, &file_name)).chain(unknown_in_config(settings)).collect();
         Ok(Self { source, warnings, given })
     }
 
@@ -124,6 +123,10 @@ impl RoastConfig {
             [text] => text.parse().map(Some).map_err(|error| self.invalid(key, error)),
             _ => Err(self.invalid(key, "it must be one value, not a list")),
         }
+    }
+
+    pub fn path(&self, key: &str) -> Result<Option<PathBuf>> {
+        Ok(self.get::<String>(key)?.as_deref().map(settings::typed_path))
     }
 
     /// A finite number for which `accepts` holds. `expected` follows "it must be".
@@ -168,7 +171,7 @@ impl RoastConfig {
     }
 
     fn items(&self, key: &str) -> &[String] {
-        assert!(KEYS.iter().any(|(known, _)| *known == key), "{key} is missing from KEYS");
+        assert!(is_known(key), "{key} is missing from KEYS");
         self.given.get(key).map_or(&[], |given| &given.items)
     }
 }
@@ -184,8 +187,7 @@ impl Given {
 
 /// The file's values by `section.key`, in lower case.
 fn read_yaml(file: &Path) -> Result<BTreeMap<String, Value>> {
-    let text = String::from_utf8(files::read_at_most(file, 1)?)
-        .with_context(|| format!("{} is not UTF-8; save it as UTF-8", file.display()))?;
+    let text = settings::read_text(file)?;
     let document = serde_saphyr::from_str::<Option<Value>>(text.trim_start_matches('\u{feff}')).map_err(|error| {
         anyhow!("{} is not valid YAML: {}", file.display(), error.to_string().lines().next().unwrap_or_default())
     })?;
@@ -207,8 +209,27 @@ fn read_yaml(file: &Path) -> Result<BTreeMap<String, Value>> {
     Ok(values)
 }
 
+fn name_in_config(key: &str) -> String {
+    key.replace('.', "_").to_uppercase()
+}
+
+/// Warns of the keys in `config.toml` that are in one of these tables and mean nothing there.
+fn unknown_in_config(settings: &Settings) -> Vec<String> {
+    let in_our_table = |name: &str| {
+        let mut tables = KEYS.iter().filter_map(|(key, _)| Some(key.split_once('.')?.0));
+        tables.find_map(|table| Some(format!("{table}.{}", name.strip_prefix(table)?.strip_prefix('_')?)))
+    };
+    let keys: BTreeSet<_> = settings.names_in_config().filter_map(|name| in_our_table(&name.to_lowercase())).collect();
+    let file = settings.config_file.display().to_string();
+    keys.iter().filter(|key| !is_known(key)).map(|key| unknown_key(key, &file)).collect()
+}
+
+fn is_known(key: &str) -> bool {
+    KEYS.iter().any(|(known, _)| *known == key)
+}
+
 fn unknown_key(key: &str, file: &str) -> String {
-    let pairs = |text: &str| text.as_bytes().windows(2).map(<[u8]>::to_vec).collect::<std::collections::BTreeSet<_>>();
+    let pairs = |text: &str| text.as_bytes().windows(2).map(<[u8]>::to_vec).collect::<BTreeSet<_>>();
     let typed = pairs(key);
     let nearest =
         KEYS.iter().map(|(known, _)| known).min_by_key(|known| pairs(known).symmetric_difference(&typed).count());

@@ -1,13 +1,19 @@
 //! Settings by name: the environment, then Gaggimate MCP's `.env`, then the config file.
 
+pub mod address;
+mod dotenv;
+
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Display;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow};
+
+use crate::store::files;
+
+const FILE_LIMIT_MIB: u64 = 1;
 
 /// The two halves of the product, for `--only`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
@@ -42,7 +48,7 @@ impl Settings {
         }
         let mut settings = Self::without_files(named_config, demo, only)?;
         settings.config = flatten(read_toml(&settings.config_file)?);
-        settings.dotenv = read_dotenv(&settings.path("GAGGIMATE_MCP_DIR").unwrap_or_default().join(".env"));
+        settings.dotenv = read_dotenv(&settings.path("GAGGIMATE_MCP_DIR").unwrap_or_default().join(".env"))?;
         Ok(settings)
     }
 
@@ -108,7 +114,11 @@ impl Settings {
     }
 
     pub fn path(&self, name: &str) -> Option<PathBuf> {
-        self.get(name).map(str::trim).filter(|given| !given.is_empty()).map(expand_home)
+        self.get(name).map(str::trim).filter(|given| !given.is_empty()).map(typed_path)
+    }
+
+    pub fn names_in_config(&self) -> impl Iterator<Item = &str> {
+        self.config.keys().map(String::as_str)
     }
 
     /// Those of ours that the environment or `.env` sets.
@@ -131,18 +141,32 @@ impl Settings {
     }
 }
 
+/// Windows copies a path with quotes around it.
+pub fn typed_path(typed: &str) -> PathBuf {
+    expand_home(typed.trim_matches('"'))
+}
+
 /// A client's configuration passes through no shell, so nothing else would expand `~`.
 fn expand_home(path: impl AsRef<Path>) -> PathBuf {
     let in_home = path.as_ref().strip_prefix("~").ok().zip(env::home_dir());
     in_home.map_or_else(|| path.as_ref().to_owned(), |(rest, home)| home.join(rest))
 }
 
+/// The text of a file of settings.
+pub fn read_text(file: &Path) -> Result<String> {
+    as_text(file, files::read_at_most(file, FILE_LIMIT_MIB)?)
+}
+
+fn as_text(file: &Path, bytes: Vec<u8>) -> Result<String> {
+    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+    let text = text.with_context(|| format!("{} is not UTF-8; save it as UTF-8", file.display()))?;
+    // Lines copied from a web page are indented with no-break spaces, which would put a key in no section.
+    Ok(text.replace('\u{a0}', " "))
+}
+
 fn read_toml(file: &Path) -> Result<toml::Table> {
-    match fs::read_to_string(file) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(toml::Table::new()),
-        text => text.map_err(anyhow::Error::from).and_then(|text| Ok(text.parse()?)),
-    }
-    .with_context(|| format!("cannot read the config file {}", file.display()))
+    let read = || anyhow::Ok(if file.try_exists()? { read_text(file)?.parse()? } else { toml::Table::new() });
+    read().with_context(|| format!("cannot read the config file {}", file.display()))
 }
 
 /// `host` under `[gaggimate]` is `GAGGIMATE_HOST`; a key outside any table begins with `DEMITASSE_`.
@@ -161,18 +185,13 @@ fn flatten(config: toml::Table) -> Layer {
     layer
 }
 
-/// Clients start us in any folder, so a `.env` may be another program's: only `GAGGIMATE_` names count.
-/// Values are the rest of the line, as Gaggimate MCP's example file has them (`[Updated by AI]: `).
-fn read_dotenv(file: &Path) -> Layer {
-    let text = fs::read_to_string(file).unwrap_or_default();
-    let pairs = text.trim_start_matches('\u{feff}').lines().filter_map(|line| {
-        let (name, value) = line.trim().trim_start_matches("export ").split_once('=')?;
-        let (name, value) = (name.trim().to_uppercase(), value.trim());
-        let value = match value.chars().next() {
-            Some(quote @ ('"' | '\'')) => value[1..].split(quote).next()?,
-            _ => value.split(" #").next()?.trim(),
-        };
-        name.starts_with("GAGGIMATE_").then(|| (name, value.to_owned()))
-    });
-    pairs.collect()
+/// Clients start us in any folder, so a `.env` may be another program's, or a pipe: only `GAGGIMATE_` names count.
+/// One that has such names may hold a safety limit, so it is never passed over for being unreadable as text.
+fn read_dotenv(file: &Path) -> Result<Layer> {
+    const OURS: &str = "GAGGIMATE_";
+    let bytes = if file.is_file() { files::read_at_most(file, FILE_LIMIT_MIB)? } else { Vec::new() };
+    if !String::from_utf8_lossy(&bytes).replace('\0', "").to_uppercase().contains(OURS) {
+        return Ok(Layer::new());
+    }
+    Ok(dotenv::pairs(&as_text(file, bytes)?).filter(|(name, _)| name.starts_with(OURS)).collect())
 }
