@@ -1,0 +1,12 @@
+//! Artisan's Python literal and JSON, and RoastPilot's summary.
+#![no_main]
+
+use libfuzzer_sys::{Corpus, fuzz_target};
+
+fuzz_target!(|file: &[u8]| -> Corpus {
+    if !file.starts_with(b"{") {
+        return Corpus::Reject;
+    }
+    demitasse_fuzz::roasts::check(file);
+    Corpus::Keep
+});

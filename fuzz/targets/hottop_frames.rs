@@ -1,0 +1,28 @@
+//! A Hottop's serial stream: the same frames are found however it is cut, and each can be sent on.
+#![no_main]
+#![expect(dead_code, reason = "the host uses more of these files")]
+
+#[path = "../../host/src/roasting/hottop/frame.rs"]
+mod frame;
+#[path = "../../host/src/roasting/policy/terms.rs"]
+mod terms;
+mod roasting {
+    pub(crate) use crate::terms as policy;
+}
+
+use frame::{Splitter, Status};
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let Some((&size, stream)) = input.split_first() else { return };
+    let (mut whole, mut cut) = (Splitter::default(), Splitter::default());
+    let frames = whole.feed(stream);
+    assert_eq!(frames, Vec::from_iter(stream.chunks(usize::from(size) + 1).flat_map(|piece| cut.feed(piece))));
+    assert_eq!(whole.damaged, cut.damaged);
+
+    for status in frames.iter().map(Status::decode) {
+        let again = Status::decode(&Splitter::default().feed(&status.encode())[0]);
+        assert_eq!((again.bean, again.environment), (status.bean, status.environment));
+        let sent = frame::controls(&frame::command(status.controls));
+        assert!(sent.heat <= 100 && sent.fan <= 100 && (sent.drum || sent.heat == 0));
+    }
+});

@@ -1,0 +1,12 @@
+//! Every JSON form of a shot.
+#![no_main]
+
+use libfuzzer_sys::{Corpus, fuzz_target};
+
+fuzz_target!(|file: &[u8]| -> Corpus {
+    if !file.starts_with(b"{") {
+        return Corpus::Reject;
+    }
+    demitasse_fuzz::shots::check(file);
+    Corpus::Keep
+});

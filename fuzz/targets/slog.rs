@@ -1,0 +1,12 @@
+//! A GaggiMate's binary shot log.
+#![no_main]
+
+use libfuzzer_sys::{Corpus, fuzz_target};
+
+fuzz_target!(|file: &[u8]| -> Corpus {
+    if !file.starts_with(b"SHOT") {
+        return Corpus::Reject;
+    }
+    demitasse_fuzz::shots::check(file);
+    Corpus::Keep
+});
