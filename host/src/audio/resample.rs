@@ -4,7 +4,8 @@ use anyhow::Result;
 use rubato::audioadapter_buffers::direct::InterleavedSlice;
 use rubato::{Fft, FixedSync, Resampler as _};
 
-const CHUNK: usize = 1024;
+/// At the usual rates this gives transforms of small factors alone. 1024 would be rounded up to 54 × 19 at 48 kHz.
+const CHUNK: usize = 960;
 
 pub struct Resampler {
     /// `None` where the rates are the same.
