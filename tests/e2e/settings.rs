@@ -51,9 +51,9 @@ fn a_misspelt_roast_key_in_the_config_file_is_reported() {
 #[cfg(unix)]
 #[test]
 fn a_roast_path_may_have_quotes_and_a_tilde() {
-    let home = home_with("mine.yaml", "safety:\n  max_bean_temp_c: 210\n");
+    let home = home_with("mine.yaml", "logging:\n  log_dir: ~/roasts\n");
     let mut command = home.command();
     command.env("HOME", home.path()).env("COFFEE_ROASTER_MCP_CONFIG", "\"~/mine.yaml\"");
     let settings = Ran::from(command.args(["call", "get_runtime_config"])).ok().json();
-    assert_eq!(settings["max_bean_temp_c"], 210);
+    assert_eq!(settings["log_dir"].as_str(), home.path().join("roasts").to_str());
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
+use rmcp::transport::async_rw::AsyncRwTransport;
 
 use crate::host::Host;
 use crate::roasting::Stay;
@@ -42,7 +43,8 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     let server = mcp::Server { host: host.clone() };
     host.runtime.block_on(async {
         let (input, output) = rmcp::transport::io::stdio_pipes();
-        match server.serve((Watched::new(host, input), Watched::new(host, output))).await {
+        let transport = AsyncRwTransport::new_server(Watched::new(host, input), Watched::new(host, output));
+        match server.serve(transport.with_max_line_length(mcp::MESSAGE_LIMIT)).await {
             Err(ServerInitializeError::ConnectionClosed(_)) => {}
             serving => drop(serving?.waiting().await?),
         }

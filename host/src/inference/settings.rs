@@ -40,9 +40,9 @@ impl ModelSettings {
             repo_id: name("first_crack.repo_id")?.unwrap_or_else(|| PUBLISHED_MODEL.into()),
             revision: name("first_crack.revision")?,
             precision: config.choice("first_crack.precision", &["int8", "fp32"])?,
-            folder: config.get("first_crack.local_model_dir")?,
+            folder: config.path("first_crack.local_model_dir")?,
             threads: threads.map_or(2, |threads| threads as usize),
-            runtime: config.get("first_crack.onnx_runtime")?,
+            runtime: config.path("first_crack.onnx_runtime")?,
         })
     }
 

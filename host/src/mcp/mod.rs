@@ -16,6 +16,9 @@ pub use resources::FUNCTIONS;
 use crate::host::Host;
 use crate::tools::{self, Answer};
 
+/// In bytes. Parsed, a message can take 200 times as much memory.
+pub const MESSAGE_LIMIT: usize = 4 << 20;
+
 type Context = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
 

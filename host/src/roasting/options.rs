@@ -59,7 +59,7 @@ impl Options {
         let driver = if settings.demo { MOCK } else { config.choice("roaster.driver", &[MOCK, HOTTOP])? };
         // A Hottop wants over 0.1 s between commands, and ejects its beans after a second without one.
         let shortest_interval_s = if driver == MOCK { 0.01 } else { 0.1 };
-        let named_log_dir = config.get::<PathBuf>("logging.log_dir")?.filter(|_| !settings.demo);
+        let named_log_dir = config.path("logging.log_dir")?.filter(|_| !settings.demo);
         let Limits { bean_c, env_c, unattended_s } = Limits::HIGHEST;
         Ok(Self {
             driver,

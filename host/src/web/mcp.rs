@@ -21,13 +21,12 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use super::access::{Door, MayWrite, NEEDS_TOKEN};
 use crate::cli::terminal;
 use crate::host::Host;
-use crate::mcp::Server;
+use crate::mcp::{MESSAGE_LIMIT, Server};
 use crate::roasting::attendance::{Purpose, Visit};
 use crate::settings::Area;
 use crate::tools;
 
 const PATH: &str = "/mcp";
-const BODY_LIMIT: usize = 4 << 20;
 
 /// Prints its URL, then serves for good.
 pub fn serve(host: &Arc<Host>, address: &str) -> Result<()> {
@@ -58,7 +57,7 @@ fn routes(host: &Arc<Host>) -> Router {
             None => response,
         }
     };
-    Router::new().route(PATH, any(answer)).layer(DefaultBodyLimit::max(BODY_LIMIT))
+    Router::new().route(PATH, any(answer)).layer(DefaultBodyLimit::max(MESSAGE_LIMIT))
 }
 
 /// An answer to a question of ours may be an approval, so it counts as a write, as does a call that carries one.
