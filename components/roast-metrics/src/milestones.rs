@@ -18,9 +18,13 @@ const TURNS_WITHIN_S: f64 = 240.0;
 const DROP_FALL_C: f64 = 5.0;
 /// After a fall this deep, whatever follows is another batch.
 const EMPTIED_C: f64 = 40.0;
-/// Half the step of a probe that reads whole degrees.
-const PLATEAU_C: f64 = 0.5;
+/// Artisan's input filter makes a level reading creep up by less than this.
+const CREEP_C: f64 = 0.05;
+/// A probe coasts if it has not lost `DROP_FALL_C` this long after its top.
 const COAST_S: f64 = 15.0;
+/// Fitted to real logs. It is less than the time constant of a probe, since a whole-degree reading reaches its top early.
+const COASTING_LAG_S: f64 = 7.0;
+const SLOPE_SPAN_S: f64 = 30.0;
 const SHORTEST_CLIMB_S: f64 = 90.0;
 
 #[derive(Default)]
@@ -120,10 +124,22 @@ fn drop(curve: &Curve, turn: usize) -> Option<usize> {
             break;
         }
     }
-    // In a drum that stays hot the probe coasts over a plateau, and the beans left as that began.
-    let level = |sample: &usize| bean_c[top] - bean_c[*sample] <= PLATEAU_C;
-    let coasts =
-        curve.between(curve.time_s[top], curve.time_s[top] + COAST_S).all(|at| bean_c[top] - bean_c[at] < DROP_FALL_C);
-    let plateau = curve.between(curve.time_s[top] - 2.0 * COAST_S, curve.time_s[top]).find(level);
-    has_fallen.then(|| plateau.filter(|_| coasts).unwrap_or(top))
+    has_fallen.then(|| before_lag(curve, top))
+}
+
+/// The sample at which the beans left, given the top of the curve. In a drum that stays hot the probe
+/// coasts on: a lag that was climbing and then falls peaks `ln(1 + climb / fall)` time constants late.
+fn before_lag(curve: &Curve, top: usize) -> usize {
+    let top_c = curve.bean_c[top];
+    let mut approach = curve.between(curve.time_s[top] - SLOPE_SPAN_S, curve.time_s[top]);
+    let crest = approach.find(|&sample| top_c - curve.bean_c[sample] <= CREEP_C).unwrap_or(top);
+    let crest_s = curve.time_s[crest];
+    let lost_c =
+        |span_s| curve.lowest(curve.between(crest_s, crest_s + span_s)).map_or(0.0, |low| top_c - curve.bean_c[low]);
+    if lost_c(COAST_S) >= DROP_FALL_C {
+        return crest;
+    }
+    let climb_c = -curve.fall(crest, SLOPE_SPAN_S).min(0.0);
+    let late_s = COASTING_LAG_S * (climb_c / lost_c(SLOPE_SPAN_S).max(CREEP_C)).ln_1p().min(1.0);
+    curve.between(crest_s - late_s, crest_s).start
 }

@@ -129,6 +129,23 @@ fn whole_degree_steps_are_no_drop() {
 }
 
 #[test]
+fn a_drop_into_a_hot_drum_is_dated_well_by_quick_and_slow_probes() {
+    let points = [(0.0, 180.0), (60.0, 180.0), (80.0, 110.0), (120.0, 90.0), (720.0, 215.0), (820.0, 190.0)];
+    for lag_s in [8.0, 12.0, 16.0, 20.0, 25.0] {
+        let mut roast = sampled(1, 820, through(&points));
+        let (mut probe_c, mut logged_c) = (180.0_f32, 180.0);
+        for reading in &mut roast.channels[0].values {
+            probe_c += (*reading - probe_c) / lag_s;
+            // Whole degrees, then a smoothing that creeps up on each of them, as in Artisan's logs.
+            logged_c += 0.7 * (probe_c.round() - logged_c);
+            *reading = logged_c;
+        }
+        let drop_s = analyze(&roast).number("detected", "drop_s").unwrap();
+        assert!((drop_s - 720.0).abs() <= 6.0, "a lag of {lag_s} s: {drop_s}");
+    }
+}
+
+#[test]
 fn the_curve_alone_gives_the_milestones() {
     let points = [(0.0, 180.0), (60.0, 180.0), (80.0, 110.0), (120.0, 90.0), (720.0, 210.0), (760.0, 150.0)];
     let report = analyze(&sampled(2, 760, through(&points)));

@@ -164,7 +164,7 @@ fn the_curve_alone_finds_the_charge_and_the_drop() {
     if !charges.is_empty() {
         assert!(summarise("charge", &charges) <= 3.0);
         summarise("charge by the 25 °C rule", &by_rule);
-        assert!(summarise("drop", &drops) <= 10.0);
+        assert!(summarise("drop", &drops) <= 6.0);
     }
 }
 
