@@ -29,7 +29,6 @@ pub enum Found {
     Past {
         id: String,
         folder: PathBuf,
-        is_latest: bool,
         roast: Roast,
         options: Arc<Options>,
     },
@@ -53,20 +52,23 @@ fn is_id(text: &str) -> bool {
 
 pub fn find(call: &Call, id: Option<&str>) -> Result<Found, RoasterError> {
     let host = &call.host;
-    let in_memory = host.roasting.latest();
-    if let Some(session) = in_memory.clone().filter(|session| id.is_none_or(|id| id == session.id)) {
+    if let Some(session) = host.roasting.latest().filter(|session| id.is_none_or(|id| id == session.id)) {
         return Ok(Found::Live(session));
     }
-    let known = ids(host)?;
     let id = match id {
-        None => known.first().ok_or_else(|| RoasterError::NoSession("No roast session exists.".into()))?,
-        Some(id) => (known.iter().find(|known| *known == id))
-            .ok_or_else(|| RoasterError::NoSession(format!("Unknown session_id: {id:.100}")))?,
+        Some(id) => id.to_owned(),
+        None => {
+            ids(host)?.into_iter().next().ok_or_else(|| RoasterError::NoSession("No roast session exists.".into()))?
+        }
     };
+    host.roasting.disk.settle(DISK_PATIENCE);
     let options = host.roasting.options(&host.settings)?;
-    let folder = options.log_dir.join("roasts").join(id);
-    let roast = read_past(call, &folder.join(live_log::FILE)).map_err(RoasterError::storage)?;
-    Ok(Found::Past { id: id.clone(), is_latest: in_memory.is_none() && *id == known[0], folder, roast, options })
+    let folder = options.log_dir.join("roasts").join(&id);
+    let file = folder.join(live_log::FILE);
+    if !is_id(&id) || !file.exists() {
+        return Err(RoasterError::NoSession(format!("Unknown session_id: {id:.100}")));
+    }
+    Ok(Found::Past { roast: read_past(call, &file).map_err(RoasterError::storage)?, id, folder, options })
 }
 
 /// No session on disk is under way: one that is would have been asked of its owner.
@@ -99,7 +101,7 @@ pub fn export(call: &Call, id: Option<&str>) -> Result<Vec<Figure>, RoasterError
             write_live(call, &session).map_err(RoasterError::storage)?;
             (session.id.clone(), session.folder.clone(), session.options.clone())
         }
-        Found::Past { id, folder, roast, options, .. } => {
+        Found::Past { id, folder, roast, options } => {
             write(call, &roast, &folder, &options).map_err(RoasterError::storage)?;
             (id, folder, options)
         }

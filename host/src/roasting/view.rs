@@ -36,7 +36,7 @@ pub fn settings(host: &Host) -> Result<Vec<Figure>, RoasterError> {
 pub fn read(call: &Call, id: Option<&str>, extent: Extent) -> Result<roast_sessions::Session, RoasterError> {
     let (mut session, folder, is_latest) = match logs::find(call, id)? {
         Found::Live(session) => (live(&session, extent), session.folder.clone(), true),
-        Found::Past { folder, is_latest, roast, options, .. } => (past(roast, &options), folder, is_latest),
+        Found::Past { folder, roast, options, .. } => (past(roast, &options), folder, false),
     };
     let mut more = json!({"log_dir": folder.to_string_lossy(), "latest": is_latest});
     if matches!(extent, Extent::Whole) {
