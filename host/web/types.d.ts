@@ -89,7 +89,7 @@ interface Quantity {
   sparse?: boolean;
   /** Rare spikes run off the panel instead of flattening the rest. */
   spiky?: boolean;
-  /** Before the charge and after the drop it says nothing of the beans. */
+  /** Before the turning point and after the drop it says nothing of the beans. */
   whileRoasting?: boolean;
   /** Off until it is asked for. */
   optional?: boolean;

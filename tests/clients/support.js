@@ -16,7 +16,8 @@ export const binary = join(repository, "target/release/demitasse");
 /** The variables for a new, empty data folder that is removed after test `t`. */
 export function newHome(t, variables = {}) {
   const home = mkdtempSync(join(tmpdir(), "demitasse-"));
-  t.after(() => setImmediate(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 })));
+  // A server that is told to end still writes its last files.
+  t.after(() => process.once("beforeExit", () => rmSync(home, { recursive: true, force: true, maxRetries: 5 })));
   return {
     PATH: process.env.PATH,
     DEMITASSE_HOME: home,

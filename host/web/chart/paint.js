@@ -211,7 +211,7 @@ export class Painter {
     // An overlaid log is named on its first curve, and lettered on the rest.
     const isFirst = this.placed.find((other) => other.series.layer === series.layer)?.series === series;
     const log = isFirst ? `: ${shortened(this.plot.layers[series.layer], box.width > 420 ? 28 : 14)}` : "";
-    const text = series.layer > 0 ? layer + log : `${name} ${layer}`.trim();
+    const text = series.layer > 0 ? layer + log : [layer, name].filter(Boolean).join(": ");
     const width = this.#width(text);
     const others = this.placed.filter((other) => other.box === box && other.series !== series);
     const spots = [];

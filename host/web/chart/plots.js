@@ -142,7 +142,8 @@ function landmarks({ kind, time, groups, phases }) {
 function samplesOf({ time, channels, groups }, { channel, whileRoasting }) {
   const values = channels[channel] ?? [];
   if (!whileRoasting) return { time, values };
-  const first = time.findIndex((at) => at > (numeric(groups.roast?.charge_s) ?? -Infinity));
+  const from = numeric(groups.roast?.turning_point_s) ?? numeric(groups.roast?.charge_s) ?? -Infinity;
+  const first = time.findLastIndex((at) => at <= from) + 1;
   const end = time.findLastIndex((at) => at < (numeric(groups.roast?.drop_s) ?? Infinity)) + 1;
   return { time: time.slice(first, end), values: values.slice(first, end) };
 }

@@ -136,7 +136,8 @@ export class LiveRoast {
     const references = this.#references();
     const layers = [{ name: "This roast", log }, ...references];
     const plot = plotOf(layers);
-    if (this.isUnderWay) plot.home = [plot.home[0], Math.max(plot.home[1], plot.extent[1])];
+    // The present stays in view, but not a reference's cooling.
+    if (this.isUnderWay) plot.home[1] = Math.max(plot.home[1], (log.time.at(-1) ?? 0) - originOf(log));
     this.#chart.show(plot, this.#log !== undefined);
     this.#log = log;
     // A fault that the policy raised repeats its alert.
@@ -144,7 +145,8 @@ export class LiveRoast {
     const alerts = notices
       .filter(({ payload }) => !notices.some((other) => String(payload.reason).endsWith(`: ${other.payload.message}`)))
       .map(
-        ({ monotonic_seconds: at, payload }) => `${minutes(at - originOf(log))} ${payload.message ?? payload.reason}`,
+        ({ monotonic_seconds: at, payload }) =>
+          `${minutes(at - originOf(log))} ${payload.message ?? `Stopped: ${payload.reason}`}`,
       );
     const [newest, ...earlier] = alerts.slice(-6).reverse();
     if (this.#alert.textContent !== (newest ?? "")) fill(this.#alert, newest).hidden = !newest;
@@ -180,7 +182,9 @@ export class LiveRoast {
     this.#cool.hidden = closed || !device.cooling_on || (has("beans_added") && !has("beans_dropped"));
 
     const { roast = {}, projection = {} } = this.#log?.groups ?? {};
-    const now = isStale || closed ? {} : { ...device, ...projection };
+    const outlook = phase === "fault" ? { ror_c_per_min: projection.ror_c_per_min } : projection;
+    /** @type {Figures} */
+    const now = isStale || closed ? {} : { ...device, ...outlook };
     const elapsed = this.#log && (samples.at(-1)?.monotonic_seconds ?? 0) - originOf(this.#log);
     const hasCracked = typeof roast.first_crack_s === "number";
     fill(
