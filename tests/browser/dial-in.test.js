@@ -17,7 +17,7 @@ async function counter(t, variables = {}) {
     const { requests } = await (await fetch(`http://${machine.address}/simulator/wire`)).json();
     return requests.filter((seen) => JSON.stringify(seen).includes(request)).length;
   };
-  return { address, machine: machine.address, assistant: await connect(t, env), sent };
+  return { address, assistant: await connect(t, env), sent };
 }
 
 test("a draft named with HTML stays text, and approving it twice reaches the machine once", async (t) => {
@@ -82,14 +82,14 @@ test("an earlier shot can be rated and its change drafted, on a phone too", asyn
   assert.equal(await sent("profiles:save"), 0);
 });
 
-test("a shot that ran out of time can have a longer profile drafted", async (t) => {
-  const { address, machine } = await counter(t);
-  const headers = { "content-type": "application/json" };
-  await fetch(`http://${machine}/simulator/shot`, { method: "POST", headers, body: JSON.stringify({ grind: -7 }) });
+test("the demo's last shot ran out of time, and a longer profile can be drafted and approved", async (t) => {
+  const { address } = await announcing(t, newHome(t), ["web", "--demo", "--port", "0"]);
   const page = await visit(t, browser, `${address}#dial-in`);
   await page.locator(".verdict").getByText("Allow the last phase").waitFor();
   await page.getByRole("button", { name: "Draft this as a profile" }).click();
-  await page.getByRole("link", { name: "Review the draft" }).waitFor();
+  await page.getByRole("link", { name: "Review the draft" }).click();
+  await page.getByRole("button", { name: "Approve" }).click();
+  await page.getByText(/^Approved/).waitFor();
 });
 
 test("a shot is rated on the radar, and the next change is the assistant's", async (t) => {

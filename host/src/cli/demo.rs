@@ -13,6 +13,8 @@ use crate::machine;
 use crate::roasting::Stay;
 use crate::sandbox::Call;
 
+const CHANNELED_SHOT: &str = "5";
+
 /// Take a short tour on the simulators, with no hardware and no set-up
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  demitasse demo")]
@@ -21,9 +23,9 @@ pub struct Args {}
 pub fn run(host: &Arc<Host>, _args: Args) -> Result<ExitCode> {
     print("Demitasse's tour. Every machine and every shot here is SIMULATED.")?;
     list_shots(host)?;
-    let shot = analyze_latest(host)?;
-    rate(host, &shot)?;
-    advise(host, &shot)?;
+    analyze_shot(host, CHANNELED_SHOT)?;
+    rate(host, CHANNELED_SHOT)?;
+    advise(host, CHANNELED_SHOT)?;
     ask_for_too_much(host)?;
     start_and_stop_a_roast(host)?;
     heading("Next")?;
@@ -49,14 +51,12 @@ fn list_shots(host: &Arc<Host>) -> Result<()> {
     print(&table(&rows))
 }
 
-fn analyze_latest(host: &Arc<Host>) -> Result<String> {
-    heading("\"How was my last shot?\" (analyze_shot, which skips the backflush)")?;
-    let id = text(&call(host, "analyze_shot", json!({"shot_id": "latest"}))?["shot"]["shot_id"]).to_owned();
+fn analyze_shot(host: &Arc<Host>, id: &str) -> Result<()> {
+    heading(&format!("\"What went wrong in shot {id}?\" (analyze_shot)"))?;
     let fetched = host.runtime.block_on(machine::shots::file(host, id.parse()?));
     let bytes = fetched.map_err(MachineError::into_report)?;
     let (shot, analysis) = analyze::analyze_bytes(&Call::new(host, "demo"), bytes)?;
-    print(&report::render(&format!("Shot {id}"), &shot, &analysis))?;
-    Ok(id)
+    print(&report::render(&format!("Shot {id}"), &shot, &analysis))
 }
 
 fn rate(host: &Arc<Host>, shot: &str) -> Result<()> {

@@ -172,7 +172,7 @@ fn shots_are_filtered_by_profile_day_and_rating() {
 
 #[test]
 fn the_demo_needs_no_machine_and_says_that_it_is_simulated() {
-    let reply = Home::new().run(&["--demo", "call", "analyze_shot", r#"{"shot_id": "latest"}"#]).ok().json();
+    let reply = Home::new().run(&["--demo", "call", "analyze_shot", r#"{"shot_id": 5}"#]).ok().json();
     assert_eq!((&reply["simulated"], &reply["findings"][0]["name"]), (&json!(true), &json!("channeling")));
 }
 

@@ -56,6 +56,14 @@ impl History {
         Ok(history)
     }
 
+    /// A shot ground so fine that its time runs out, an hour after the last run.
+    pub fn add_slow_shot(&mut self, profile: &Value, firmware: Firmware) -> Result<()> {
+        let (_, last) = self.shots.last_key_value().context("the history is empty")?;
+        let recording = puck::pull(profile, &Pull { grind: -11.0, ..Pull::default() }.setup()?)?;
+        self.store(self.next_id(), &recording, last.entry.started_at_unix_s + 3600, firmware);
+        Ok(())
+    }
+
     pub fn from_folder(folder: &Path) -> Result<Self> {
         let entries = std::fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?;
         let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;

@@ -124,7 +124,10 @@ impl State {
 
 /// The machine of `--demo`, inside this process.
 pub fn start_demo(runtime: &Handle) -> Result<SocketAddr> {
-    let (_, address) = Simulator::start(runtime, &Options { status_ms: Some(50), ..Options::default() })?;
+    let (simulator, address) = Simulator::start(runtime, &Options { status_ms: Some(50), ..Options::default() })?;
+    // Its remedy is a change of profile, so a new user meets a draft.
+    let State { history, profiles, firmware, .. } = &mut *simulator.state();
+    history.add_slow_shot(profiles.selected().context("no profile is selected")?, *firmware)?;
     tracing::debug!("the simulated GaggiMate is at {address}");
     Ok(address)
 }
