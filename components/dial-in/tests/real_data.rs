@@ -13,7 +13,7 @@ fn corpus(path: &str) -> Option<PathBuf> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus").join(path);
     if !path.exists() {
         // Written directly, because the test runner hides what a passing test prints.
-        writeln!(std::io::stderr(), "skipped: {} is absent", path.display()).unwrap();
+        writeln!(std::io::stderr(), "skipped: {} is absent", path.display()).expect("stderr is open");
     }
     path.exists().then_some(path)
 }

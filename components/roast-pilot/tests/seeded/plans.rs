@@ -72,7 +72,9 @@ fn bad_plans_are_refused_with_their_cause() {
 fn real_hottop_logs_make_plans_that_are_flown_within_the_limits() {
     for number in 1..=7 {
         let file = format!("{}/../../../shared/corpus/roast/alog/hottop-{number}.alog", env!("CARGO_MANIFEST_DIR"));
-        let Ok(bytes) = std::fs::read(&file) else { return writeln!(std::io::stderr(), "skipped: no {file}").unwrap() };
+        let Ok(bytes) = std::fs::read(&file) else {
+            return writeln!(std::io::stderr(), "skipped: no {file}").expect("stderr is open");
+        };
         let plan = plan(Some(&roast_formats::decode(&bytes).unwrap()), &[]).unwrap();
         let flight = fly(&plan, [1.0; 3], false);
         assert!((210.0..220.0).contains(&plan.figures.number("drop_c").unwrap()) && !flight.crosses_a_limit());
