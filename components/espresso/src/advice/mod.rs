@@ -61,8 +61,8 @@ pub fn suggest_next_shot(arguments: &Arguments) -> Outcome {
         let message = format!("Shot {} is no coffee ({kind}).", last.record.id());
         return Err(Failure::invalid_input(message, "Leave shot_id out for the latest coffee."));
     }
-    if last.record.stored.number.is_some() {
-        stops::add(&mut last.shot, &mut contact);
+    if last.record.stored.number.is_some() && stops::add(&mut last.shot, &mut contact) {
+        last.record.update("details", &last.shot.details);
     }
     last.read_notes(&mut contact)?;
     let advice = dial_in::next(&past::history(Some(&last), &beans)?, &goal)?;
