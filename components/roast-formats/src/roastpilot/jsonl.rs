@@ -5,6 +5,7 @@
 
 use demitasse_sdk::contract::roasts::{LogError, Roast, RoastEvent};
 use demitasse_sdk::roasts::{BEAN, COOLING, ENVIRONMENT, FAN, HEAT, round3};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Controls, DETECTOR_WINDOW, add_mark, exported_samples, figures, object, parse_utc, rank, session_id};
@@ -24,22 +25,42 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(text.lines().flat_map(|line| line.split('\r')).map(str::trim)).filter(|(_, line)| !line.is_empty())
 }
 
-fn parse_row(line: &str) -> Option<Value> {
-    let row: Value = serde_json::from_str(Some(line).filter(|line| line.len() <= MAX_LINE_BYTES)?).ok()?;
-    let is_known = match row_type(&row).as_str() {
-        "telemetry" | DETECTOR_WINDOW => true,
-        "event" => row["kind"].is_string(),
-        _ => false,
-    };
-    (is_known && row[TIME].is_number()).then_some(row)
+/// The keys that are read, of any type. A map for each line would take several times as long.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Row {
+    r#type: String,
+    session_id: Value,
+    recorded_at_utc: Value,
+    monotonic_seconds: Option<f64>,
+    simulated: Value,
+    details: Value,
+    annotations: Value,
+    kind: Value,
+    payload: Value,
+    bean_temp_c: Value,
+    env_temp_c: Value,
+    heat_level_percent: Value,
+    fan_level_percent: Value,
+    cooling_on: Value,
 }
 
-fn row_type(row: &Value) -> String {
-    row["type"].as_str().unwrap_or_default().trim().to_lowercase()
+impl Row {
+    fn parse(line: &str) -> Option<Self> {
+        let line = Some(line).filter(|line| line.len() <= MAX_LINE_BYTES && line.starts_with('{'))?;
+        let mut row: Self = serde_json::from_str(line).ok()?;
+        row.r#type = row.r#type.trim().to_lowercase();
+        let is_known = match row.r#type.as_str() {
+            "telemetry" | DETECTOR_WINDOW => true,
+            "event" => row.kind.is_string(),
+            _ => false,
+        };
+        (is_known && row.monotonic_seconds.is_some()).then_some(row)
+    }
 }
 
 pub fn recognises(text: &str) -> bool {
-    lines(text).take(3).any(|(_, line)| line.contains(TIME) && parse_row(line).is_some())
+    lines(text).take(3).any(|(_, line)| line.contains(TIME) && Row::parse(line).is_some())
 }
 
 pub fn read(text: &str) -> Result<Roast, LogError> {
@@ -48,20 +69,20 @@ pub fn read(text: &str) -> Result<Roast, LogError> {
     let mut unreadable = (0, None);
     let mut details_left = MAX_DETAILS;
     for (number, line) in lines(text) {
-        let Some(row) = parse_row(line) else {
+        let Some(row) = Row::parse(line) else {
             unreadable = (unreadable.0 + 1, unreadable.1.or(Some(number)));
             continue;
         };
-        if row["session_id"].as_str().is_some_and(|id| session.get_or_insert_with(|| id.into()) != id) {
+        if row.session_id.as_str().is_some_and(|id| session.get_or_insert_with(|| id.into()) != id) {
             return Err(LogError::Malformed(format!(
                 "Line {number} belongs to another session. Split the file there, one roast in each part."
             )));
         }
-        for detail in figures(&row["details"]).into_iter().take(details_left) {
+        for detail in figures(&row.details).into_iter().take(details_left) {
             builder.detail(&detail.name, Some(detail.value));
             details_left -= 1;
         }
-        read_row(&row, &mut builder);
+        read_row(&row, line, &mut builder);
         builder.check_size()?;
     }
     if let (count, Some(first)) = unreadable {
@@ -71,32 +92,32 @@ pub fn read(text: &str) -> Result<Roast, LogError> {
     builder.finish()
 }
 
-fn read_row(row: &Value, builder: &mut Builder) {
-    let time_s = row[TIME].as_f64().unwrap_or_default();
-    builder.started_at(row["recorded_at_utc"].as_str().and_then(parse_utc).map(|unix_s| unix_s - time_s));
-    builder.detail("simulated", row["simulated"].as_bool());
-    match row_type(row).as_str() {
+fn read_row(row: &Row, line: &str, builder: &mut Builder) {
+    let time_s = row.monotonic_seconds.unwrap_or_default();
+    builder.started_at(row.recorded_at_utc.as_str().and_then(parse_utc).map(|unix_s| unix_s - time_s));
+    builder.detail("simulated", row.simulated.as_bool());
+    match row.r#type.as_str() {
         "telemetry" => builder.samples.push(Sample {
             time_s,
-            bean: row[BEAN].as_f64(),
-            environment: row[ENVIRONMENT].as_f64(),
-            heat: row[HEAT].as_f64(),
-            fan: row[FAN].as_f64(),
-            cooling: row[COOLING].as_bool(),
+            bean: row.bean_temp_c.as_f64(),
+            environment: row.env_temp_c.as_f64(),
+            heat: row.heat_level_percent.as_f64(),
+            fan: row.fan_level_percent.as_f64(),
+            cooling: row.cooling_on.as_bool(),
         }),
-        "event" => read_event(row).into_iter().for_each(|event| add_mark(builder, event)),
+        "event" => event(&row.kind, time_s, &row.payload).into_iter().for_each(|event| add_mark(builder, event)),
         kind => {
-            let mut payload = figures(row);
+            let mut payload = figures(&serde_json::from_str(line).unwrap_or_default());
             payload.retain(|figure| !ENVELOPE.contains(&figure.name.as_str()));
             builder.events.push(RoastEvent { kind: kind.into(), time_s, payload });
         }
     }
-    builder.events.extend(row["annotations"].as_array().into_iter().flatten().filter_map(read_event));
+    let annotation = |entry: &Value| event(&entry["kind"], entry[TIME].as_f64()?, &entry["payload"]);
+    builder.events.extend(row.annotations.as_array().into_iter().flatten().filter_map(annotation));
 }
 
-fn read_event(event: &Value) -> Option<RoastEvent> {
-    let (kind, time_s) = (event["kind"].as_str()?.trim().to_lowercase(), event[TIME].as_f64()?);
-    Some(RoastEvent { kind, time_s, payload: figures(&event["payload"]) })
+fn event(kind: &Value, time_s: f64, payload: &Value) -> Option<RoastEvent> {
+    Some(RoastEvent { kind: kind.as_str()?.trim().to_lowercase(), time_s, payload: figures(payload) })
 }
 
 pub fn write(roast: &Roast) -> Vec<u8> {
