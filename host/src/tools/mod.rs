@@ -1,17 +1,23 @@
-//! Listing and calling tools. MCP, the terminal and the web page all come through here.
+//! Calling tools. MCP, the terminal and the web page all come through here.
+
+mod answer;
+mod route;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use rmcp::model::{JsonObject, Tool};
-use serde_json::{Value, json};
+use rmcp::model::JsonObject;
+use serde_json::Value;
 
-use crate::components::{Catalog, Component, Origin};
-use crate::contract::tools::{Failure, Image, Problem, Reply};
+use crate::components::{Component, Origin};
+use crate::contract::tools::{Failure, Reply};
 use crate::host::Host;
 use crate::roasting::{self, native};
 use crate::sandbox::{Call, Export, Fault};
 use crate::settings::Area;
+pub use answer::Answer;
+use route::Route;
+pub use route::{is_native, list};
 
 const ARGUMENTS_LIMIT: usize = 2 << 20;
 const REPLY_LIMIT: usize = 8 << 20;
@@ -35,92 +41,6 @@ pub static CALL: Export<(String, String), Result<Reply, Failure>> = Export::new(
         Ok(())
     }
 });
-
-/// What a tool said, ready for any front door.
-pub struct Answer {
-    /// Always an object.
-    pub json: Value,
-    /// What a model reads: the JSON, or the sentence of a plain failure.
-    pub text: String,
-    pub images: Vec<Image>,
-    pub failed: bool,
-}
-
-impl Answer {
-    pub fn problem(code: &str, message: &str, suggestion: &str) -> Self {
-        let error = format!("[{code}] {message}");
-        let json = json!({"success": false, "error": error, "error_code": code, "suggestion": suggestion});
-        Self { text: json.to_string(), json, images: Vec::new(), failed: true }
-    }
-
-    pub fn plain_failure(text: String) -> Self {
-        Self { json: json!({"success": false, "error": text}), text, images: Vec::new(), failed: true }
-    }
-}
-
-impl From<Fault> for Answer {
-    fn from(fault: Fault) -> Self {
-        tracing::warn!("{:?}", fault.to_string());
-        let suggestion = format!(
-            "Other tools still work. If '{0}' was installed by hand, `demitasse component remove {0}` takes it out.",
-            fault.component
-        );
-        Self::problem("component_failed", &fault.to_string(), &suggestion)
-    }
-}
-
-/// Tools that the host answers itself, and that no component may claim.
-pub fn is_native(tool: &str) -> bool {
-    native::NAMES.contains(&tool)
-}
-
-pub fn list(host: &Host) -> Vec<Tool> {
-    let (current, roasts) = (host.components.current(), roast_catalog(host));
-    let components = (current.components.iter().filter(|component| !is_for_roasting(component)))
-        .chain(roasts.components.iter().filter(|component| is_for_roasting(component)));
-    let offered = components.filter(|component| is_offered(host, component.description.area()));
-    let native = is_offered(host, Some(Area::Roast)).then(native::tools).unwrap_or_default();
-    offered.flat_map(|component| component.description.tools.clone()).chain(native).collect()
-}
-
-fn is_offered(host: &Host, area: Option<Area>) -> bool {
-    host.settings.only.zip(area).is_none_or(|(only, area)| only == area)
-}
-
-fn is_for_roasting(component: &Component) -> bool {
-    component.description.area() == Some(Area::Roast)
-}
-
-/// A roast under way keeps the components that it began with.
-fn roast_catalog(host: &Host) -> Arc<Catalog> {
-    host.roasting.pinned_catalog().unwrap_or_else(|| host.components.current())
-}
-
-/// Where a tool is answered.
-enum Route {
-    Native,
-    Component(Arc<Catalog>, Arc<Component>),
-}
-
-impl Route {
-    fn to(host: &Host, tool: &str) -> Option<Self> {
-        let within = |catalog: Arc<Catalog>, roasting: bool| {
-            let owner = catalog.tool_owner(tool).filter(|owner| is_for_roasting(owner) == roasting)?.clone();
-            Some(Self::Component(catalog, owner))
-        };
-        let route = (is_native(tool).then_some(Self::Native))
-            .or_else(|| within(roast_catalog(host), true))
-            .or_else(|| within(host.components.current(), false));
-        route.filter(|route| is_offered(host, route.area()))
-    }
-
-    fn area(&self) -> Option<Area> {
-        match self {
-            Self::Native => Some(Area::Roast),
-            Self::Component(_, component) => component.description.area(),
-        }
-    }
-}
 
 pub async fn call(host: &Arc<Host>, tool: &str, arguments: JsonObject) -> Answer {
     let Some(route) = Route::to(host, tool) else { return unknown(tool) };
@@ -200,7 +120,7 @@ async fn call_component(
         let mut running = call.start(&component)?;
         drop(started);
         let outcome = running.call(&CALL, (tool.clone(), arguments))?;
-        let answer = answer(&tool, outcome).map_err(|flaw| Fault::new(&component.name, flaw))?;
+        let answer = Answer::of_component(&tool, outcome).map_err(|flaw| Fault::new(&component.name, flaw))?;
         Ok(match if answer.failed { Ok(()) } else { running.commit() } {
             Ok(()) => answer,
             Err(error) => Answer::problem(
@@ -220,18 +140,6 @@ async fn call_component(
         finished = &mut work => finished.unwrap_or_else(|panic| Err(Fault::new(&name, panic.to_string()))),
         () = overdue => Err(Fault::new(&name, format!("it was still waiting for the host after its deadline of {limit:?}"))),
     }
-}
-
-fn answer(tool: &str, outcome: Result<Reply, Failure>) -> Result<Answer, String> {
-    Ok(match outcome {
-        Ok(Reply { json: text, images }) => {
-            let object =
-                serde_json::from_str(&text).map_err(|error| format!("its reply is not a JSON object: {error}"))?;
-            Answer { json: Value::Object(object), text, images, failed: false }
-        }
-        Err(Failure::Problem(Problem { code, message, suggestion })) => Answer::problem(&code, &message, &suggestion),
-        Err(Failure::Plain(text)) => Answer::plain_failure(format!("Error executing tool {tool}: {text}")),
-    })
 }
 
 #[cfg(test)]

@@ -1,0 +1,50 @@
+//! What a tool said, ready for any front door.
+
+use serde_json::{Value, json};
+
+use crate::contract::tools::{Failure, Image, Problem, Reply};
+use crate::sandbox::Fault;
+
+pub struct Answer {
+    /// Always an object.
+    pub json: Value,
+    /// What a model reads: the JSON, or the sentence of a plain failure.
+    pub text: String,
+    pub images: Vec<Image>,
+    pub failed: bool,
+}
+
+impl Answer {
+    pub fn problem(code: &str, message: &str, suggestion: &str) -> Self {
+        let error = format!("[{code}] {message}");
+        let json = json!({"success": false, "error": error, "error_code": code, "suggestion": suggestion});
+        Self { text: json.to_string(), json, images: Vec::new(), failed: true }
+    }
+
+    pub fn plain_failure(text: String) -> Self {
+        Self { json: json!({"success": false, "error": text}), text, images: Vec::new(), failed: true }
+    }
+
+    pub(super) fn of_component(tool: &str, outcome: Result<Reply, Failure>) -> Result<Self, String> {
+        Ok(match outcome {
+            Ok(Reply { json: text, images }) => {
+                let object =
+                    serde_json::from_str(&text).map_err(|error| format!("its reply is not a JSON object: {error}"))?;
+                Self { json: Value::Object(object), text, images, failed: false }
+            }
+            Err(Failure::Problem(Problem { code, message, suggestion })) => Self::problem(&code, &message, &suggestion),
+            Err(Failure::Plain(text)) => Self::plain_failure(format!("Error executing tool {tool}: {text}")),
+        })
+    }
+}
+
+impl From<Fault> for Answer {
+    fn from(fault: Fault) -> Self {
+        tracing::warn!("{:?}", fault.to_string());
+        let suggestion = format!(
+            "Other tools still work. If '{0}' was installed by hand, `demitasse component remove {0}` takes it out.",
+            fault.component
+        );
+        Self::problem("component_failed", &fault.to_string(), &suggestion)
+    }
+}
