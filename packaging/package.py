@@ -14,7 +14,7 @@ BINARY = ROOT / "target/release" / ("demitasse.exe" if sys.platform == "win32" e
 
 
 def printed(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+    return subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout.strip()
 
 
 def tidied(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
@@ -22,14 +22,24 @@ def tidied(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
     return None if entry.name.endswith("__pycache__") else entry
 
 
+def font_licence(platform: str) -> Path:
+    """The charts' typeface may be passed on only with this text."""
+    listing = ["cargo", "metadata", "--locked", "--format-version=1", "--filter-platform", platform]
+    crates = json.loads(printed(*listing, "--manifest-path", ROOT / "Cargo.toml"))["packages"]
+    fonts = next(crate for crate in crates if crate["name"] == "epaint_default_fonts")
+    return Path(fonts["manifest_path"]).parent / "fonts/UFL.txt"
+
+
 def pack(binary: Path, folder: Path) -> None:
     version = printed(binary, "--version").split()[-1]
-    name = f"demitasse-{version}-{printed('rustc', '--print', 'host-tuple')}"
+    platform = printed("rustc", "--print", "host-tuple")
+    name = f"demitasse-{version}-{platform}"
+    essentials = (binary, ROOT / "LICENSE", font_licence(platform))
     folder.mkdir(parents=True, exist_ok=True)
 
     archive, bundle = folder / f"{name}.tar.gz", folder / f"{name}.mcpb"
     with tarfile.open(archive, "w:gz", compresslevel=6) as tar:
-        for file in (binary, ROOT / "LICENSE", ROOT / "README.md", ROOT / "docs"):
+        for file in (*essentials, ROOT / "README.md", ROOT / "docs"):
             tar.add(file, f"{name}/{file.name}", filter=tidied)
 
     manifest = json.loads((ROOT / "packaging/manifest.json").read_bytes())
@@ -39,7 +49,7 @@ def pack(binary: Path, folder: Path) -> None:
     manifest["server"]["mcp_config"]["command"] = f"${{__dirname}}/{binary.name}"
     with zipfile.ZipFile(bundle, "w", zipfile.ZIP_DEFLATED) as zipped:
         zipped.writestr("manifest.json", json.dumps(manifest, indent=2))
-        for file in (binary, ROOT / "LICENSE"):
+        for file in essentials:
             zipped.write(file, file.name)
     print(archive, bundle, sep="\n")
 

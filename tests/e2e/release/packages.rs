@@ -31,7 +31,7 @@ fn the_archive_the_bundle_and_the_registry_entry_each_give_a_working_server() {
 
     Ran::from(Command::new("tar").args(["-xf", archive]).current_dir(folder)).ok();
     let unpacked = Path::new(archive.strip_suffix(".tar.gz").unwrap());
-    assert!(["LICENSE", "README.md", "docs/install.md"].iter().all(|file| unpacked.join(file).is_file()));
+    assert!(["LICENSE", "UFL.txt", "README.md", "docs/install.md"].iter().all(|file| unpacked.join(file).is_file()));
     assert_does_the_main_job(&unpacked.join("demitasse"));
 
     let extension = folder.join("extension");
