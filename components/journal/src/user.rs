@@ -114,9 +114,10 @@ fn empty_grind_table() -> String {
 fn with_grind_row(text: &str, row: &[(&str, String)]) -> String {
     let document = Document::parse(text);
     let section = document.section(SETTINGS);
-    // A table of grinders also has a column that starts with `Grind`, but none for the coffee.
-    let is_grind_table = |table: &Table| table.column("Grind").is_some() && table.column("Coffee").is_some();
-    let in_section = section.clone().and_then(|section| document.tables(section).find(|t| t.column("Grind").is_some()));
+    let has = |table: &Table, name| table.column(name, &GRIND_COLUMNS).is_some();
+    // A table of grinders may have a column that starts with `Grind`, but has none for the coffee.
+    let is_grind_table = |table: &Table| has(table, "Grind") && has(table, "Coffee");
+    let in_section = section.clone().and_then(|section| document.tables(section).find(|table| has(table, "Grind")));
     if let Some(table) = in_section.or_else(|| document.tables(document.everything()).find(is_grind_table)) {
         let values: Vec<_> = row.iter().map(|(column, value)| (*column, value.as_str())).collect();
         return document.with_row(&table, &values);
@@ -141,6 +142,11 @@ mod tests {
         let text =
             "| Grinder | Burr |\n|-|-|\n| Mine | 64 |\n\nGrind | Temperature | coffee\n--|--|--\n9 | 90 | Old\n\nEnd";
         assert_eq!(added(text), text.replace("Old\n", "Old\n| 12 | 93 | A\\|B C |\n"));
+    }
+
+    #[test]
+    fn a_setting_is_not_put_under_the_grinder() {
+        assert!(added("| Coffee | Grinder | Grind setting | Temp |\n|-|-|-|-|\n").ends_with(" C |  | 12 | 93 |\n"));
     }
 
     #[test]

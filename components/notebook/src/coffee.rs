@@ -54,7 +54,7 @@ impl Coffee {
         (coffee.roaster, coffee.name) = (value("Roaster").or(titled_roaster), value("Coffee name").or(titled_name));
         coffee.bags.push(first);
         if let Some(table) = later_bags.and_then(|section| document.tables(section).next()) {
-            let [_, roast_date, size, opened, note] = BAG_COLUMNS.map(|name| table.column(name));
+            let [_, roast_date, size, opened, note] = BAG_COLUMNS.map(|name| table.column(name, &BAG_COLUMNS));
             let rows = table.rows.iter().filter(|row| row.iter().any(|cell| !cell.is_empty()));
             coffee.bags.extend(rows.map(|row| {
                 let cell = |column: Option<usize>| row.get(column?).filter(|cell| !cell.is_empty()).cloned();
@@ -141,15 +141,22 @@ pub fn with_entry(text: &str, date: &str, headline: &str, body: &str) -> String 
 /// The file with one more bag.
 pub fn with_bag(text: &str, bag: &Bag) -> String {
     let number = (Coffee::parse("", text).bags.len() + 1).to_string();
-    let values = [Some(&number), bag.roast_date.as_ref(), bag.size.as_ref(), bag.opened.as_ref(), bag.note.as_ref()]
-        .map(|value| value.map_or("", String::as_str));
+    let mut values =
+        [Some(&number), bag.roast_date.as_ref(), bag.size.as_ref(), bag.opened.as_ref(), bag.note.as_ref()]
+            .map(|value| value.map_or("", String::as_str));
     let new_table = format!("{}\n{}", markdown::empty_table(&BAG_COLUMNS), markdown::row(&values));
     let document = Document::parse(text);
     let Some(section) = document.section(LATER_BAGS) else {
         return document.with_section(&format!("## {LATER_BAGS}\n\n{new_table}"), document.section(JOURNAL));
     };
     match document.tables(section.clone()).next() {
-        Some(table) => document.with_row(&table, &BAG_COLUMNS.into_iter().zip(values).collect::<Vec<_>>()),
+        Some(table) => {
+            // A row's place tells its number, so without that column nothing is lost.
+            if table.column("Bag", &BAG_COLUMNS).is_none() {
+                values[0] = "";
+            }
+            document.with_row(&table, &BAG_COLUMNS.into_iter().zip(values).collect::<Vec<_>>())
+        }
         None => document.with_block_in(section, &new_table, None),
     }
 }
@@ -179,6 +186,13 @@ mod tests {
             let text = with_bag(&with_entry(&with_bag(&start, &bag("1 May")), "today", "", ""), &bag("2 June"));
             assert_eq!(Coffee::parse("a.md", &text).bags, [Bag::default(), bag("1 May"), bag("2 June")], "{text}");
         }
+    }
+
+    #[test]
+    fn a_bags_number_does_not_take_the_column_of_its_size() {
+        let bag = Bag { size: Some("250 g".into()), ..Bag::default() };
+        let text = with_bag("## Later Bags\n| Roast date | Bag size |\n|-|-|\n", &bag);
+        assert_eq!(Coffee::parse("a.md", &text).bags[1].size, bag.size);
     }
 
     #[test]

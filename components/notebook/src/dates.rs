@@ -17,6 +17,10 @@ const MONTHS: [&[&str]; 12] = [
     &["nov"],
     &["dec", "dez", "déc", "dic"],
 ];
+/// Weekdays that start like March.
+const WEEKDAYS: [&str; 3] = ["mardi", "marte", "maandag"];
+/// A bag that seems older may have its year written first.
+const OLDEST_YEARS: i16 = 3;
 
 /// Reads a date in the past. `latest`, today or the day of a shot, supplies a missing year and rules
 /// out a reading of `01/02/2027` that lies after it. The error is a sentence for the person.
@@ -45,8 +49,10 @@ fn readings(text: &str, latest: Date) -> Vec<Date> {
     if text.contains(" ago") && ["day", "week", "month"].iter().any(|unit| text.contains(unit)) {
         return Vec::new();
     }
-    // The last such word, since a weekday such as `mardi` comes first.
-    let month = text.rsplit(|letter: char| !letter.is_alphabetic()).find_map(is_month).map(|at| (at + 1).to_string());
+    // The last such word, since a weekday such as `mar.` comes first.
+    let words = text.rsplit(|letter: char| !letter.is_alphabetic());
+    let month = words.filter(|word| !WEEKDAYS.iter().any(|day| word.starts_with(day))).find_map(is_month);
+    let month = month.map(|at| (at + 1).to_string());
     let is_day_first = text.trim_end_matches('.').contains('.');
     let is_month_first = text.contains(['月', '월']);
     let orders = match (month.as_deref(), &numbers[..]) {
@@ -66,7 +72,14 @@ fn readings(text: &str, latest: Date) -> Vec<Date> {
         }
         _ => Vec::new(),
     };
-    orders.into_iter().filter_map(|order| on(order, latest)).collect()
+    let mut dates: Vec<_> = orders.into_iter().filter_map(|order| on(order, latest)).collect();
+    if let (None, &[year, month, day]) = (month.as_deref(), &numbers[..])
+        && day.len() == 2
+        && dates.iter().all(|date| date.year() < latest.year() - OLDEST_YEARS)
+    {
+        dates.extend(on((Some(year), month, day), latest).filter(|date| *date <= latest));
+    }
+    dates
 }
 
 fn on((year, month, day): (Option<&str>, &str, &str), latest: Date) -> Option<Date> {
@@ -91,7 +104,8 @@ mod tests {
     fn the_usual_spellings_are_one_day() {
         let spellings = "2026-12-14; 2026/12/14; 20261214; 14 Dec 2026; 14-DEC-26; December 14th, 2026; Dec. 14; \
             14.12.2026; 14.12.; 14/12/26; 12/14/2026; 14. Dezember 2026; 14 de diciembre de 2026; 2026年12月14日; \
-            12月14日; Roasted: Mon 14 Dec 2026 (22 days ago); 2026-12-14T09:30:00Z; 2026-12-14 9:30";
+            12月14日; Roasted: Mon 14 Dec 2026 (22 days ago); 2026-12-14T09:30:00Z; 2026-12-14 9:30; \
+            mardi 14/12; martes 14 dic";
         for text in spellings.split("; ") {
             assert_eq!(parse(text, TODAY), Ok(date(2026, 12, 14)), "{text}");
         }
@@ -100,6 +114,7 @@ mod tests {
     #[test]
     fn a_date_that_could_be_two_days_is_not_guessed() {
         assert!(parse("11/12/2026", TODAY).unwrap_err().contains("2026-12-11 or 2026-11-12"));
+        assert!(parse("26.12.14", TODAY).unwrap_err().contains("2014-12-26 or 2026-12-14"));
         assert_eq!(parse("02/01/2027", TODAY), Ok(date(2027, 1, 2)));
         assert_eq!(parse("11.12.2026", TODAY), Ok(date(2026, 12, 11)));
     }

@@ -41,7 +41,11 @@ impl DocumentError {
             Self::NotAFile => ("storage_error", "is a link, a folder or a pipe", "Put a plain file in its place."),
             Self::NotText => ("storage_error", "is not UTF-8 text", "Open it in an editor and save it as UTF-8."),
             Self::TooLarge => ("too_large", "goes over the limit of 1 MiB", "Move older text to another file."),
-            Self::TooMany => ("too_large", "is past the limit of 10,000 files a folder", "Move old files away."),
+            Self::TooMany => (
+                "too_large",
+                "is past the limit of 10,000 files a folder, or 16 changes a call",
+                "Move old files away, or change fewer at once.",
+            ),
             Self::Busy => ("busy", "is locked by another Demitasse call", "Nothing was changed. Call again."),
             Self::Storage(cause) => {
                 refusal = format!("cannot be reached: {cause}");

@@ -109,9 +109,9 @@ impl<'a> Document<'a> {
     /// Adds a row, putting each value under the column of its name. Values with no column join the last cell.
     pub fn with_row(&self, table: &Table, values: &[(&str, &str)]) -> String {
         let mut cells = vec![String::new(); table.header.len()];
-        let mut homeless = Vec::new();
+        let (mut homeless, names) = (Vec::new(), Vec::from_iter(values.iter().map(|(name, _)| *name)));
         for (name, value) in values.iter().filter(|(_, value)| !value.trim().is_empty()) {
-            match table.column(name) {
+            match table.column(name, &names) {
                 Some(column) if cells[column].is_empty() => cells[column] = (*value).to_owned(),
                 _ => homeless.push(format!("{name}: {value}")),
             }
@@ -201,10 +201,17 @@ fn mark_literals<'a>(lines: &mut [Line<'a>]) -> Option<&'a str> {
 }
 
 impl Table {
-    /// The column called `name`, or else one whose name starts the same, as `Temp` and `Temperature` do.
-    pub fn column(&self, name: &str) -> Option<usize> {
+    /// The column called `name`, or else one whose name starts the same, as `Temp` and `Temperature` do, and
+    /// is not just what one of the `others` is called.
+    pub fn column(&self, name: &str, others: &[&str]) -> Option<usize> {
         let (name, header) = (label(name), self.header.iter().map(|title| label(title)));
-        let is_alike = |title: String| title.len() >= 3 && (title.starts_with(&name) || name.starts_with(&title));
+        let is_alike = |title: String| {
+            let rest = title.strip_prefix(&name).or_else(|| name.strip_prefix(&title));
+            // A grinder is no grind, and a roaster no roast.
+            title.len() >= 3
+                && rest.is_some_and(|rest| rest != "er")
+                && others.iter().all(|other| label(other) != title)
+        };
         header.clone().position(|title| title == name).or_else(|| header.clone().position(is_alike))
     }
 }
