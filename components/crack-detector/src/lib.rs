@@ -53,7 +53,7 @@ pub struct CrackDetector;
 impl Guest for CrackDetector {
     fn start(settings: Vec<Figure>) -> Result<()> {
         DETECTOR.set(Some(match settings.text("detector") {
-            Some("acoustic") => Detector::Acoustic(acoustic::Detector::new(&settings)?.into()),
+            Some("acoustic") => Detector::Acoustic(acoustic::Detector::new(&settings).into()),
             Some("model") => Detector::Model(model::Detector::new(&settings)?.into()),
             _ => return Err(DetectorError::BadSetting("detector must be acoustic or model".into())),
         }));

@@ -45,10 +45,11 @@ impl Detector {
         let mut provenance = Map::from_iter([("source".into(), json!("first_crack_detector"))]);
         provenance.insert("detector".into(), json!(method));
         let (name, numbers) = match method {
-            Method::Acoustic => (
-                "acoustic",
-                vec![("pop_threshold_db", detection.pop_threshold_db), ("min_bean_temp_c", detection.min_bean_temp_c)],
-            ),
+            Method::Acoustic => {
+                let given =
+                    [("pop_threshold_db", detection.pop_threshold_db), ("min_bean_temp_c", detection.min_bean_temp_c)];
+                ("acoustic", given.into_iter().filter_map(|(name, number)| Some((name, number?))).collect())
+            }
             Method::Model => {
                 let scaling = call.host.inference.load(&call.host, &detection.model)?;
                 provenance.extend(detection.model.provenance());

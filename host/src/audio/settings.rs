@@ -34,8 +34,8 @@ pub struct ListeningSettings {
 }
 
 pub struct Detection {
-    pub pop_threshold_db: f64,
-    pub min_bean_temp_c: f64,
+    pub pop_threshold_db: Option<f64>,
+    pub min_bean_temp_c: Option<f64>,
     pub window_seconds: f64,
     pub hop_seconds: f64,
     pub confidence_threshold: f64,
@@ -83,8 +83,8 @@ impl Detection {
         let overlap = within("audio.overlap", 0.0, 0.99)?.unwrap_or(overlap);
         let is_count = |number: f64| number >= 1.0 && number.fract() == 0.0;
         Ok(Self {
-            pop_threshold_db: within("first_crack.pop_threshold_db", 6.0, 40.0)?.unwrap_or(12.0),
-            min_bean_temp_c: within("first_crack.min_bean_temp_c", 0.0, 250.0)?.unwrap_or(160.0),
+            pop_threshold_db: within("first_crack.pop_threshold_db", 6.0, 40.0)?,
+            min_bean_temp_c: within("first_crack.min_bean_temp_c", 0.0, 250.0)?,
             window_seconds,
             hop_seconds: within("audio.hop_seconds", 0.01, window_seconds)?.unwrap_or(window_seconds * (1.0 - overlap)),
             confidence_threshold: within("first_crack.confidence_threshold", 0.0, 1.0)?.unwrap_or(threshold),

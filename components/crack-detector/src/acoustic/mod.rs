@@ -5,12 +5,15 @@ mod onset;
 mod pops;
 mod rhythm;
 
+use demitasse_sdk::Named;
 use demitasse_sdk::contract::figures::Figure;
 
-use crate::{Evidence, Result, seconds, setting};
+use crate::{Evidence, seconds};
 use onset::Onset;
 use pops::{Click, Pops};
 
+const POP_THRESHOLD_DB: f64 = 12.0;
+const MIN_BEAN_TEMP_C: f64 = 160.0;
 /// The probe reads hot for a while after the charge, when hard green beans rattle loudest.
 const RISE_PAST_TURNING_POINT_C: f32 = 5.0;
 
@@ -25,16 +28,16 @@ pub struct Detector {
 }
 
 impl Detector {
-    pub fn new(settings: &[Figure]) -> Result<Self> {
-        let threshold_db = setting(settings, "pop_threshold_db")? as f32;
-        Ok(Self {
+    pub fn new(settings: &[Figure]) -> Self {
+        let threshold_db = settings.number("pop_threshold_db").unwrap_or(POP_THRESHOLD_DB) as f32;
+        Self {
             threshold_db,
-            min_bean_temp_c: setting(settings, "min_bean_temp_c")? as f32,
+            min_bean_temp_c: settings.number("min_bean_temp_c").unwrap_or(MIN_BEAN_TEMP_C) as f32,
             lowest_bean_temp_c: f32::INFINITY,
             unbroken: 0..0,
             pops: Pops::new(threshold_db),
             onset: Onset::default(),
-        })
+        }
     }
 
     pub fn hear(&mut self, first_sample: u64, samples: &[f32], bean_temp_c: Option<f32>) -> Vec<Evidence> {
@@ -60,7 +63,7 @@ mod tests {
     use super::*;
 
     fn detector() -> Detector {
-        Detector::new(&[Figure::new("pop_threshold_db", 12.0), Figure::new("min_bean_temp_c", 160.0)]).unwrap()
+        Detector::new(&[])
     }
 
     /// Ten seconds of a steady tone, with clicks at 2, 4.5 and 5.25 s.
