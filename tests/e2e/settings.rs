@@ -57,3 +57,15 @@ fn a_roast_path_may_have_quotes_and_a_tilde() {
     let settings = Ran::from(command.args(["call", "get_runtime_config"])).ok().json();
     assert_eq!(settings["log_dir"].as_str(), home.path().join("roasts").to_str());
 }
+
+#[test]
+fn a_blank_variable_hides_no_setting_but_clears_the_port() {
+    let home = home_with("config.toml", "[roaster]\ndriver = 'hottop_kn8828b_2k_plus'\nport = 'none'");
+    let settings = roast_settings(&home.with("COFFEE_ROASTER_DRIVER", " ").with("COFFEE_ROASTER_PORT", ""));
+    assert_eq!(settings["roaster_driver"], "hottop_kn8828b_2k_plus");
+    assert!(settings["roaster_port"].is_null());
+
+    let home = home_with("config.toml", "[gaggimate]\nmax_temperature = 'warm'").with("GAGGIMATE_MAX_TEMPERATURE", "");
+    let ran = home.run(&["call", "list_recent_shots"]);
+    assert!(ran.stdout.contains("GAGGIMATE_MAX_TEMPERATURE is 'warm'"), "{ran:?}");
+}

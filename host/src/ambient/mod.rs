@@ -15,6 +15,7 @@ use crate::audio::listener::Clock;
 use crate::audio::rounded;
 use crate::host::Host;
 use crate::roasting::config::RoastConfig;
+use crate::settings::address;
 
 const VIRTUAL_HUB: &str = "http://127.0.0.1:4444";
 
@@ -27,11 +28,12 @@ pub struct AmbientSettings {
 impl AmbientSettings {
     pub fn read(config: &RoastConfig) -> Result<Self> {
         let hub = config.get::<String>("ambient.hub_url")?.unwrap_or_else(|| VIRTUAL_HUB.into());
-        let hub = if hub.contains("://") { hub } else { format!("http://{hub}") };
         let is_sensible = |seconds| (0.1..=86_400.0).contains(&seconds);
         let interval = config.number("ambient.poll_interval_seconds", "between 0.1 and 86400", is_sensible)?;
         Ok(Self {
-            hub: hub.parse().map_err(|error| config.invalid("ambient.hub_url", error))?,
+            hub: address::origin(&hub, false).ok_or_else(|| {
+                config.invalid("ambient.hub_url", format_args!("it must be an address like {VIRTUAL_HUB}"))
+            })?,
             device: config.get("ambient.device")?,
             interval: Duration::from_secs_f64(interval.unwrap_or(30.0)),
         })

@@ -95,7 +95,7 @@ impl Model {
 }
 
 fn start_runtime(host: &Host, settings: &ModelSettings) -> Result<Environment> {
-    let named = settings.runtime.clone().or(host.settings.parse("ORT_DYLIB_PATH")?);
+    let named = settings.runtime.clone().or(host.settings.path("ORT_DYLIB_PATH"));
     let library = named.unwrap_or_else(|| PathBuf::from(format!("{DLL_PREFIX}onnxruntime{DLL_SUFFIX}")));
     let builder = ort::init_from(library).map_err(|error| {
         anyhow!(

@@ -58,7 +58,7 @@ impl Kind {
     fn setting<'a>(self, settings: &'a Settings, name: &str) -> Option<&'a str> {
         let prefix = self.prefix();
         let names = [format!("{prefix}_{prefix}_{name}"), format!("{prefix}_{name}")];
-        names.iter().filter_map(|name| settings.get(name)).map(str::trim).find(|given| !given.is_empty())
+        names.iter().find_map(|name| settings.get(name)).map(str::trim)
     }
 }
 
@@ -211,14 +211,9 @@ pub fn always_needs_approval(settings: &Settings) -> Result<bool> {
 }
 
 pub fn profile_mark(settings: &Settings) -> &str {
-    mark(settings, "GAGGIMATE_AI_PROFILE_SUFFIX").unwrap_or(" [AI]")
+    settings.get("GAGGIMATE_AI_PROFILE_SUFFIX").unwrap_or(" [AI]")
 }
 
 pub fn notes_mark(settings: &Settings) -> &str {
-    mark(settings, "GAGGIMATE_AI_NOTES_PREFIX").unwrap_or("[Updated by AI]: ")
-}
-
-/// A blank mark would make everything the assistant's.
-fn mark<'a>(settings: &'a Settings, name: &str) -> Option<&'a str> {
-    settings.get(name).filter(|mark| !mark.trim().is_empty())
+    settings.get("GAGGIMATE_AI_NOTES_PREFIX").unwrap_or("[Updated by AI]: ")
 }

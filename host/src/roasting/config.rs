@@ -69,6 +69,21 @@ const KEYS: &[(&str, &str)] = &[
     ("session.ror_min_sample_seconds", ""),
 ];
 
+/// As in RoastPilot, a blank value clears these. For any other key it counts as not given, or a blank driver would
+/// switch to the mock.
+const CLEARABLE: [&str; 10] = [
+    "roaster.port",
+    "first_crack.revision",
+    "first_crack.local_model_dir",
+    "audio.input_device",
+    "audio.wav_path",
+    "audio.hop_seconds",
+    "ambient.device",
+    "recording.export_location",
+    "recording.sample_rate",
+    "recording.devices",
+];
+
 /// What was given for a key. Null and blank values give no items.
 struct Given {
     items: Vec<String>,
@@ -102,7 +117,10 @@ impl RoastConfig {
                 let value = serde_json::from_str(text).ok().filter(Value::is_array).unwrap_or_else(|| text.into());
                 Some(Given::new(&value, settings.config_file.display().to_string()))
             };
-            given.extend(in_environment.or(in_file).or_else(in_config).map(|found| (key, found)));
+            let counts = |given: &Given| !given.items.is_empty() || CLEARABLE.contains(&key);
+            given.extend(
+                in_environment.filter(counts).or(in_file.filter(counts)).or_else(in_config).map(|found| (key, found)),
+            );
         }
         let warnings = file.keys().map(|key| unknown_key(key, &file_name)).chain(unknown_in_config(settings)).collect();
         Ok(Self { source, warnings, given })

@@ -1,4 +1,4 @@
-//! The roaster's settings, checked. They are read when needed, so a correction needs no restart.
+//! The roaster's settings, checked. RoastPilot's file is read when needed, so a correction there needs no restart.
 
 use std::path::PathBuf;
 use std::time::Duration;

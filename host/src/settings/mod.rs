@@ -92,9 +92,10 @@ impl Settings {
         })
     }
 
-    /// A setting as it was typed, by its upper-case variable name.
+    /// A setting as it was typed, by its upper-case variable name. A blank one must not hide a limit further down.
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.in_environment(name).or_else(|| self.dotenv.get(name).map(String::as_str)).or_else(|| self.in_config(name))
+        let given = [&self.environment, &self.dotenv, &self.config].into_iter().filter_map(|layer| layer.get(name));
+        given.map(String::as_str).find(|given| !given.trim().is_empty())
     }
 
     pub fn in_environment(&self, name: &str) -> Option<&str> {
@@ -105,16 +106,16 @@ impl Settings {
         self.config.get(name).map(String::as_str)
     }
 
-    /// A setting without stray spaces; a blank one counts as unset.
+    /// A setting without stray spaces.
     pub fn parse<T: FromStr<Err: Display>>(&self, name: &str) -> Result<Option<T>> {
-        let given = self.get(name).map(str::trim).filter(|given| !given.is_empty());
+        let given = self.get(name).map(str::trim);
         given
             .map(|given| given.parse().map_err(|error| anyhow!("{name} is '{given}': {error}. Correct or unset it")))
             .transpose()
     }
 
     pub fn path(&self, name: &str) -> Option<PathBuf> {
-        self.get(name).map(str::trim).filter(|given| !given.is_empty()).map(typed_path)
+        self.get(name).map(str::trim).map(typed_path)
     }
 
     pub fn names_in_config(&self) -> impl Iterator<Item = &str> {
@@ -123,9 +124,11 @@ impl Settings {
 
     /// Those of ours that the environment or `.env` sets.
     pub fn variables(&self) -> BTreeMap<&str, &str> {
-        const PREFIXES: [&str; 5] = ["DEMITASSE_", "GAGGIMATE_", "GAGGIUINO_", "COFFEE_", "ORT_DYLIB_PATH"];
-        let all = self.dotenv.iter().chain(&self.environment).map(|(name, value)| (name.as_str(), value.as_str()));
-        all.filter(|(name, _)| PREFIXES.iter().any(|prefix| name.starts_with(prefix))).collect()
+        const PREFIXES: [&str; 6] =
+            ["DEMITASSE_", "GAGGIMATE_", "GAGGIUINO_", "COFFEE_", "ORT_DYLIB_PATH", "HF_ENDPOINT"];
+        let names = self.dotenv.keys().chain(self.environment.keys()).map(String::as_str);
+        let ours = names.filter(|name| PREFIXES.iter().any(|prefix| name.starts_with(prefix)));
+        ours.map(|name| (name, self.get(name).unwrap_or_default())).collect()
     }
 
     pub fn components_folder(&self) -> PathBuf {

@@ -64,8 +64,8 @@ impl Launch {
 /// The replaced tools' files are looked for in the working folder, and paths in them count from it.
 fn depends_on_folder(settings: &Settings) -> bool {
     let is_path = |name: &&str| PATH_ENDINGS.iter().any(|ending| name.ends_with(ending));
-    let mut paths = settings.variables().into_keys().filter(is_path).filter_map(|name| settings.path(name));
-    paths.any(|path| path.is_relative())
+    let names = settings.variables().into_keys().chain(settings.names_in_config());
+    names.filter(is_path).filter_map(|name| settings.path(name)).any(|path| path.is_relative())
         || gaggimate_mcp_data(settings).is_some()
         || RoastConfig::load(settings).map_or(true, |config| config.source.is_some())
 }
