@@ -14,6 +14,7 @@ use wit_component::{ComponentEncoder, DecodedWasm};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const TARGET: &str = "wasm32-unknown-unknown";
+const HOT_CODE: &str = "host/hot-code.txt";
 
 struct Guests {
     target_dir: PathBuf,
@@ -23,10 +24,12 @@ struct Guests {
 fn main() -> Result<()> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    for watched in ["wit", "components", "knowledge", "Cargo.lock"] {
+    for watched in ["wit", "components", "knowledge", "Cargo.lock", HOT_CODE] {
         println!("cargo::rerun-if-changed={}", root.join(watched).display());
     }
     fs::write(out.join("contract.rs"), bindings(&root.join("wit"))?)?;
+
+    gather_hot_code(&root, &out)?;
 
     // Beside the outer build's folders: inside them, each profile and clippy would build the guests anew.
     let target_dir = match env::var_os("DEMITASSE_GUEST_TARGET_DIR") {
@@ -47,6 +50,26 @@ fn main() -> Result<()> {
         }
     }
     Ok(fs::write(out.join("built_ins.rs"), table + "]")?)
+}
+
+/// The system maps a program in runs of many pages, so the functions that a server runs would bring most of the
+/// rest into memory with them. A linker that can do so puts them side by side.
+fn gather_hot_code(root: &Path, out: &Path) -> Result<()> {
+    let target = env::var("TARGET")?;
+    if target != "x86_64-unknown-linux-gnu" {
+        return Ok(());
+    }
+    let list = root.join(HOT_CODE);
+    let flag = format!("-Wl,--no-warn-symbol-ordering,--symbol-ordering-file={}", list.display());
+    fs::write(out.join("probe.rs"), "fn main() {}")?;
+    let mut probe = Command::new(env::var("RUSTC")?);
+    probe.current_dir(out).args(["probe.rs", "--target", &target, &format!("-Clink-arg={flag}")]);
+    probe.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    probe.args(env::var("CARGO_ENCODED_RUSTFLAGS")?.split_terminator('\x1f'));
+    if probe.output()?.status.success() {
+        println!("cargo::rustc-link-arg-bins={flag}");
+    }
+    Ok(())
 }
 
 /// Host bindings for every interface of the contract. Each file in `wit/` is named after its interface.
