@@ -36,7 +36,7 @@ impl Host {
             audit: Audit::new(&settings.data),
             machine: Machine::new(&settings.data),
             library: Library::new(&settings.data),
-            journal: Journal::new(&settings)?,
+            journal: Journal::new(&settings),
             roasting: Roasting::new(),
             inference: Inference::default(),
             settings,

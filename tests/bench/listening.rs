@@ -1,11 +1,11 @@
 //! The cost of listening for first crack, on generated noise.
 
-use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
 
 use crate::measure::{median, milliseconds};
+use crate::support::stage::samples::write_noise;
 use crate::support::{Home, Ran, repository};
 use crate::table::{Table, Target};
 
@@ -22,12 +22,12 @@ pub fn run(table: &mut Table, peer_python: Option<&str>) {
         .with("COFFEE_AUDIO_HOP_SECONDS", &WINDOW_S.to_string());
     let listen = |options: &[&str]| home.run(&[&["roast", "listen", "--json"], options].concat()).ok().json();
 
-    write_noise(&home.path().join("48k.wav"), 48_000);
+    write_noise(&home.path().join("48k.wav"), 48_000, SECONDS);
     let percent = median((0..RUNS).map(|_| milliseconds(|| listen(&["48k.wav"])).0 / 10.0 / f64::from(SECONDS)));
     table.row("Model-free detector at 48 kHz, whole process", "% of a core", percent, None, Target::AtMost(1.0));
 
     let wav = home.path().join("16k.wav");
-    write_noise(&wav, 16_000);
+    write_noise(&wav, 16_000, SECONDS);
     let per_window = |heard: Value| {
         (heard["detector_ms"].as_f64().unwrap() - heard["inference_ms"].as_f64().unwrap())
             / f64::from(SECONDS / WINDOW_S)
@@ -44,12 +44,4 @@ pub fn run(table: &mut Table, peer_python: Option<&str>) {
         theirs,
         Target::TimesBetter(2.0),
     );
-}
-
-fn write_noise(path: &Path, sample_rate: u32) {
-    let format =
-        hound::WavSpec { channels: 1, sample_rate, bits_per_sample: 16, sample_format: hound::SampleFormat::Int };
-    let (mut wav, mut random) = (hound::WavWriter::create(path, format).unwrap(), fastrand::Rng::with_seed(1));
-    (0..SECONDS * sample_rate).for_each(|_| wav.write_sample(random.i16(-2000..2000)).unwrap());
-    wav.finalize().unwrap();
 }

@@ -85,7 +85,8 @@ impl<'a> Fields<'a> {
 
     fn note(&self, list: &mut Vec<Problem>, name: &str, key: &str, message: &str) {
         if list.len() < MOST_PROBLEMS {
-            list.push(Problem::new(name, &self.path(key), format!("{}: {message}", self.owner)));
+            let end = if list.len() + 1 == MOST_PROBLEMS { " Any further ones are not listed." } else { "" };
+            list.push(Problem::new(name, &self.path(key), format!("{}: {message}{end}", self.owner)));
         }
     }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::tool;
+use super::{terminal, tool};
 use crate::host::Host;
 use crate::library::{self, analysis};
 use crate::sandbox::Call;
@@ -42,9 +42,13 @@ pub struct Args {
     /// Also write each shot's own file to this folder
     #[arg(long, value_name = "FOLDER")]
     raw: Option<PathBuf>,
+    /// Replace the file if it exists
+    #[arg(long)]
+    force: bool,
 }
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+    args.file.iter().try_for_each(|file| terminal::check_is_free(file, args.force))?;
     analysis::refresh(&Call::new(host, "export"), || true)?;
     let extension = args.file.as_deref().and_then(Path::extension);
     let is_json = args.json || extension.is_some_and(|extension| extension.eq_ignore_ascii_case("json"));

@@ -101,7 +101,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
         "error": error,
         "simulated": simulated,
         "final_driver_decisions": [decision],
-        "hardware_ready_release_label_allowed": passed,
+        "hardware_ready_release_label_allowed": passed && !simulated,
     });
     report.sort_all_objects();
     let saved = args.output.map(|file| files::replace(&file, format!("{report:#}\n").as_bytes()));

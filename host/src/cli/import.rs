@@ -21,6 +21,7 @@ use crate::sandbox::Call;
 use crate::store::files;
 
 const BATCH: usize = 256;
+const BATCH_BYTES: u64 = 64 << 20;
 const NOTE_KEYS: [&str; 6] = ["rating", "notes", "doseIn", "doseOut", "grindSetting", "beanType"];
 const LONGEST_NOTE: u64 = 16 << 10;
 
@@ -55,7 +56,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     }
     let notes = pair(&paths, notes, &mut failed);
     let (bar, mut read, mut new) = (ProgressBar::new(paths.len() as u64), 0, 0);
-    for batch in paths.chunks(BATCH) {
+    for batch in batches(&paths) {
         let shots: Vec<_> = batch.par_iter().map(|path| read_shot(&call, path, notes.get(path))).collect();
         let mut good = Vec::new();
         for (path, shot) in batch.iter().zip(shots) {
@@ -83,6 +84,19 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
         }
     }
     Ok(terminal::exit_code(failed.is_empty()))
+}
+
+/// The files of one batch are in memory together.
+fn batches(mut paths: &[PathBuf]) -> impl Iterator<Item = &[PathBuf]> {
+    std::iter::from_fn(move || {
+        let mut bytes = 0;
+        let overflows = |path: &PathBuf| {
+            bytes += path.metadata().map_or(0, |file| file.len());
+            bytes > BATCH_BYTES
+        };
+        let count = paths.iter().take(BATCH).position(overflows).map_or(BATCH, |last| last + 1);
+        paths.split_off(..count.min(paths.len())).filter(|batch| !batch.is_empty())
+    })
 }
 
 /// The notes of each log that has some.

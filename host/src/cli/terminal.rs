@@ -1,6 +1,7 @@
 //! Printing for, and asking, the person at the terminal.
 
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
@@ -45,6 +46,12 @@ pub fn confirm(question: &str) -> Result<bool> {
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
     Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+}
+
+pub fn check_is_free(output: &Path, force: bool) -> Result<()> {
+    let is_taken = output.metadata().is_ok_and(|existing| existing.len() > 0);
+    ensure!(force || !is_taken, "{} exists; pick another name, or pass --force to replace it", output.display());
+    Ok(())
 }
 
 pub fn exit_code(succeeded: bool) -> ExitCode {

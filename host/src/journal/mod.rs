@@ -8,7 +8,6 @@ pub mod places;
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use anyhow::Result;
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
@@ -36,8 +35,8 @@ pub struct Journal {
 }
 
 impl Journal {
-    pub fn new(settings: &Settings) -> Result<Self> {
-        Ok(Self { history: History::new(&settings.data), seen: Mutex::default(), folders: OnceLock::new() })
+    pub fn new(settings: &Settings) -> Self {
+        Self { history: History::new(&settings.data), seen: Mutex::default(), folders: OnceLock::new() }
     }
 
     pub fn folder(&self, settings: &Settings, area: Area) -> Result<&Folder, DocumentError> {

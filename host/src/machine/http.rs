@@ -27,8 +27,9 @@ pub struct Http {
 
 impl Http {
     pub fn new(link: &Link) -> anyhow::Result<Self> {
-        let builder =
-            http_client::builder().no_proxy().no_gzip().redirect(redirect::Policy::none()).pool_idle_timeout(link.idle);
+        let builder = http_client::builder().no_proxy().no_gzip().redirect(redirect::Policy::none());
+        // The pool is swept once in each such period, so a connection can last for two.
+        let builder = builder.pool_idle_timeout(link.idle / 2);
         // Loading the system's certificates takes milliseconds.
         let client = if link.is_secure() { builder } else { builder.tls_certs_only([]) }.build()?;
         Ok(Self { link: link.clone(), client, gate: Gate::new(link), simulated: AtomicBool::new(false) })

@@ -1,10 +1,17 @@
 //! `roast-formats` and `roast-metrics`.
 
+use std::path::Path;
+
+use anyhow::anyhow;
+
 use super::figures::{self, Checked};
 use crate::components::Component;
 use crate::contract::figures::Figure;
 use crate::contract::roasts::{ChargeWatch, LogError, LogFormat, Roast, RoastEvent, RoastReport};
-use crate::sandbox::{Export, Function};
+use crate::sandbox::{Call, Export, Function};
+use crate::store::files;
+
+const MAX_LOG_MIB: u64 = 16;
 
 type Log<T> = Result<T, LogError>;
 
@@ -19,6 +26,11 @@ pub static WATCH_CHARGE: Export<(Roast,), ChargeWatch> = Export::new("roast-metr
 pub static ANALYZE: Export<(Roast,), RoastReport> = Export::new("roast-metrics", "analyze", check_report);
 
 pub static FUNCTIONS: &[&dyn Function] = &[&DECODE, &ENCODE, &LIVE, &WATCH_CHARGE, &ANALYZE];
+
+pub fn read(call: &Call, file: &Path) -> anyhow::Result<Roast> {
+    let decoded = call.run(&DECODE, (files::read_at_most(file, MAX_LOG_MIB)?,))?;
+    decoded.map_err(|error| anyhow!("{}: {}", file.display(), error.message()))
+}
 
 fn check_roast(roast: &Roast) -> Checked {
     if !roast.time_s.iter().all(|time_s| time_s.is_finite()) || !roast.time_s.is_sorted() {

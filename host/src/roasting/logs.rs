@@ -16,11 +16,10 @@ use crate::contract::figures::{Figure, Value};
 use crate::contract::roast_sessions::RoasterError;
 use crate::contract::roasts::Roast;
 use crate::host::Host;
-use crate::pure::roasts::{DECODE, ENCODE};
+use crate::pure::roasts::{self, ENCODE};
 use crate::sandbox::Call;
 use crate::store::files;
 
-const LARGEST_LOG_MIB: u64 = 16;
 const DISK_PATIENCE: Duration = Duration::from_secs(2);
 
 pub enum Found {
@@ -73,8 +72,7 @@ pub fn find(call: &Call, id: Option<&str>) -> Result<Found, RoasterError> {
 
 /// No session on disk is under way: one that is would have been asked of its owner.
 pub(super) fn read_past(call: &Call, file: &Path) -> anyhow::Result<Roast> {
-    let decoded = call.run(&DECODE, (files::read_at_most(file, LARGEST_LOG_MIB)?,))?;
-    let mut roast = decoded.map_err(|error| anyhow!("{}: {}", file.display(), error.message()))?;
+    let mut roast = roasts::read(call, file)?;
     let ended = roast.events.iter().find(|event| [FAULT, COOLING_STOPPED].contains(&event.kind.as_str()));
     let is_finalised = roast.events.iter().flat_map(|event| &event.payload).any(|figure| {
         figure.name == "command" && matches!(&figure.value, Value::Text(command) if command == "finalise")

@@ -26,5 +26,5 @@ pub async fn follow(_: &Host) -> Option<BoxStream<'static, serde_json::Value>> {
 }
 
 pub async fn arm(_: &Host, _: super::pilot::Step) -> Option<Result<serde_json::Value>> {
-    None
+    Some(Err(anyhow::anyhow!("the pilot cannot be armed on this system; set heat and fan by its advice instead")))
 }

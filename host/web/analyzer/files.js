@@ -4,7 +4,7 @@ import { byId, h } from "../dom.js";
 
 const LIMIT_MIB = 16;
 /** In a folder only these are tried, and nothing hidden. A file that is chosen by itself always is. */
-const LOG_NAME = /^[^.].*\.(slog|json|shot|alog|jsonl|csv)$/i;
+const LOG_NAME = /^[^.].*\.(slog|json|shot|alog|jsonl|csv|tsv)$/i;
 const ORDER = new Intl.Collator(undefined, { numeric: true });
 
 /** Asking for `size` would block the page once for each file. @param {File} file @returns {Promise<ArrayBuffer>} */
@@ -23,7 +23,8 @@ const source = (name, open) => ({ name, read: async () => contents(await open())
 
 /** @param {string} name @param {Source[]} found */
 function folder(name, found) {
-  const read = () => Promise.reject(new Error("This folder has no .slog, .json, .shot, .alog, .jsonl or .csv file."));
+  const read = () =>
+    Promise.reject(new Error("This folder has no .slog, .json, .shot, .alog, .jsonl, .csv or .tsv file."));
   return found.length > 0 ? found.sort((a, b) => ORDER.compare(a.name, b.name)) : [{ name, read }];
 }
 

@@ -42,7 +42,9 @@ fn text_in_a_csv_stays_text() {
     let rig = Rig::new();
     rig.write_note("4", json!({"notes": "=HYPERLINK(\"x\"),\nplum ☕", "grindSetting": "-2", "beanType": "@home"}));
     rig.home.run(&["sync"]).ok();
-    rig.home.run(&["export", "shots.csv"]).ok();
+    std::fs::write(rig.home.path().join("shots.csv"), "mine").unwrap();
+    assert!(rig.home.run(&["export", "shots.csv"]).stderr.contains("shots.csv exists"));
+    rig.home.run(&["export", "shots.csv", "--force"]).ok();
     let mut table = csv::Reader::from_path(rig.home.path().join("shots.csv")).unwrap();
     let rows: Vec<std::collections::HashMap<String, String>> = table.deserialize().map(Result::unwrap).collect();
     let cells = ["notes", "grind", "coffee", "simulated"].map(|name| rows[2][name].as_str());

@@ -3,18 +3,17 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
+use jiff::tz::{Offset, TimeZone};
 use serde_json::{Value, json};
 
 use crate::cli::terminal;
 use crate::contract::charts::RoastPlot;
 use crate::contract::figures::Finding;
-use crate::contract::roasts::Roast;
 use crate::host::Host;
 use crate::pure::{charts, figures, roasts};
 use crate::sandbox::Call;
 use crate::store::files;
 
-const MAX_LOG_MIB: u64 = 16;
 const MILESTONES: [(&str, &str); 5] = [
     ("Charge", "charge"),
     ("Turning point", "turning_point"),
@@ -40,7 +39,7 @@ pub struct Args {
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     let call = Call::new(host, "roast analyze");
     let file = log_file(&args.file);
-    let roast = read(&call, &file)?;
+    let roast = roasts::read(&call, &file)?;
     let report = call.run(&roasts::ANALYZE, (roast.clone(),))?;
 
     let mut analysis = json!({"file": file.display().to_string()});
@@ -66,11 +65,6 @@ pub fn log_file(path: &Path) -> PathBuf {
     if path.is_dir() { path.join("roast.jsonl") } else { path.to_owned() }
 }
 
-pub fn read(call: &Call, file: &Path) -> Result<Roast> {
-    let decoded = call.run(&roasts::DECODE, (files::read_at_most(file, MAX_LOG_MIB)?,))?;
-    decoded.map_err(|error| anyhow!("{}: {}", file.display(), error.message()))
-}
-
 fn title(analysis: &Value) -> &str {
     let file_name = || Path::new(analysis["file"].as_str()?).file_name()?.to_str();
     analysis["details"]["title"].as_str().or_else(file_name).unwrap_or_default()
@@ -85,8 +79,11 @@ fn render(analysis: &Value) -> String {
     let (details, roast) = (&analysis["details"], &analysis["roast"]);
     let simulated = if details["simulated"] == true { "SIMULATED  " } else { "" };
     let started = details["started_at_unix_s"].as_f64().and_then(|unix_s| {
-        let local_s = unix_s + details["utc_offset_s"].as_f64().unwrap_or(0.0);
-        Some(jiff::Timestamp::from_second(local_s as i64).ok()?.strftime("%F").to_string())
+        // Artisan's files have the time on the roaster's own wall clock, and RoastPilot's have UTC.
+        let offset = Offset::from_seconds(details["utc_offset_s"].as_f64().unwrap_or(0.0) as i32).ok()?;
+        let is_artisan = details["format"].as_str()?.starts_with("artisan");
+        let zone = if is_artisan { TimeZone::fixed(offset) } else { TimeZone::system() };
+        Some(zone.to_datetime(jiff::Timestamp::from_second(unix_s as i64).ok()?).date().to_string())
     });
     let batch = details["weight_in_g"].as_f64().map(|grams| format!("{grams:.0} g"));
     let about = [Some(title(analysis)), details["machine"].as_str(), started.as_deref(), batch.as_deref()];

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use super::analyze::{log_file, read};
+use super::analyze::log_file;
 use crate::cli::terminal;
 use crate::contract::figures::{Figure, Value};
 use crate::contract::roasts::LogFormat;
@@ -87,7 +87,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     check_output(&input, output, args.force)?;
 
     let call = Call::new(host, "roast convert");
-    let mut roast = read(&call, &input)?;
+    let mut roast = roasts::read(&call, &input)?;
     for warning in &roast.warnings {
         eprintln!("warning: {}", terminal::printable(warning));
     }
@@ -111,10 +111,5 @@ fn check_output(input: &Path, output: &Path, force: bool) -> Result<()> {
         "{} is the input; give the new file another name",
         output.display()
     );
-    ensure!(
-        force || output.metadata()?.len() == 0,
-        "{} exists; pick another name, or pass --force to replace it",
-        output.display()
-    );
-    Ok(())
+    terminal::check_is_free(output, force)
 }

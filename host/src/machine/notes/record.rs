@@ -214,7 +214,8 @@ impl Record {
     pub fn current(&self, mark: &str) -> Note {
         let seen = self.seen.clone().unwrap_or_default();
         let mut note = self.fields.clone();
-        note.extend(seen.clone().into_iter().chain(self.private.clone()).chain(self.unsent.clone()));
+        // A field in both was kept private later, since sending one takes it out of `private`.
+        note.extend(seen.clone().into_iter().chain(self.unsent.clone()).chain(self.private.clone()));
         if self.private.contains_key(TEXT) || self.unsent.contains_key(TEXT) {
             note.insert(TEXT.into(), self.merged_text(&plain(&self.fields, TEXT), &plain(&seen, TEXT), mark).into());
         }
@@ -251,4 +252,19 @@ fn plain(note: &Note, key: &str) -> String {
 fn saved_at(note: &Note) -> Option<i64> {
     let at = note.get("timestamp")?.as_i64().filter(|at| *at > 1_000_000_000)?;
     Some(if at > 100_000_000_000 { at / 1000 } else { at })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_later_edit_shows_whichever_of_two_is_to_be_sent() {
+        for sends_first in [true, false] {
+            let mut record = Record::new(1, Note::new());
+            record.edit(Note::from_iter([("rating".into(), 2.into())]), sends_first);
+            record.edit(Note::from_iter([("rating".into(), 4.into())]), !sends_first);
+            assert_eq!(record.current("[AI] ")["rating"], 4);
+        }
+    }
 }

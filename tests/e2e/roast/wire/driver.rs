@@ -74,5 +74,6 @@ fn validation_needs_its_flags_and_keeps_its_evidence() {
     let steps = ["connect", "stable_telemetry", "heat", "heat_off", "fan", "drop", "cooling_stop", "emergency_stop"];
     assert_eq!(column(&report["steps"], "name"), steps);
     assert_eq!(json!([report["simulated"], report["steps"][5]["state"]["raw.solenoid_open"]]), json!([true, true]));
+    assert_eq!(report["hardware_ready_release_label_allowed"], false);
     assert_eq!(serde_json::from_str::<Value>(&read(&json!(home.path().join("evidence.json")))).unwrap(), report);
 }
