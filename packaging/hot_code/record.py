@@ -14,9 +14,9 @@ from pathlib import Path
 import tracing
 
 LIST = Path(__file__).resolve().parents[2] / "host/hot-code.txt"
-CALLS: list[tuple[str, dict[str, object]]] = [
+CALLS: list[tuple[str, object]] = [
     ("list_recent_shots", {}),
-    *[("analyze_shot", {"shot_id": str(shot)}) for shot in range(1, 200)],
+    *(("analyze_shot", {"shot_id": str(shot)}) for shot in range(1, 200)),
     ("analyze_shot", {"shot_id": "3", "detail": "per_phase"}),
     ("manage_shot_notes", {"shot_id": "3", "rating": 3, "balance_taste": "sour"}),
     ("suggest_next_shot", {"shot_id": "3", "draft": False}),

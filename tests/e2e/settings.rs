@@ -66,6 +66,38 @@ fn a_blank_variable_hides_no_setting_but_clears_the_port() {
     assert!(settings["roaster_port"].is_null());
 
     let home = home_with("config.toml", "[gaggimate]\nmax_temperature = 'warm'").with("GAGGIMATE_MAX_TEMPERATURE", "");
-    let ran = home.run(&["call", "list_recent_shots"]);
+    let ran = home.run(&["doctor", "--only=espresso"]);
     assert!(ran.stdout.contains("GAGGIMATE_MAX_TEMPERATURE is 'warm'"), "{ran:?}");
+}
+
+#[test]
+fn a_roast_limit_outside_its_table_is_reported_and_fails_the_doctor() {
+    for config in ["max_bean_temp_c = 215", "[saftey]\nmax_bean_temp_c = 215"] {
+        let ran = home_with("config.toml", config).run(&["doctor", "--only=roast"]);
+        assert!(!ran.succeeded && ran.stdout.contains("The nearest is safety.max_bean_temp_c."), "{ran:?}");
+    }
+}
+
+#[test]
+fn a_safeguard_holds_or_stops_writes_however_it_is_typed() {
+    let phases = r#"[{"name": "a", "phase": "brew", "duration": 20}]"#;
+    let create = format!(r#"{{"action": "create", "profile_name": "X", "temperature": 99, "phases": {phases}}}"#);
+    for (file, line, outcome) in [
+        ("config.toml", "[gaggimate]\nmax_temp = 92", "GAGGIMATE_MAX_TEMP is not a setting"),
+        ("config.toml", "GAGGIMATE_MAX_TEMPERATURE = 92", "is not a setting"),
+        ("config.toml", "[espresso]\napproval = 'always'", "ESPRESSO_APPROVAL is not a setting"),
+        (".env", "GAGGIMATE_MAX_TEMP=92", "GAGGIMATE_MAX_TEMP is not a setting"),
+        (".env", "set GAGGIMATE_MAX_TEMPERATURE=92", "25 to 92"),
+        (".env", "GAGGIMATE_MAX_TEMPERATURE: 92", "25 to 92"),
+        (".env", "DEMITASSE_APPROVAL=always", "draft"),
+    ] {
+        let ran = home_with(file, line).run(&["--demo", "call", "manage_profile", &create]);
+        assert!(ran.stdout.contains(outcome), "{line}: {ran:?}");
+    }
+}
+
+#[test]
+fn the_doctor_names_a_misspelt_setting() {
+    let ran = home_with(".env", "GAGGIMATE_HOTS=x\nGAGGIMATE_ENABLE_METRICS=true").run(&["doctor", "--only=roast"]);
+    assert!(!ran.succeeded && ran.stdout.contains("no effect: GAGGIMATE_HOTS."), "{ran:?}");
 }

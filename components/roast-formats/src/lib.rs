@@ -6,6 +6,8 @@ mod literal;
 mod roastpilot;
 mod table;
 
+use std::borrow::Cow;
+
 use demitasse_sdk::contract::roasts::{LogError, LogFormat, Roast};
 use table::Table;
 
@@ -27,7 +29,14 @@ pub fn decode(bytes: &[u8]) -> Result<Roast, LogError> {
         return Err(LogError::TooLarge("The file is over 16 MiB. Keep one roast in each log.".into()));
     }
     let text = String::from_utf8_lossy(bytes);
-    let text = text.trim_start_matches('\u{feff}');
+    let mut roast = decode_text(text.trim_start_matches('\u{feff}'))?;
+    if matches!(text, Cow::Owned(_)) {
+        roast.warnings.push("Some letters are not UTF-8 and are shown as \u{fffd}. Save the file as UTF-8.".into());
+    }
+    Ok(roast)
+}
+
+fn decode_text(text: &str) -> Result<Roast, LogError> {
     if text.trim().is_empty() {
         Err(LogError::NoSamples("The file is empty. Save or export the roast again.".into()))
     } else if roastpilot::jsonl::recognises(text) {

@@ -48,6 +48,15 @@ fn refusal(text: &str) -> String {
 }
 
 #[test]
+fn a_date_or_a_letter_that_cannot_be_read_is_reported() {
+    for (head, warning) in [(&b"Date:8/10/2015"[..], "the date"), (b"Date:10.08.15", "the date"), (b"Caf\xe9", "UTF-8")]
+    {
+        let file = [head, b"\tUnit:C\nTime1\tTime2\tET\tBT\n00:00\t\t200\t100\n"].concat();
+        assert!(decode(&file).unwrap().warnings.concat().contains(warning), "{warning}");
+    }
+}
+
+#[test]
 fn every_format_keeps_the_curve_the_controls_and_the_corrected_marks() {
     for (format, unit) in WITH_CURVE.into_iter().flat_map(|format| [(format, "C"), (format, "F")]) {
         let mut roast = roast();

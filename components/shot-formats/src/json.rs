@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use demitasse_sdk::contract::shots::Shot;
+use demitasse_sdk::contract::shots::{FormatError, Shot};
 use serde::Deserialize;
 use serde::de::{Deserializer, Error, SeqAccess, Visitor};
 use serde_json::value::RawValue;
@@ -47,6 +47,8 @@ pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
     serde_json::from_str(text).map_err(|error| {
         if error.is_eof() {
             damaged("its JSON is cut off")
+        } else if error.to_string().contains("over the limit") {
+            FormatError::Malformed(format!("The file is too large: {error}. Keep one shot in each file."))
         } else {
             damaged(format_args!("its JSON cannot be read ({:.200})", error.to_string()))
         }

@@ -7,6 +7,8 @@ mod gaggiuino;
 mod json;
 mod trace;
 
+use std::borrow::Cow;
+
 use demitasse_sdk::contract::shots::{FormatError, IndexEntry, Shot};
 
 wit_bindgen::generate!({
@@ -39,13 +41,19 @@ pub fn decode(bytes: &[u8]) -> Result<Shot> {
         return Err(FormatError::Unrecognised("This is UTF-16 text. Save the file as UTF-8.".into()));
     }
     let text = String::from_utf8_lossy(text_of(bytes));
-    if text.starts_with(['{', '[']) {
+    let mut shot = if text.starts_with("{'") {
+        Err(not_a_shot("written like an Artisan roast log, which `demitasse roast analyze` reads"))
+    } else if text.starts_with(['{', '[']) {
         json::decode(&text)
     } else if decent::tcl::is_shot(&text) {
         decent::tcl::decode(&text)
     } else {
         Err(not_a_shot("in no known format"))
+    }?;
+    if matches!(text, Cow::Owned(_)) {
+        shot.warnings.push("Some letters are not UTF-8 and are shown as \u{fffd}. Save the file as UTF-8.".into());
     }
+    Ok(shot)
 }
 
 /// Reads a GaggiMate's `index.bin` or `recent.bin`.

@@ -57,6 +57,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
 
     let render = |(name, analysis): (String, Result<_>)| match analysis {
         Ok((shot, report)) => Ok(report::render(&name, &shot, &report)),
+        Err(error) if error.to_string() == format!("cannot read {name}") => Err(format!("{error:#}")),
         Err(error) => Err(format!("{name}: {error:#}")),
     };
     let reports: Vec<_> = analyses.map(render).collect();

@@ -10,10 +10,13 @@ use serde_json::json;
 use super::terminal;
 use super::tool::{call, items, text};
 use crate::host::Host;
+use crate::machine::config::{Limits, always_needs_approval};
 use crate::sandbox::Call;
 use crate::settings::{Area, Settings};
-use crate::tools;
+use crate::{roasting, tools};
 use clients::Launch;
+
+const MOST_NAMED: usize = 20;
 
 /// Check the set-up and print the configuration for MCP clients
 #[derive(clap::Args)]
@@ -35,7 +38,11 @@ struct Check {
 }
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let mut results = vec![("data folder", data_folder(&host.settings)), ("components", components(host))];
+    let mut results = vec![
+        ("data folder", data_folder(&host.settings)),
+        ("settings", names(&host.settings)),
+        ("components", components(host)),
+    ];
     if args.only != Some(Area::Roast) {
         results.push(("espresso machine", espresso_machine(host)));
     }
@@ -71,6 +78,13 @@ fn data_folder(settings: &Settings) -> Result<String> {
     Ok(folder.to_string())
 }
 
+pub fn names(settings: &Settings) -> Result<String> {
+    let unknown = settings.unlisted().into_iter().filter(|name| roasting::config::meant_key(name).is_none());
+    let unknown = unknown.take(MOST_NAMED).collect::<Vec<_>>().join(", ");
+    ensure!(unknown.is_empty(), "these are not settings, and have no effect: {unknown}. See docs/settings.md");
+    Ok("every name is known".into())
+}
+
 /// Starting each one also fills the compile cache, so that the assistant's first call is quick.
 fn components(host: &Arc<Host>) -> Result<String> {
     let call = Call::new(host, "doctor");
@@ -82,6 +96,8 @@ fn components(host: &Arc<Host>) -> Result<String> {
 }
 
 fn espresso_machine(host: &Arc<Host>) -> Result<String> {
+    Limits::read(&host.settings)?;
+    always_needs_approval(&host.settings)?;
     let found = &call(host, "diagnose_connection", json!({}))?["diagnostics"];
     let (address, status) = (text(&found["host"]), text(&found["status"]));
     let advice = ["issues", "recommendations"].iter().flat_map(|key| items(&found[key]));
@@ -94,6 +110,8 @@ fn espresso_machine(host: &Arc<Host>) -> Result<String> {
 
 fn roaster(host: &Arc<Host>) -> Result<String> {
     let config = call(host, "get_runtime_config", json!({}))?;
+    let warnings: Vec<_> = items(&config["warnings"]).map(text).collect();
+    ensure!(warnings.is_empty(), "{}", warnings.join(" "));
     Ok(match text(&config["roaster_driver"]) {
         "mock" => "simulated; set COFFEE_ROASTER_DRIVER and COFFEE_ROASTER_PORT for a Hottop".into(),
         driver => format!("{driver} on {}, not opened; `hottop-validate` tests it", text(&config["roaster_port"])),

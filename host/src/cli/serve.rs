@@ -29,6 +29,9 @@ pub struct Args {
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     let _stay = Stay::resident(host);
+    if let Err(unknown) = super::doctor::names(&host.settings) {
+        tracing::warn!("{unknown}");
+    }
     if host.settings.only != Some(Area::Espresso) {
         roasting::report_settings(&host.settings);
     }

@@ -9,13 +9,11 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::contract::machines::Machine;
-use crate::settings::Settings;
 use crate::settings::address::origin;
+use crate::settings::{Settings, names};
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 const IDLE_TIMEOUT: Duration = Duration::from_secs(15);
-/// A line of the config file easily lands above or under a machine's table, and a safeguard must hold either way.
-const SAFETY_PREFIXES: [&str; 3] = ["DEMITASSE", "GAGGIMATE", "GAGGIUINO"];
 
 #[derive(Clone, Copy, Deserialize, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -157,7 +155,7 @@ impl Bounds {
 
     /// Settings can only narrow the bounds. A limit holds whichever machine it is named for, if any.
     fn narrowed(mut self, settings: &Settings, quantity: &'static str) -> Result<Self> {
-        for prefix in SAFETY_PREFIXES {
+        for prefix in names::PREFIXES {
             let read = |end: &str, default: f64| -> Result<f64> {
                 let name = format!("{prefix}_{end}_{quantity}");
                 let value = settings.parse::<f64>(&name)?.unwrap_or(default);
@@ -189,7 +187,14 @@ impl Limits {
     pub const WIDEST: Self =
         Self { temperature: Bounds::new(25.0, 100.0, "°C"), pressure: Bounds::new(0.0, 12.0, "bar") };
 
+    /// A misspelt safeguard stops writes, since the person counts on it.
     pub fn read(settings: &Settings) -> Result<Self> {
+        if let Some(name) = settings.unlisted().into_iter().find(|name| names::is_like_a_safeguard(name)) {
+            bail!(
+                "{name:.80} is not a setting. The safeguards are GAGGIMATE_MAX_TEMPERATURE, GAGGIMATE_MAX_PRESSURE, the \
+                 same with MIN, and DEMITASSE_APPROVAL; in config.toml, max_temperature and so on. Correct or remove it"
+            );
+        }
         Ok(Self {
             temperature: Self::WIDEST.temperature.narrowed(settings, "TEMPERATURE")?,
             pressure: Self::WIDEST.pressure.narrowed(settings, "PRESSURE")?,
@@ -200,7 +205,7 @@ impl Limits {
 /// Whether every profile write waits for a person. A misspelt value stops writes, and never lets them through.
 pub fn always_needs_approval(settings: &Settings) -> Result<bool> {
     let mut always = false;
-    for name in SAFETY_PREFIXES.map(|prefix| format!("{prefix}_APPROVAL")) {
+    for name in names::PREFIXES.map(|prefix| format!("{prefix}_APPROVAL")) {
         match settings.parse::<String>(&name)?.map(|word| word.to_lowercase()).as_deref() {
             None | Some("advice") => {}
             Some("always") => always = true,

@@ -1,7 +1,7 @@
 //! The espresso machine behind its capabilities, and the rules that hold whatever a component sends.
 
 mod checking;
-mod config;
+pub mod config;
 mod device;
 pub mod drafts;
 mod gaggimate;

@@ -11,6 +11,7 @@ use serde_json::Value;
 use crate::settings::{self, Settings};
 
 const DEFAULT_FILE: &str = "coffee-roaster-mcp.yaml";
+const MOST_WARNINGS: usize = 20;
 const FILE_VARIABLE: &str = "COFFEE_ROASTER_MCP_CONFIG";
 
 /// Every key, with its variable after `COFFEE_` if it has one. Any other key in the file is reported.
@@ -122,7 +123,8 @@ impl RoastConfig {
                 in_environment.filter(counts).or(in_file.filter(counts)).or_else(in_config).map(|found| (key, found)),
             );
         }
-        let warnings = file.keys().map(|key| unknown_key(key, &file_name)).chain(unknown_in_config(settings)).collect();
+        let warnings = file.keys().map(|key| unknown_key(key, &file_name)).chain(unknown_in_config(settings));
+        let warnings = warnings.take(MOST_WARNINGS).collect();
         Ok(Self { source, warnings, given })
     }
 
@@ -207,7 +209,10 @@ impl Given {
 fn read_yaml(file: &Path) -> Result<BTreeMap<String, Value>> {
     let text = settings::read_text(file)?;
     let document = serde_saphyr::from_str::<Option<Value>>(text.trim_start_matches('\u{feff}')).map_err(|error| {
-        anyhow!("{} is not valid YAML: {}", file.display(), error.to_string().lines().next().unwrap_or_default())
+        // The library ends one of its messages with advice for programmers.
+        let message = error.to_string();
+        let cause = message.lines().next().and_then(|line| line.split(", set DuplicateKeyPolicy").next());
+        anyhow!("{} is not valid YAML: {}", file.display(), cause.unwrap_or_default())
     })?;
     let sections = match document {
         None | Some(Value::Null) => return Ok(BTreeMap::new()),
@@ -231,15 +236,20 @@ fn name_in_config(key: &str) -> String {
     key.replace('.', "_").to_uppercase()
 }
 
-/// Warns of the keys in `config.toml` that are in one of these tables and mean nothing there.
-fn unknown_in_config(settings: &Settings) -> Vec<String> {
-    let in_our_table = |name: &str| {
-        let mut tables = KEYS.iter().filter_map(|(key, _)| Some(key.split_once('.')?.0));
-        tables.find_map(|table| Some(format!("{table}.{}", name.strip_prefix(table)?.strip_prefix('_')?)))
-    };
-    let keys: BTreeSet<_> = settings.names_in_config().filter_map(|name| in_our_table(&name.to_lowercase())).collect();
+/// The key that a name from `config.toml` is meant for: it is in one of these tables, or is a limit outside its own.
+pub fn meant_key(name: &str) -> Option<String> {
+    let (name, mut keys) = (name.to_lowercase(), KEYS.iter().filter_map(|(key, _)| key.split_once('.')));
+    let in_our_table = |(table, _)| Some(format!("{table}.{}", name.strip_prefix(table)?.strip_prefix('_')?));
+    let is_strayed = keys.clone().any(|(table, key)| table == "safety" && name.ends_with(key));
+    keys.find_map(in_our_table).or_else(|| is_strayed.then(|| name.replacen('_', ".", 1)))
+}
+
+fn unknown_in_config(settings: &Settings) -> impl Iterator<Item = String> {
+    let keys: BTreeSet<_> = settings.names_in_config().filter_map(meant_key).collect();
     let file = settings.config_file.display().to_string();
-    keys.iter().filter(|key| !is_known(key)).map(|key| unknown_key(key, &file)).collect()
+    keys.into_iter()
+        .filter(|key| !is_known(key))
+        .map(move |key| unknown_key(key.trim_start_matches("demitasse."), &file))
 }
 
 fn is_known(key: &str) -> bool {

@@ -4,8 +4,12 @@
 /// example file has them (`[Updated by AI]: `).
 pub fn pairs(text: &str) -> impl Iterator<Item = (String, String)> {
     text.trim_start_matches('\u{feff}').split(['\n', '\r']).filter_map(|line| {
-        let (name, value) = line.trim().trim_start_matches("export ").split_once('=')?;
-        Some((name.trim().to_uppercase(), unquoted(value)?.to_owned()))
+        let (name, value) = line.trim().split_once(['=', ':'])?;
+        let name = name.to_uppercase();
+        Some((
+            name.trim_start_matches("EXPORT ").trim_start_matches("SET ").trim().to_owned(),
+            unquoted(value)?.to_owned(),
+        ))
     })
 }
 
@@ -22,8 +26,9 @@ mod tests {
 
     #[test]
     fn lines_are_read_as_people_write_them() {
-        let text = "\u{feff}export a = 1 # one\r\nB=\"x # y \" # two\rC= # none\nD='é'\nE=[AI]: z\t# three\nnothing";
+        let text =
+            "\u{feff}export a = 1 # one\r\nB=\"x # y \" # two\rC= # none\nD='é'\nE=[AI]: z\t# three\nnothing\nset F: 2";
         let read: Vec<_> = pairs(text).map(|(name, value)| format!("{name}={value}")).collect();
-        assert_eq!(read, ["A=1", "B=x # y ", "C=", "D=é", "E=[AI]: z"]);
+        assert_eq!(read, ["A=1", "B=x # y ", "C=", "D=é", "E=[AI]: z", "F=2"]);
     }
 }

@@ -2,8 +2,9 @@
 
 pub mod address;
 mod dotenv;
+pub mod names;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -122,6 +123,12 @@ impl Settings {
         self.config.keys().map(String::as_str)
     }
 
+    /// What is set under one of our prefixes, or anywhere in the config file, and is in no list of `names`.
+    pub fn unlisted(&self) -> BTreeSet<&str> {
+        let variables = self.environment.keys().chain(self.dotenv.keys()).filter(|name| names::is_ours(name));
+        variables.chain(self.config.keys()).map(String::as_str).filter(|name| !names::is_known(name)).collect()
+    }
+
     /// Those of ours that the environment or `.env` sets.
     pub fn variables(&self) -> BTreeMap<&str, &str> {
         const PREFIXES: [&str; 6] =
@@ -188,13 +195,15 @@ fn flatten(config: toml::Table) -> Layer {
     layer
 }
 
-/// Clients start us in any folder, so a `.env` may be another program's, or a pipe: only `GAGGIMATE_` names count.
-/// One that has such names may hold a safety limit, so it is never passed over for being unreadable as text.
+/// Clients start us in any folder, so a `.env` may be another program's, or a pipe: only `GAGGIMATE_` names and
+/// safeguards count. One that may hold a safeguard is never passed over for being unreadable as text.
 fn read_dotenv(file: &Path) -> Result<Layer> {
-    const OURS: &str = "GAGGIMATE_";
     let bytes = if file.is_file() { files::read_at_most(file, FILE_LIMIT_MIB)? } else { Vec::new() };
-    if !String::from_utf8_lossy(&bytes).replace('\0', "").to_uppercase().contains(OURS) {
+    let letters = String::from_utf8_lossy(&bytes).replace('\0', "").to_uppercase();
+    if !names::PREFIXES.iter().any(|prefix| letters.contains(&format!("{prefix}_"))) {
         return Ok(Layer::new());
     }
-    Ok(dotenv::pairs(&as_text(file, bytes)?).filter(|(name, _)| name.starts_with(OURS)).collect())
+    let counts =
+        |name: &str| name.starts_with("GAGGIMATE_") || names::is_ours(name) && names::is_like_a_safeguard(name);
+    Ok(dotenv::pairs(&as_text(file, bytes)?).filter(|(name, _)| counts(name)).collect())
 }

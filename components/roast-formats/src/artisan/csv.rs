@@ -50,6 +50,10 @@ pub fn read(table: &Table) -> Result<Roast, LogError> {
     }
 
     let date = field("Date").and_then(|date| Date::strptime(DATE_FORMAT, date).or_else(|_| date.parse()).ok());
+    let date = date.filter(|date| date.year() >= 100);
+    if let Some(typed) = field("Date").filter(|typed| date.is_none() && !typed.is_empty()) {
+        builder.warnings.push(format!("Left out the date '{typed:.40}'. Write it as DD.MM.YYYY, as Artisan does."));
+    }
     let time = field("Time").and_then(|time| time.parse().ok()).unwrap_or(Time::midnight());
     builder.started_at(date.and_then(|date| unix_s(date.to_datetime(time), Offset::UTC)));
     builder.detail("unit", Some(unit.name()));
