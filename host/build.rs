@@ -29,7 +29,7 @@ fn main() -> Result<()> {
     }
     fs::write(out.join("contract.rs"), bindings(&root.join("wit"))?)?;
 
-    gather_hot_code(&root, &out)?;
+    link_compactly(&root, &out)?;
 
     // Beside the outer build's folders: inside them, each profile and clippy would build the guests anew.
     let target_dir = match env::var_os("DEMITASSE_GUEST_TARGET_DIR") {
@@ -42,32 +42,34 @@ fn main() -> Result<()> {
     println!("cargo::rustc-env=GUEST_RUSTC={}", guests.rustc.display());
     let metadata = cargo(&root, &guests).args(["metadata", "--no-deps", "--format-version=1"]).output()?;
     let metadata: Value = serde_json::from_slice(&metadata.stdout)?;
-    let mut table = String::from("&[\n");
+    let (mut table, mut code) = (String::from("&[\n"), Vec::new());
     for package in metadata["packages"].as_array().ok_or("cargo metadata lists no packages")? {
         let folder = root.join("components").join(text(&package["name"]));
         if folder.is_dir() {
-            table += &built_in(package, &folder, &guests, &out)?;
+            table += &built_in(package, &folder, &guests, &mut code)?;
         }
     }
+    fs::write(out.join("built_ins.bin"), code)?;
     Ok(fs::write(out.join("built_ins.rs"), table + "]")?)
 }
 
-/// The system maps a program in runs of many pages, so the functions that a server runs would bring most of the
-/// rest into memory with them. A linker that can do so puts them side by side.
-fn gather_hot_code(root: &Path, out: &Path) -> Result<()> {
-    let target = env::var("TARGET")?;
-    if target != "x86_64-unknown-linux-gnu" {
+/// Most of a server's memory is pages of its own file, which the system maps in long runs. So, where the linker and
+/// the C library allow, the functions that it runs go side by side, and the table that the loader reads is packed.
+fn link_compactly(root: &Path, out: &Path) -> Result<()> {
+    if ["HOST", "TARGET"].iter().any(|name| env::var(name).as_deref() != Ok("x86_64-unknown-linux-gnu")) {
         return Ok(());
     }
-    let list = root.join(HOT_CODE);
-    let flag = format!("-Wl,--no-warn-symbol-ordering,--symbol-ordering-file={}", list.display());
+    let order = format!("-Wl,--no-warn-symbol-ordering,--symbol-ordering-file={}", root.join(HOT_CODE).display());
     fs::write(out.join("probe.rs"), "fn main() {}")?;
-    let mut probe = Command::new(env::var("RUSTC")?);
-    probe.current_dir(out).args(["probe.rs", "--target", &target, &format!("-Clink-arg={flag}")]);
-    probe.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
-    probe.args(env::var("CARGO_ENCODED_RUSTFLAGS")?.split_terminator('\x1f'));
-    if probe.output()?.status.success() {
-        println!("cargo::rustc-link-arg-bins={flag}");
+    for flag in [&order, "-Wl,-z,pack-relative-relocs"] {
+        let mut rustc = Command::new(env::var("RUSTC")?);
+        rustc.current_dir(out).args(["probe.rs", &format!("-Clink-arg={flag}")]);
+        rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+        rustc.args(env::var("CARGO_ENCODED_RUSTFLAGS")?.split_terminator('\x1f'));
+        let works = |command: &mut Command| command.output().is_ok_and(|output| output.status.success());
+        if works(&mut rustc) && works(&mut Command::new(out.join("probe"))) {
+            println!("cargo::rustc-link-arg-bins={flag}");
+        }
     }
     Ok(())
 }
@@ -87,8 +89,8 @@ fn bindings(wit: &Path) -> Result<String> {
     ))
 }
 
-/// Builds one component and returns its entry in the table of built-ins.
-fn built_in(package: &Value, folder: &Path, guests: &Guests, out: &Path) -> Result<String> {
+/// Builds one component, appends it to `code`, and returns its entry in the table of built-ins.
+fn built_in(package: &Value, folder: &Path, guests: &Guests, code: &mut Vec<u8>) -> Result<String> {
     let name = text(&package["name"]);
     let arguments = ["rustc", "--locked", "--lib", "--crate-type=cdylib", "--profile=guest", "--target", TARGET];
     // Enough heap for most calls, since growing it takes system calls.
@@ -99,8 +101,8 @@ fn built_in(package: &Value, folder: &Path, guests: &Guests, out: &Path) -> Resu
     let module =
         fs::read(guests.target_dir.join(TARGET).join("guest").join(name.replace('-', "_")).with_extension("wasm"))?;
     let component = ComponentEncoder::default().module(&module)?.encode()?;
-    let file = out.join(name).with_extension("wasm");
-    fs::write(&file, &component)?;
+    let place = code.len()..code.len() + component.len();
+    code.extend(&component);
 
     let DecodedWasm::Component(resolve, world) = wit_component::decode(&component)? else {
         return Err(format!("{name} is not a component").into());
@@ -117,7 +119,7 @@ fn built_in(package: &Value, folder: &Path, guests: &Guests, out: &Path) -> Resu
         write!(tools, "{json:?},")?;
     }
     Ok(format!(
-        "BuiltIn {{ name: {name:?}, version: {:?}, summary: {:?}, hash: {:?}, wasm: include_bytes!({file:?}),
+        "BuiltIn {{ name: {name:?}, version: {:?}, summary: {:?}, hash: {:?}, place: {place:?},
             imports: &{imports:?}, exports: &{exports:?}, grants: &{grants:?}, tools: &[{tools}] }},\n",
         text(&package["version"]),
         text(&package["description"]),

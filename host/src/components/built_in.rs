@@ -1,5 +1,6 @@
 //! The components embedded in the binary, as `build.rs` described them.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::description::Description;
@@ -10,7 +11,8 @@ struct BuiltIn {
     version: &'static str,
     summary: &'static str,
     hash: &'static str,
-    wasm: &'static [u8],
+    /// In `CODE`.
+    place: Range<usize>,
     imports: &'static [&'static str],
     exports: &'static [&'static str],
     /// From `[package.metadata.demitasse]` in the component's manifest.
@@ -18,6 +20,8 @@ struct BuiltIn {
     tools: &'static [&'static str],
 }
 
+/// In one piece, so that reading the descriptions maps none of it into memory.
+static CODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/built_ins.bin"));
 static BUILT_INS: &[BuiltIn] = include!(concat!(env!("OUT_DIR"), "/built_ins.rs"));
 
 pub fn catalog() -> Catalog {
@@ -38,7 +42,8 @@ impl BuiltIn {
             exports: owned(self.exports),
             tools: self.tools.iter().map(|json| serde_json::from_str(json).expect("a valid declaration")).collect(),
         };
-        let mut component = Component::new(self.name, Origin::BuiltIn, self.hash, self.wasm.into(), description);
+        let mut component =
+            Component::new(self.name, Origin::BuiltIn, self.hash, CODE[self.place.clone()].into(), description);
         component.grants = owned(self.grants);
         component
     }

@@ -20,7 +20,7 @@ const LARGE: Size =
     Size { shots: 1000, latest_shot_s: 300, phases: 12, coffees: 200, roasts: 100, roast_rows: 3600, audio_s: 600 };
 const WARM_ROUNDS: usize = 3;
 /// What the examples make and will not overwrite.
-const MADE: [&str; 3] = ["components", "my-detector", "roast.alog"];
+const MADE: [&str; 4] = ["components", "my-detector", "roast.alog", "shots.csv"];
 
 /// A name, and a request that may use a waiting draft's number.
 type Route<'a> = (&'static str, &'a dyn Fn(&Client, u64));
