@@ -47,7 +47,7 @@ pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
     serde_json::from_str(text).map_err(|error| {
         if error.is_eof() {
             damaged("its JSON is cut off")
-        } else if error.to_string().contains("over the limit") {
+        } else if error.to_string().starts_with("a list is over the limit") {
             FormatError::Malformed(format!("The file is too large: {error}. Keep one shot in each file."))
         } else {
             damaged(format_args!("its JSON cannot be read ({:.200})", error.to_string()))
