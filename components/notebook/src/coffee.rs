@@ -151,8 +151,9 @@ pub fn with_bag(text: &str, bag: &Bag) -> String {
     };
     match document.tables(section.clone()).next() {
         Some(table) => {
-            // A row's place tells its number, so without that column nothing is lost.
-            if table.column("Bag", &BAG_COLUMNS).is_none() {
+            // A row's place tells its number, so without that column it only keeps a row from being empty.
+            let says_more = values[1..].iter().any(|value| !one_line(value).is_empty());
+            if says_more && table.column("Bag", &BAG_COLUMNS).is_none() {
                 values[0] = "";
             }
             document.with_row(&table, &BAG_COLUMNS.into_iter().zip(values).collect::<Vec<_>>())
@@ -193,6 +194,7 @@ mod tests {
         let bag = Bag { size: Some("250 g".into()), ..Bag::default() };
         let text = with_bag("## Later Bags\n| Roast date | Bag size |\n|-|-|\n", &bag);
         assert_eq!(Coffee::parse("a.md", &text).bags[1].size, bag.size);
+        assert_eq!(Coffee::parse("a.md", &with_bag(&text, &Bag::default())).bags.len(), 3);
     }
 
     #[test]
