@@ -60,7 +60,7 @@ fn yardstick(shot: &Analysed, beans: &Beans, contact: &mut Contact) -> Result<An
     let rated = rated.map(|stars| Filter { min_rating: Some(stars), ..same.clone() });
     for filter in rated.chain([Filter { up_to: Some(stored.key), ..same.clone() }]) {
         if let Some(other) =
-            library_read::find(&filter, 0, 5)?.shots.iter().find(|other| other.key != stored.key && other.has_file)
+            library_read::newest(&filter, 5)?.iter().find(|other| other.key != stored.key && other.has_file)
         {
             return shots::open(ShotId::Stored(other.key), contact);
         }

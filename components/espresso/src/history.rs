@@ -24,12 +24,12 @@ pub fn list_recent_shots(arguments: &Arguments) -> Outcome {
     if !on_machine || !shots::keeps_notes() {
         library_read::analyse()?;
     }
-    if !on_machine && library_read::find(&shots::filter(), 0, 0)?.total == 0 {
+    if !on_machine && library_read::newest(&shots::filter(), 1)?.is_empty() {
         return Err(contact.or(|| Failure::new("shot_not_found", "There are no shots yet.", "Pull one.")));
     }
     let (kept, least) = (Kept::read(None), filter.min_rating);
     let rows = |filter: &Filter, limit| -> Result<Vec<Value>> {
-        let found = library_read::find(filter, 0, limit)?.shots;
+        let found = library_read::newest(filter, limit)?;
         Ok(found.into_iter().map(|stored| listed(&stored.into(), &kept)).collect())
     };
     let mut filter = Filter { on_machine, ..filter };

@@ -148,10 +148,10 @@ fn update(target: &Target, arguments: &Arguments, contact: &mut Contact) -> Resu
     if let Some(key) = key {
         library_write::annotate(key, Some(&edit).filter(|_| has_edit && target.number.is_none()), &extras)?;
         // Naming the coffee of the newest shot says what is in the grinder.
-        let newest = || library_read::analyse().and_then(|()| library_read::find(&shots::coffee_filter(), 0, 1));
+        let newest = || library_read::analyse().and_then(|()| library_read::newest(&shots::coffee_filter(), 1));
         if let Some(bag) = bag
             && contact.catch_up(shots::to_fetch_for_a_list(1)).is_ok()
-            && newest()?.shots.first().is_some_and(|newest| newest.key == key)
+            && newest()?.first().is_some_and(|newest| newest.key == key)
         {
             library_write::choose_bag(&bag)?;
             reply["current_bag"] = beans::current_bag(&Beans::default())?.into();

@@ -200,7 +200,7 @@ impl Analysed {
 fn latest(contact: &mut Contact) -> Result<Analysed> {
     let on_machine = contact.catch_up(to_fetch_for_a_list(crate::history::CATCH_UP))?;
     let mut skipped = Vec::new();
-    for listed in library_read::find(&Filter { on_machine, ..filter() }, 0, MOST_RUNS_TO_SKIP)?.shots {
+    for listed in library_read::newest(&Filter { on_machine, ..filter() }, MOST_RUNS_TO_SKIP)? {
         let key = listed.key;
         let id = listed.number.map_or_else(|| format!("L{key}"), |number| number.to_string());
         let fetched = match listed.number.map(|number| contact.ask(|| machine_read::shot_file(number))) {

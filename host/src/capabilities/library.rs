@@ -65,6 +65,10 @@ impl library_read::Host for Guest {
         self.read_library(|host| query::find(host, &filter, offset as usize, limit as usize))
     }
 
+    fn newest(&mut self, filter: Filter, limit: u32) -> Answer<Vec<StoredShot>> {
+        self.read_library(|host| query::newest(host, &filter, limit as usize))
+    }
+
     fn get(&mut self, key: i64) -> Answer<Option<StoredShot>> {
         self.read_library(|host| query::get(host, key))
     }

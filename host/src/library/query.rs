@@ -20,9 +20,21 @@ const MATCHING: &str = "SELECT key FROM shots INDEXED BY by_time
     AND (?6 IS NULL OR instr(findings, ?6)) AND (kind IS NULL OR NOT instr(?7, '\"' || kind || '\"'))
     AND on_machine >= ?8
     AND (?9 IS NULL OR (place, ifnull(number, 0), key) <= (SELECT place, ifnull(number, 0), key FROM shots WHERE key = ?9))
-    ORDER BY place DESC, ifnull(number, 0) DESC, key DESC";
+    ORDER BY place DESC, ifnull(number, 0) DESC, key DESC LIMIT ?10";
 
 pub fn find(host: &Host, filter: &Filter, offset: usize, limit: usize) -> Result<Page> {
+    host.library.read(|database| {
+        let keys = matching(database, filter, u32::MAX)?;
+        let shots = load_all(database, keys.iter().skip(offset).take(limit.min(LONGEST_PAGE)))?;
+        Ok(Page { shots, total: keys.len() as u32 })
+    })
+}
+
+pub fn newest(host: &Host, filter: &Filter, limit: usize) -> Result<Vec<StoredShot>> {
+    host.library.read(|database| load_all(database, &matching(database, filter, limit.min(LONGEST_PAGE) as u32)?))
+}
+
+fn matching(database: &Connection, filter: &Filter, most: u32) -> Result<Vec<(i64,)>> {
     let parameters = params![
         filter.coffees.as_ref().map(|names| json!(names).to_string()),
         filter.profile.as_ref().map(|profile| profile.to_lowercase()),
@@ -33,13 +45,9 @@ pub fn find(host: &Host, filter: &Filter, offset: usize, limit: usize) -> Result
         json!(filter.except_kinds).to_string(),
         filter.on_machine,
         filter.up_to,
+        most,
     ];
-    host.library.read(|database| {
-        let keys: Vec<(i64,)> = rows(database, MATCHING, parameters)?;
-        let wanted = keys.iter().skip(offset).take(limit.min(LONGEST_PAGE));
-        let shots = wanted.filter_map(|(key,)| load(database, *key).transpose()).collect::<Result<_>>()?;
-        Ok(Page { shots, total: keys.len() as u32 })
-    })
+    rows(database, MATCHING, parameters)
 }
 
 pub fn get(host: &Host, key: i64) -> Result<Option<StoredShot>> {
@@ -67,6 +75,10 @@ pub fn current_bag(host: &Host) -> Result<Option<Bag>> {
 
 pub fn day(time: Timestamp) -> String {
     TimeZone::system().to_datetime(time).date().to_string()
+}
+
+fn load_all<'a>(database: &Connection, keys: impl IntoIterator<Item = &'a (i64,)>) -> Result<Vec<StoredShot>> {
+    keys.into_iter().filter_map(|(key,)| load(database, *key).transpose()).collect()
 }
 
 fn load(database: &Connection, key: i64) -> Result<Option<StoredShot>> {

@@ -73,7 +73,7 @@ pub fn suggest_next_shot(arguments: &Arguments) -> Outcome {
 
 fn latest_of(coffee: &str, beans: &Beans) -> Result<ShotId> {
     let filter = Filter { coffees: Some(beans.names_in_library(coffee)?), ..shots::coffee_filter() };
-    let newest = library_read::find(&filter, 0, 1)?.shots.pop().map(|shot| ShotId::Stored(shot.key));
+    let newest = library_read::newest(&filter, 1)?.pop().map(|shot| ShotId::Stored(shot.key));
     newest.ok_or_else(|| {
         Failure::new(
             "shot_not_found",

@@ -22,11 +22,10 @@ const MOST_PROFILES_READ: usize = 12;
 /// Oldest first, ending with `last` if there is one.
 pub fn history(last: Option<&Analysed>, beans: &Beans) -> Result<Vec<PastShot>> {
     let key = last.map(|last| last.record.stored.key);
-    let mut stored = library_read::find(&Filter { up_to: key, ..shots::coffee_filter() }, 0, MOST_SHOTS)?.shots;
+    let mut stored = library_read::newest(&Filter { up_to: key, ..shots::coffee_filter() }, MOST_SHOTS)?;
     if last.is_none() {
         // A recipe starts from what was liked, however long ago.
-        let liked =
-            library_read::find(&Filter { min_rating: Some(4.0), ..shots::coffee_filter() }, 0, MOST_SHOTS)?.shots;
+        let liked = library_read::newest(&Filter { min_rating: Some(4.0), ..shots::coffee_filter() }, MOST_SHOTS)?;
         let older: Vec<_> = liked.into_iter().filter(|shot| stored.iter().all(|newer| newer.key != shot.key)).collect();
         stored.extend(older);
     }
