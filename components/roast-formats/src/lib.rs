@@ -31,7 +31,7 @@ pub fn decode(bytes: &[u8]) -> Result<Roast, LogError> {
     let text = String::from_utf8_lossy(bytes);
     let mut roast = decode_text(text.trim_start_matches('\u{feff}'))?;
     if matches!(text, Cow::Owned(_)) {
-        roast.warnings.push("Some letters are not UTF-8 and are shown as \u{fffd}. Save the file as UTF-8.".into());
+        roast.warnings.push(demitasse_sdk::LETTERS_REPLACED.into());
     }
     Ok(roast)
 }

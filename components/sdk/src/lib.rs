@@ -46,6 +46,9 @@ pub mod about {
 
 pub use figures::Named;
 
+/// The warning for a file that was read with `from_utf8_lossy`.
+pub const LETTERS_REPLACED: &str = "Some letters are not UTF-8 and are shown as \u{fffd}. Save the file as UTF-8.";
+
 /// Unlike the standard library's copy, it uses the heap that an instance starts with before it asks for more.
 #[cfg(target_arch = "wasm32")]
 #[global_allocator]

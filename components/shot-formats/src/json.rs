@@ -10,6 +10,9 @@ use serde_json::value::RawValue;
 
 use crate::{MAX_SAMPLES, Result, damaged, decent, gaggimate, gaggiuino, not_a_shot};
 
+/// Serde keeps only the text of a custom error, so that is how this one is told from others.
+const LIST_TOO_LONG: &str = "a list is over the limit";
+
 /// The keys that give a file away.
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -47,7 +50,7 @@ pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
     serde_json::from_str(text).map_err(|error| {
         if error.is_eof() {
             damaged("its JSON is cut off")
-        } else if error.to_string().starts_with("a list is over the limit") {
+        } else if error.to_string().starts_with(LIST_TOO_LONG) {
             FormatError::Malformed(format!("The file is too large: {error}. Keep one shot in each file."))
         } else {
             damaged(format_args!("its JSON cannot be read ({:.200})", error.to_string()))
@@ -135,7 +138,7 @@ impl<'de, T: Deserialize<'de>, const LIMIT: usize> Deserialize<'de> for List<T, 
                 let mut list = Vec::new();
                 while let Some(item) = items.next_element()? {
                     if list.len() == LIMIT {
-                        return Err(Error::custom(format_args!("a list is over the limit of {LIMIT} entries")));
+                        return Err(Error::custom(format_args!("{LIST_TOO_LONG} of {LIMIT} entries")));
                     }
                     list.push(item);
                 }

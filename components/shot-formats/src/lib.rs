@@ -51,7 +51,7 @@ pub fn decode(bytes: &[u8]) -> Result<Shot> {
         Err(not_a_shot("in no known format"))
     }?;
     if matches!(text, Cow::Owned(_)) {
-        shot.warnings.push("Some letters are not UTF-8 and are shown as \u{fffd}. Save the file as UTF-8.".into());
+        shot.warnings.push(demitasse_sdk::LETTERS_REPLACED.into());
     }
     Ok(shot)
 }

@@ -15,14 +15,14 @@ pub fn is_ours(name: &str) -> bool {
 }
 
 pub fn is_known(name: &str) -> bool {
-    let lists: &[&str] = match name.split_once('_') {
-        Some(("DEMITASSE", _)) => &[SAFEGUARDS, GENERAL],
-        Some(("GAGGIMATE", _)) => &[SAFEGUARDS, OF_A_MACHINE, OF_GAGGIMATE_MCP],
-        Some(("GAGGIUINO", _)) => &[SAFEGUARDS, OF_A_MACHINE, "GAGGIUINO_HOST GAGGIUINO_PROTOCOL"],
-        Some(("GRANTS", _)) => return true,
+    let Some((prefix, rest)) = name.split_once('_') else { return false };
+    let lists: &[&str] = match prefix {
+        "DEMITASSE" => &[SAFEGUARDS, GENERAL],
+        "GAGGIMATE" => &[SAFEGUARDS, OF_A_MACHINE, OF_GAGGIMATE_MCP],
+        "GAGGIUINO" => &[SAFEGUARDS, OF_A_MACHINE, "GAGGIUINO_HOST GAGGIUINO_PROTOCOL"],
+        "GRANTS" => return true,
         _ => return ["ORT_DYLIB_PATH", "HF_ENDPOINT", "COFFEE_ROASTER_MCP_CONFIG"].contains(&name),
     };
-    let rest = name.split_once('_').map_or("", |(_, rest)| rest);
     lists.iter().flat_map(|list| list.split(' ')).any(|known| known == rest)
 }
 
