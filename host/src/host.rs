@@ -1,5 +1,6 @@
 //! Everything that outlives one call. Making it connects to nothing and compiles nothing.
 
+use std::io;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -13,7 +14,7 @@ use crate::machine::Machine;
 use crate::roasting::Roasting;
 use crate::sandbox::Sandbox;
 use crate::settings::Settings;
-use crate::store::Audit;
+use crate::store::{Audit, Database, files};
 
 pub struct Host {
     pub settings: Settings,
@@ -42,5 +43,17 @@ impl Host {
             settings,
             runtime,
         }))
+    }
+
+    pub fn databases(&self) -> impl Iterator<Item = &Database> {
+        let own = [&self.library.database, self.journal.history.database(), self.audit.database()];
+        own.into_iter().chain(self.machine.databases())
+    }
+
+    /// Makes the data folder if need be, and leaves it and its databases to their owner alone.
+    pub fn make_data_private(&self) -> io::Result<()> {
+        files::create_private_folder(&self.settings.home)?;
+        files::make_private(&self.settings.home)?;
+        self.databases().flat_map(Database::files).try_for_each(|file| files::make_private(&file))
     }
 }

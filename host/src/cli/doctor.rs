@@ -1,5 +1,6 @@
 mod clients;
 
+use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -13,10 +14,13 @@ use crate::host::Host;
 use crate::machine::config::{Limits, always_needs_approval};
 use crate::sandbox::Call;
 use crate::settings::{Area, Settings};
+use crate::store::files;
 use crate::{roasting, tools};
 use clients::Launch;
 
 const MOST_NAMED: usize = 20;
+/// Enough for a day's shots and notes.
+const ROOM_BYTES: usize = 1 << 20;
 
 /// Check the set-up and print the configuration for MCP clients
 #[derive(clap::Args)]
@@ -39,7 +43,8 @@ struct Check {
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     let mut results = vec![
-        ("data folder", data_folder(&host.settings)),
+        ("data folder", data_folder(host)),
+        ("stored data", stored_data(host)),
         ("settings", names(&host.settings)),
         ("components", components(host)),
     ];
@@ -70,12 +75,26 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     Ok(terminal::exit_code(checks.iter().all(|check| check.ok)))
 }
 
-fn data_folder(settings: &Settings) -> Result<String> {
-    let folder = settings.data.display();
-    std::fs::create_dir_all(&settings.data)
-        .and_then(|()| tempfile::tempfile_in(&settings.data))
+fn data_folder(host: &Host) -> Result<String> {
+    let (data, folder) = (&host.settings.data, host.settings.data.display());
+    let mut trial = files::create_private_folder(data)
+        .and_then(|()| tempfile::tempfile_in(data))
         .with_context(|| format!("cannot write to {folder}; set DEMITASSE_HOME to a folder that you own"))?;
+    trial
+        .write_all(&vec![1; ROOM_BYTES])
+        .and_then(|()| trial.sync_all())
+        .with_context(|| format!("{folder} has no room for new shots and notes; free some space on its disk"))?;
+    host.make_data_private().with_context(|| {
+        format!("others can read {folder}, and that cannot be changed; set DEMITASSE_HOME to a folder that you own")
+    })?;
     Ok(folder.to_string())
+}
+
+fn stored_data(host: &Host) -> Result<String> {
+    let faults: Vec<_> =
+        host.databases().filter_map(|database| database.check().err()).map(|fault| format!("{fault:#}.")).collect();
+    ensure!(faults.is_empty(), "{}", faults.join(" "));
+    Ok("all of it can be read".into())
 }
 
 pub fn names(settings: &Settings) -> Result<String> {

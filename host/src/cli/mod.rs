@@ -117,6 +117,8 @@ pub fn run() -> Result<ExitCode> {
     start_logging(&settings)?;
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let host = &Host::new(settings, runtime.handle().clone())?;
+    // A folder that cannot be made or changed stops no command here. `doctor` reports it.
+    let _ = host.make_data_private();
     if !is_urgent {
         crate::components::reload(host);
     }

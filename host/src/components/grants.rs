@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::capabilities;
 use crate::settings::Settings;
-use crate::store::files;
+use crate::store::{Newer, files};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -41,7 +41,7 @@ fn given(settings: &Settings, hash: &str) -> Result<Vec<String>> {
     };
     let given: Given =
         serde_json::from_slice(&bytes).with_context(|| format!("{} is damaged; delete it", file.display()))?;
-    ensure!(given.version == FORMAT_VERSION, "a newer Demitasse wrote {}; upgrade this one", file.display());
+    Newer::refuse(&file, given.version.into(), FORMAT_VERSION.into())?;
     Ok(given.grants)
 }
 

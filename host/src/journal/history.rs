@@ -6,56 +6,59 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use rusqlite::{OptionalExtension, TransactionBehavior, params};
+use rusqlite::params;
 
 use super::Folder;
 use crate::contract::documents::Version;
-use crate::store::{Database, Durability};
+use crate::store::sql::{rows, run};
+use crate::store::{Database, Durability, Format};
 
-const MIGRATIONS: &[&str] = &["CREATE TABLE versions (
-    folder TEXT NOT NULL, name TEXT NOT NULL, number INTEGER NOT NULL,
-    replaced_at TEXT NOT NULL, deleted INTEGER NOT NULL,
-    shared_start INTEGER NOT NULL, shared_end INTEGER NOT NULL, middle BLOB NOT NULL,
-    PRIMARY KEY (folder, name, number))"];
+static FORMAT: Format = Format {
+    file: "journal-history.sqlite",
+    migrations: &["CREATE TABLE versions (
+        folder TEXT NOT NULL, name TEXT NOT NULL, number INTEGER NOT NULL,
+        replaced_at TEXT NOT NULL, deleted INTEGER NOT NULL,
+        shared_start INTEGER NOT NULL, shared_end INTEGER NOT NULL, middle BLOB NOT NULL,
+        PRIMARY KEY (folder, name, number))"],
+    durability: Durability::PowerCut,
+    loss: "The journal stays, and its earlier texts are lost",
+};
 
 pub struct History(Database);
 
 impl History {
     pub(super) fn new(data: &Path) -> Self {
-        Self(Database::new(data.join("journal-history.sqlite"), MIGRATIONS, Durability::PowerCut))
+        Self(Database::new(data, &FORMAT))
+    }
+
+    pub fn database(&self) -> &Database {
+        &self.0
     }
 
     /// Keeps `text`, which is about to be overwritten or deleted.
     pub fn keep(&self, folder: &Folder, name: &str, text: &[u8], deleted: bool) -> Result<()> {
-        let mut database = self.0.lock()?;
-        let transaction = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let newest: Option<(u32, Vec<u8>)> = transaction
-            .query_row(
-                "SELECT number, middle FROM versions WHERE folder = ? AND name = ? ORDER BY number DESC LIMIT 1",
-                params![folder.key, name],
-                |row| Ok((row.get(0)?, row.get(1)?)),
-            )
-            .optional()?;
-        let number = match newest {
-            None => 1,
-            // The write that it was kept for never landed.
-            Some((number, kept)) if kept == text => number,
-            Some((number, kept)) => {
-                let (start, end) = shared_ends(&kept, text);
-                // A row that shrank in place would keep a whole page to itself.
-                transaction.execute(
-                    "REPLACE INTO versions SELECT folder, name, number, replaced_at, deleted, ?, ?, ?
-                        FROM versions WHERE folder = ? AND name = ? AND number = ?",
-                    params![start as u32, end as u32, &kept[start..kept.len() - end], folder.key, name, number],
-                )?;
-                number + 1
-            }
-        };
-        transaction.execute(
-            "REPLACE INTO versions VALUES (?, ?, ?, ?, ?, 0, 0, ?)",
-            params![folder.key, name, number, format!("{:.0}", jiff::Timestamp::now()), deleted, text],
-        )?;
-        Ok(transaction.commit()?)
+        self.0.write(|database| {
+            let newest =
+                "SELECT number, middle FROM versions WHERE folder = ? AND name = ? ORDER BY number DESC LIMIT 1";
+            let number = match rows::<(u32, Vec<u8>)>(database, newest, params![folder.key, name])?.pop() {
+                None => 1,
+                // The write that it was kept for never landed.
+                Some((number, kept)) if kept == text => number,
+                Some((number, kept)) => {
+                    let (start, end) = shared_ends(&kept, text);
+                    // A row that shrank in place would keep a whole page to itself.
+                    run(
+                        database,
+                        "REPLACE INTO versions SELECT folder, name, number, replaced_at, deleted, ?, ?, ?
+                            FROM versions WHERE folder = ? AND name = ? AND number = ?",
+                        params![start as u32, end as u32, &kept[start..kept.len() - end], folder.key, name, number],
+                    )?;
+                    number + 1
+                }
+            };
+            let row = params![folder.key, name, number, format!("{:.0}", jiff::Timestamp::now()), deleted, text];
+            run(database, "REPLACE INTO versions VALUES (?, ?, ?, ?, ?, 0, 0, ?)", row).map(drop)
+        })
     }
 
     pub fn names(&self, folder: &Folder) -> Result<Vec<String>> {
@@ -95,7 +98,9 @@ impl History {
         if !self.0.exists() {
             return Ok(Vec::new());
         }
-        Ok(self.0.lock()?.prepare_cached(query)?.query_map(parameters, read)?.collect::<Result<_, _>>()?)
+        self.0.read(|database| {
+            Ok(database.prepare_cached(query)?.query_map(parameters, read)?.collect::<Result<_, _>>()?)
+        })
     }
 }
 

@@ -34,11 +34,11 @@ pub fn refresh(call: &Call, go_on: impl Fn() -> bool + Sync) -> Result<()> {
     let stale = "SELECT key, digest FROM shots INDEXED BY by_maker WHERE made_by < ?1
         UNION ALL SELECT key, digest FROM shots INDEXED BY by_maker WHERE made_by > ?1";
     // Listed once: a process with other components could make them stale for ever.
-    let due: Vec<(i64, Vec<u8>)> = library.read(|database| rows(database, stale, [&made_by]))?;
+    let due: Vec<(i64, Vec<u8>)> = library.database.read(|database| rows(database, stale, [&made_by]))?;
     // Writing one batch overlaps with analysing the others.
     let done = due.par_chunks(BATCH).map(|batch| {
         let summaries = summarise_all(call, batch, &go_on)?;
-        library.write(|database| {
+        library.database.write(|database| {
             let update = "UPDATE shots SET analysis = ?, made_by = ?, profile = ifnull(?, profile)
                 WHERE key = ? AND digest = ?";
             let save = |it: &Summary| run(database, update, params![it.json, made_by, it.profile, it.key, it.digest]);
@@ -55,7 +55,7 @@ pub fn refresh(call: &Call, go_on: impl Fn() -> bool + Sync) -> Result<()> {
 /// A component may have failed only because the computer was busy.
 pub fn retry_failures(host: &Host) -> Result<()> {
     let update = "UPDATE shots SET made_by = '' WHERE flawed AND analysis ->> 'error' NOT NULL";
-    host.library.write(|database| run(database, update, [])).map(drop)
+    host.library.database.write(|database| run(database, update, [])).map(drop)
 }
 
 /// A replacement may call the built-in, so both count.
@@ -71,7 +71,7 @@ fn makers(call: &Call) -> String {
 fn summarise_all(call: &Call, shots: &[(i64, Vec<u8>)], go_on: impl Fn() -> bool) -> Result<Vec<Summary>> {
     let (mut instances, mut summaries) = (None, Vec::new());
     // Read together, so that the batch does not wait whenever another is being saved.
-    let small_files = call.host.library.read(|database| {
+    let small_files = call.host.library.database.read(|database| {
         let query = "SELECT bytes FROM files WHERE key = ? AND length(bytes) <= 65536";
         shots.iter().map(|(key, _)| value(database, query, [key])).collect::<Result<Vec<Option<Vec<u8>>>>>()
     })?;

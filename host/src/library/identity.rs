@@ -34,7 +34,7 @@ pub struct Imported {
 
 /// Stores what the machine has just served under `number`.
 pub fn keep(host: &Host, number: u32, raw_start: u32, bytes: &[u8]) -> Result<Kept> {
-    let kept = host.library.write(|database| {
+    let kept = host.library.database.write(|database| {
         let (kept, is_news) = match find(database, Some(number), raw_start, bytes)? {
             Some(key) => (store_file(database, key, bytes)?, claim_number(database, key, number)?),
             None => {
@@ -61,7 +61,7 @@ pub fn keep(host: &Host, number: u32, raw_start: u32, bytes: &[u8]) -> Result<Ke
 
 /// Returns how many were new. An imported note fills gaps, and replaces nothing.
 pub fn import(host: &Host, shots: &[Imported]) -> Result<usize> {
-    host.library.write_durably(|database| {
+    host.library.database.write_durably(|database| {
         let mut new = 0;
         for Imported { number, raw_start, bytes, note } in shots {
             let copy = value(database, "SELECT key FROM shots WHERE digest = ?", [digest(bytes)])?;

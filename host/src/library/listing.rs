@@ -21,7 +21,7 @@ pub(super) type Details = Map<String, Value>;
 pub fn take_in(call: &Call, index: Option<Vec<u8>>) -> Outcome<()> {
     let library = &call.host.library;
     let fingerprint = hex::encode(digest(index.as_deref().unwrap_or_default()));
-    let last = library.read(|database| value(database, "SELECT value FROM state WHERE name = 'index'", []));
+    let last = library.database.read(|database| value(database, "SELECT value FROM state WHERE name = 'index'", []));
     if last.map_err(unusable)?.as_ref() == Some(&fingerprint) {
         return Ok(());
     }
@@ -32,7 +32,7 @@ pub fn take_in(call: &Call, index: Option<Vec<u8>>) -> Outcome<()> {
     };
     let entries = entries.into_iter().map(|entry| (entry.id, to_object(&entry.details)));
     let entries: Vec<_> = entries.filter(|(_, details)| details.get("deleted") != Some(&true.into())).collect();
-    let changed = library.write(|database| {
+    let changed = library.database.write(|database| {
         set_state(database, "index", &fingerprint)?;
         list(database, &entries)
     });

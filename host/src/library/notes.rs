@@ -25,7 +25,7 @@ pub fn mirror(host: &Host, number: u32, raw_start: u32, note: &Note, is_machines
     let update = "UPDATE shots SET note = json_patch(note, ?1), notes_due = notes_due AND NOT ?2
         WHERE number = ?3 AND raw_start = ?4 AND holds_number AND (notes_due OR note <> json_patch(note, ?1))";
     let parameters = params![json!(note).to_string(), is_machines, number, raw_start];
-    host.library.write(|database| run(database, update, parameters)).map(drop)
+    host.library.database.write(|database| run(database, update, parameters)).map(drop)
 }
 
 pub(super) fn fill_in(database: &Connection, key: i64, note: &Note) -> Result<()> {
@@ -49,7 +49,7 @@ pub fn annotate(host: &Host, key: i64, edit: Option<&NotesEdit>, extras: &[Figur
     }
     let mut extras = to_object(extras);
     extras.remove(OWN_TEXT);
-    let written = host.library.write_durably(|database| {
+    let written = host.library.database.write_durably(|database| {
         if let Some(ours) = note.get_mut("notes") {
             let query = "SELECT CAST(ifnull(note ->> 'notes', '') AS TEXT), extras ->> ? FROM shots WHERE key = ?";
             let (all, earlier): (String, Option<String>) =
@@ -72,6 +72,7 @@ pub fn choose_bag(host: &Host, bag: &Bag) -> Outcome<()> {
         return Err(MachineError::Invalid(format!("A coffee's name must have 1 to {LONGEST_TEXT} bytes.")));
     }
     let parameters = params![Timestamp::now().as_second(), bag.coffee, bag.number];
-    let chosen = host.library.write_durably(|database| run(database, "INSERT INTO bags VALUES (?, ?, ?)", parameters));
+    let chosen =
+        host.library.database.write_durably(|database| run(database, "INSERT INTO bags VALUES (?, ?, ?)", parameters));
     chosen.map(drop).map_err(unusable)
 }

@@ -23,7 +23,7 @@ const MATCHING: &str = "SELECT key FROM shots INDEXED BY by_time
     ORDER BY place DESC, ifnull(number, 0) DESC, key DESC LIMIT ?10";
 
 pub fn find(host: &Host, filter: &Filter, offset: usize, limit: usize) -> Result<Page> {
-    host.library.read(|database| {
+    host.library.database.read(|database| {
         let keys = matching(database, filter, u32::MAX)?;
         let shots = load_all(database, keys.iter().skip(offset).take(limit.min(LONGEST_PAGE)))?;
         Ok(Page { shots, total: keys.len() as u32 })
@@ -31,7 +31,9 @@ pub fn find(host: &Host, filter: &Filter, offset: usize, limit: usize) -> Result
 }
 
 pub fn newest(host: &Host, filter: &Filter, limit: usize) -> Result<Vec<StoredShot>> {
-    host.library.read(|database| load_all(database, &matching(database, filter, limit.min(LONGEST_PAGE) as u32)?))
+    host.library
+        .database
+        .read(|database| load_all(database, &matching(database, filter, limit.min(LONGEST_PAGE) as u32)?))
 }
 
 fn matching(database: &Connection, filter: &Filter, most: u32) -> Result<Vec<(i64,)>> {
@@ -51,11 +53,11 @@ fn matching(database: &Connection, filter: &Filter, most: u32) -> Result<Vec<(i6
 }
 
 pub fn get(host: &Host, key: i64) -> Result<Option<StoredShot>> {
-    host.library.read(|database| load(database, key))
+    host.library.database.read(|database| load(database, key))
 }
 
 pub fn numbered(host: &Host, number: u32) -> Result<Option<StoredShot>> {
-    host.library.read(|database| {
+    host.library.database.read(|database| {
         let key = value(database, "SELECT key FROM shots WHERE number = ? AND holds_number", [number])?;
         key.map_or(Ok(None), |key| load(database, key))
     })
@@ -63,13 +65,15 @@ pub fn numbered(host: &Host, number: u32) -> Result<Option<StoredShot>> {
 
 pub fn coffees(host: &Host) -> Result<Vec<String>> {
     let query = "SELECT DISTINCT coffee FROM shots WHERE coffee NOT NULL ORDER BY coffee LIMIT ?";
-    let names = host.library.read(|database| rows(database, query, [MOST_COFFEES]))?;
+    let names = host.library.database.read(|database| rows(database, query, [MOST_COFFEES]))?;
     Ok(names.into_iter().map(|(name,)| name).collect())
 }
 
 pub fn current_bag(host: &Host) -> Result<Option<Bag>> {
-    let bags =
-        host.library.read(|database| rows(database, "SELECT coffee, bag FROM bags ORDER BY rowid DESC LIMIT 1", []))?;
+    let bags = host
+        .library
+        .database
+        .read(|database| rows(database, "SELECT coffee, bag FROM bags ORDER BY rowid DESC LIMIT 1", []))?;
     Ok(bags.into_iter().next().map(|(coffee, number)| Bag { coffee, number }))
 }
 

@@ -63,7 +63,7 @@ pub async fn plan(call: &Call, reach: Reach) -> Outcome<Vec<Job>> {
         WHERE on_machine ORDER BY place DESC, ifnull(number, 0) DESC LIMIT ?";
     let limit = reach.shots.min(MOST_NUMBERS) as u32;
     let shots: Vec<(u32, u32, bool, bool)> =
-        host.library.read(|database| rows(database, query, [limit])).map_err(unusable)?;
+        host.library.database.read(|database| rows(database, query, [limit])).map_err(unusable)?;
     let jobs = shots.into_iter().enumerate().map(|(age, (number, start, fetch, notes_due))| Job {
         number,
         fetch,
@@ -75,7 +75,7 @@ pub async fn plan(call: &Call, reach: Reach) -> Outcome<Vec<Job>> {
 /// For a machine without an index. One stored shot is fetched again, to see whether numbers still mean what they did.
 async fn plan_by_counting(host: &Host, last: u32, reach: Reach) -> Outcome<Vec<Job>> {
     let numbers = |query: &str| -> Outcome<HashSet<u32>> {
-        let found = host.library.read(|database| rows(database, query, [])).map_err(unusable)?;
+        let found = host.library.database.read(|database| rows(database, query, [])).map_err(unusable)?;
         Ok(found.into_iter().map(|(number,)| number).collect())
     };
     // One that a sync has settled, if there is any: others may have been asked for by number since a reset.
@@ -83,7 +83,7 @@ async fn plan_by_counting(host: &Host, last: u32, reach: Reach) -> Outcome<Vec<J
     if let Some(witness) = witness.into_iter().next()
         && !is_still_there(host, witness).await?
     {
-        let forget = host.library.write(|database| {
+        let forget = host.library.database.write(|database| {
             run(database, "DELETE FROM gaps", [])?;
             run(database, "UPDATE shots SET on_machine = 0 WHERE on_machine", [])
         });
@@ -171,5 +171,7 @@ fn remember_gaps(host: &Host, missing: &[u32]) -> anyhow::Result<()> {
     if missing.is_empty() {
         return Ok(());
     }
-    host.library.write(|database| missing.iter().try_for_each(|number| run(database, insert, [number]).map(drop)))
+    host.library
+        .database
+        .write(|database| missing.iter().try_for_each(|number| run(database, insert, [number]).map(drop)))
 }

@@ -25,7 +25,7 @@ pub use device::Device;
 use crate::contract::machines::MachineError;
 use crate::host::Host;
 use crate::simulators;
-use crate::store::Write;
+use crate::store::{Database, Write};
 use config::{Kind, Link, Target};
 
 pub type Outcome<T> = Result<T, MachineError>;
@@ -45,6 +45,10 @@ impl Machine {
             drafts: drafts::Book::new(data),
             just_shown: Default::default(),
         }
+    }
+
+    pub fn databases(&self) -> [&Database; 2] {
+        [&self.notes.database, self.drafts.database()]
     }
 }
 

@@ -5,11 +5,17 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Database, Durability};
+use super::sql::{rows, run};
+use super::{Database, Durability, Format};
 
-const MIGRATIONS: &[&str] = &["CREATE TABLE writes (
-    at TEXT NOT NULL, component TEXT NOT NULL, tool TEXT NOT NULL,
-    action TEXT NOT NULL, target TEXT NOT NULL, verdict TEXT NOT NULL)"];
+static FORMAT: Format = Format {
+    file: "audit.sqlite",
+    migrations: &["CREATE TABLE writes (
+        at TEXT NOT NULL, component TEXT NOT NULL, tool TEXT NOT NULL,
+        action TEXT NOT NULL, target TEXT NOT NULL, verdict TEXT NOT NULL)"],
+    durability: Durability::Crash,
+    loss: "Only the list of past writes is lost with it",
+};
 
 /// A guest chooses some of the text, and must not fill the disk with it.
 const LONGEST_TEXT: usize = 300;
@@ -37,7 +43,11 @@ pub struct Audit(Database);
 
 impl Audit {
     pub fn new(data: &Path) -> Self {
-        Self(Database::new(data.join("audit.sqlite"), MIGRATIONS, Durability::Crash))
+        Self(Database::new(data, &FORMAT))
+    }
+
+    pub fn database(&self) -> &Database {
+        &self.0
     }
 
     /// A failure is logged, not returned: a full disk must not hold up a safety command.
@@ -45,10 +55,8 @@ impl Audit {
         let at = format!("{:.3}", jiff::Timestamp::now());
         let row = [&at, write.component, write.tool, write.action, write.target, write.verdict]
             .map(|text| &text[..text.floor_char_boundary(LONGEST_TEXT)]);
-        let insert = || -> Result<usize> {
-            Ok(self.0.lock()?.prepare_cached("INSERT INTO writes VALUES (?, ?, ?, ?, ?, ?)")?.execute(row)?)
-        };
-        if let Err(error) = insert() {
+        if let Err(error) = self.0.write(|database| run(database, "INSERT INTO writes VALUES (?, ?, ?, ?, ?, ?)", row))
+        {
             tracing::error!("the audit log lost {row:?}: {error:#}");
         }
     }
@@ -58,20 +66,12 @@ impl Audit {
         if !self.0.exists() {
             return Ok(Vec::new());
         }
-        let database = self.0.lock()?;
-        let mut query = database.prepare("SELECT * FROM writes ORDER BY rowid DESC LIMIT ?")?;
-        let rows = query.query_map([limit], |row| {
-            let write = Write {
-                component: row.get(1)?,
-                tool: row.get(2)?,
-                action: row.get(3)?,
-                target: row.get(4)?,
-                verdict: row.get(5)?,
-            };
-            Ok(Recorded { at: row.get(0)?, write })
-        })?;
-        let mut writes = rows.collect::<Result<Vec<_>, _>>()?;
-        writes.reverse();
-        Ok(writes)
+        let newest =
+            self.0.read(|database| rows(database, "SELECT * FROM writes ORDER BY rowid DESC LIMIT ?", [limit]))?;
+        let recorded = |(at, component, tool, action, target, verdict)| Recorded {
+            at,
+            write: Write { component, tool, action, target, verdict },
+        };
+        Ok(newest.into_iter().rev().map(recorded).collect())
     }
 }

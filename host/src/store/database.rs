@@ -1,12 +1,17 @@
 //! A SQLite file that is opened on first use and that several processes may share.
 
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
-use rusqlite::Connection;
+use anyhow::{Context, Result, anyhow, ensure};
+use parking_lot::Mutex;
+use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
+
+use super::{Newer, files};
+
+/// SQLite keeps two files of its own beside a database, with these endings.
+const COMPANIONS: [&str; 2] = ["-wal", "-shm"];
 
 /// What a committed write survives.
 #[derive(Clone, Copy)]
@@ -17,17 +22,30 @@ pub enum Durability {
     PowerCut,
 }
 
+pub struct Format {
+    /// In the data folder.
+    pub file: &'static str,
+    /// A file's version is the number of these that were applied to it: only ever add to them.
+    pub migrations: &'static [&'static str],
+    pub durability: Durability,
+    /// What a person loses by starting a new file, as a sentence without its full stop.
+    pub loss: &'static str,
+}
+
 pub struct Database {
     path: PathBuf,
-    migrations: &'static [&'static str],
-    durability: Durability,
+    format: &'static Format,
     connection: Mutex<Option<Connection>>,
 }
 
+/// Damage that SQLite does not report as an error.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Damage(String);
+
 impl Database {
-    /// The file's format version is the number of `migrations` applied to it: only ever add to them.
-    pub fn new(path: PathBuf, migrations: &'static [&'static str], durability: Durability) -> Self {
-        Self { path, migrations, durability, connection: Mutex::new(None) }
+    pub fn new(data: &Path, format: &'static Format) -> Self {
+        Self { path: data.join(format.file), format, connection: Mutex::new(None) }
     }
 
     /// Lets a reader skip making an empty file.
@@ -35,42 +53,166 @@ impl Database {
         self.path.exists()
     }
 
-    pub fn lock(&self) -> Result<MappedMutexGuard<'_, Connection>> {
+    pub fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        self.with_connection(|connection| work(connection))
+    }
+
+    /// All of `work` is stored, or none of it.
+    pub fn write<T>(&self, work: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
+        self.with_connection(|connection| self.transact(connection, work))
+    }
+
+    /// For what exists nowhere else. It survives a power cut, and so do all earlier writes.
+    pub fn write_durably<T>(&self, work: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
+        self.with_connection(|connection| {
+            Durability::PowerCut.apply(connection)?;
+            let outcome = self.transact(connection, work);
+            self.format.durability.apply(connection)?;
+            outcome
+        })
+    }
+
+    /// Reads the whole file, to find damage that no query has met yet.
+    pub fn check(&self) -> Result<()> {
+        if !self.exists() {
+            return Ok(());
+        }
+        self.read(|connection| {
+            let verdict: String = connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+            ensure!(verdict == "ok", Damage(verdict.lines().last().unwrap_or_default().into()));
+            Ok(())
+        })
+    }
+
+    /// The database and SQLite's own files beside it, whether or not they exist.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.companions().chain([self.path.clone()])
+    }
+
+    fn companions(&self) -> impl Iterator<Item = PathBuf> {
+        COMPANIONS.iter().map(|ending| self.path.with_file_name([self.format.file, ending].concat()))
+    }
+
+    fn with_connection<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
         let mut slot = self.connection.lock();
-        let connection = match slot.take() {
-            Some(connection) => connection,
-            None => self.open().with_context(|| format!("cannot open {}", self.path.display()))?,
-        };
-        Ok(MutexGuard::map(slot, |slot| slot.insert(connection)))
+        let connection = slot.take().map_or_else(|| self.open(), Ok);
+        connection.and_then(|connection| work(slot.insert(connection))).map_err(|error| self.explain(error))
+    }
+
+    fn transact<T>(&self, connection: &mut Connection, work: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        // A newer Demitasse may have migrated the file since it was opened.
+        self.version(&transaction)?;
+        let value = work(&transaction)?;
+        transaction.commit()?;
+        Ok(value)
     }
 
     fn open(&self) -> Result<Connection> {
         let folder = self.path.parent().context("it has no folder")?;
-        fs::create_dir_all(folder)?;
-        // Switching a new file to WAL fails at once, not after the busy timeout, if another process does it too.
+        files::create_private_folder(folder)?;
+        // One process at a time makes or migrates a file.
         let opening = File::create(folder.join(".opening.lock"))?;
         opening.lock()?;
+        if !self.exists() {
+            self.create(folder)?;
+        }
+        // SQLite would take it for a new database.
+        ensure!(self.path.metadata()?.len() > 0, Damage("it is empty".into()));
 
         let mut connection = Connection::open(&self.path)?;
         connection.busy_timeout(Duration::from_secs(10))?;
+        let version = self.version(&connection)?;
         connection.pragma_update(None, "journal_mode", "wal")?;
-        let synchronous = match self.durability {
-            Durability::Crash => "normal",
-            Durability::PowerCut => "full",
-        };
-        connection.pragma_update(None, "synchronous", synchronous)?;
-
+        self.format.durability.apply(&connection)?;
         // The operating system caches the file already; SQLite's own cache would only double it.
         connection.pragma_update(None, "cache_size", -256)?;
 
-        let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-        ensure!(version as usize <= self.migrations.len(), "a newer Demitasse wrote it; upgrade this one");
-        for (applied, migration) in (1_u32..).zip(self.migrations).skip(version as usize) {
-            let transaction = connection.transaction()?;
-            transaction.execute_batch(migration)?;
-            transaction.pragma_update(None, "user_version", applied)?;
-            transaction.commit()?;
+        if version < self.format.migrations.len() {
+            self.transact(&mut connection, |transaction| {
+                self.format.migrations[version..].iter().try_for_each(|step| transaction.execute_batch(step))?;
+                Ok(transaction.pragma_update(None, "user_version", self.format.migrations.len() as u32)?)
+            })?;
         }
         Ok(connection)
+    }
+
+    /// Under another name first, so that the file is never seen empty. Only its owner can read a temporary file.
+    fn create(&self, folder: &Path) -> Result<()> {
+        let new = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
+        Connection::open(&new)?.pragma_update(None, "journal_mode", "wal")?;
+        // Left by a damaged database that was moved away, they would be replayed into this one.
+        self.companions().filter(|file| file.exists()).try_for_each(fs::remove_file)?;
+        Ok(new.persist(&self.path)?)
+    }
+
+    fn version(&self, connection: &Connection) -> Result<usize> {
+        let found = connection.prepare_cached("PRAGMA user_version")?.query_row([], |row| row.get::<_, u32>(0))?;
+        Newer::refuse(&self.path, found.into(), self.format.migrations.len() as u64)?;
+        Ok(found as usize)
+    }
+
+    /// Names the file, the cause and the way out.
+    fn explain(&self, error: anyhow::Error) -> anyhow::Error {
+        if error.is::<Newer>() {
+            return error;
+        }
+        let code = error.downcast_ref::<rusqlite::Error>().and_then(rusqlite::Error::sqlite_error_code);
+        let path = self.path.display();
+        if error.is::<Damage>() || matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) {
+            return anyhow!(
+                "{path} is damaged ({error}). Stop Demitasse, then put back the data folder from a backup, or move \
+                 this file out of it to start a new one. {}",
+                self.format.loss
+            );
+        }
+        anyhow!("{path} cannot be used ({error}). Check that the disk has room and that the file is yours to write")
+    }
+}
+
+impl Durability {
+    fn apply(self, connection: &Connection) -> rusqlite::Result<()> {
+        let synchronous = match self {
+            Self::Crash => "normal",
+            Self::PowerCut => "full",
+        };
+        connection.pragma_update(None, "synchronous", synchronous)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::sql::{rows, run};
+    use super::*;
+
+    const FIRST: &str = "CREATE TABLE cups (size INTEGER); INSERT INTO cups VALUES (1)";
+
+    const fn format(migrations: &'static [&'static str]) -> Format {
+        Format { file: "cups.sqlite", migrations, durability: Durability::Crash, loss: "The cups are lost" }
+    }
+
+    static OLD: Format = format(&[FIRST]);
+    static NEW: Format = format(&[FIRST, "UPDATE cups SET size = 2"]);
+    static BROKEN: Format = format(&[FIRST, "UPDATE cups SET size = 2", "UPDATE saucers SET size = 3"]);
+
+    fn sizes(database: &Database) -> Result<Vec<(u32,)>> {
+        database.read(|connection| rows(connection, "SELECT size FROM cups", []))
+    }
+
+    #[test]
+    fn a_migration_that_stops_half_way_leaves_the_old_version() {
+        let folder = tempfile::tempdir().unwrap();
+        sizes(&Database::new(folder.path(), &OLD)).unwrap();
+        assert!(sizes(&Database::new(folder.path(), &BROKEN)).is_err());
+        assert_eq!(sizes(&Database::new(folder.path(), &OLD)).unwrap(), [(1,)]);
+    }
+
+    #[test]
+    fn a_file_that_another_process_has_migrated_is_no_longer_written() {
+        let folder = tempfile::tempdir().unwrap();
+        let (old, new) = (Database::new(folder.path(), &OLD), Database::new(folder.path(), &NEW));
+        assert_eq!((sizes(&old).unwrap(), sizes(&new).unwrap()), (vec![(1,)], vec![(2,)]));
+        let refused = old.write(|connection| run(connection, "DELETE FROM cups", [])).unwrap_err();
+        assert!(refused.is::<Newer>(), "{refused}");
     }
 }

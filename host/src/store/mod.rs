@@ -3,6 +3,9 @@
 mod audit;
 mod database;
 pub mod files;
+pub mod sql;
+mod version;
 
 pub use audit::{Audit, Write};
-pub use database::{Database, Durability};
+pub use database::{Database, Durability, Format};
+pub use version::Newer;

@@ -17,18 +17,24 @@ use super::record::Record;
 use crate::journal::places::gaggimate_mcp_data;
 use crate::machine::device::Note;
 use crate::settings::Settings;
-use crate::store::{Database, Durability, files};
+use crate::store::sql::run;
+use crate::store::{Database, Durability, Format, files};
 
-const MIGRATIONS: &[&str] = &["CREATE TABLE notes (
-    id INTEGER PRIMARY KEY, shot INTEGER NOT NULL, waiting INTEGER NOT NULL, record TEXT NOT NULL);
-    CREATE INDEX by_shot ON notes (shot);
-    CREATE INDEX unsent ON notes (id) WHERE waiting"];
+static FORMAT: Format = Format {
+    file: "notes.sqlite",
+    migrations: &["CREATE TABLE notes (
+        id INTEGER PRIMARY KEY, shot INTEGER NOT NULL, waiting INTEGER NOT NULL, record TEXT NOT NULL);
+        CREATE INDEX by_shot ON notes (shot);
+        CREATE INDEX unsent ON notes (id) WHERE waiting"],
+    durability: Durability::PowerCut,
+    loss: "The notes on the machine and in the library stay, and those that were waiting will not be sent",
+};
 
 /// Gaggimate MCP's rating and text for each shot, and when it wrote them.
 pub type Inherited = BTreeMap<u32, (Note, String)>;
 
 pub struct Notebook {
-    database: Database,
+    pub database: Database,
     inherited: Mutex<Option<(SystemTime, Arc<Inherited>)>>,
     /// Wakes the delivery of waiting notes.
     pub queued: Notify,
@@ -37,7 +43,7 @@ pub struct Notebook {
 
 impl Notebook {
     pub fn new(data: &Path) -> Self {
-        let database = Database::new(data.join("notes.sqlite"), MIGRATIONS, Durability::PowerCut);
+        let database = Database::new(data, &FORMAT);
         Self { database, inherited: Mutex::default(), queued: Notify::new(), delivering: Default::default() }
     }
 
@@ -57,21 +63,24 @@ impl Notebook {
         if !self.database.exists() {
             return Ok(Vec::new());
         }
-        let database = self.database.lock()?;
-        let mut query = database.prepare_cached(query)?;
-        let rows = query.query_and_then(parameters, |row| {
-            let mut record: Record = serde_json::from_str(row.get_ref(1)?.as_str()?)?;
-            record.row = row.get(0)?;
-            Ok(record)
-        })?;
-        rows.collect()
+        self.database.read(|database| {
+            let mut query = database.prepare_cached(query)?;
+            let rows = query.query_and_then(parameters, |row| {
+                let mut record: Record = serde_json::from_str(row.get_ref(1)?.as_str()?)?;
+                record.row = row.get(0)?;
+                Ok(record)
+            })?;
+            rows.collect()
+        })
     }
 
     pub fn save(&self, record: &mut Record) -> Result<()> {
-        let database = self.database.lock()?;
         let row = params![record.row, record.shot, record.is_waiting(), serde_json::to_string(record)?];
-        database.prepare_cached("INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?)")?.execute(row)?;
-        record.row = Some(database.last_insert_rowid());
+        let saved = self.database.write(|database| {
+            run(database, "INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?)", row)?;
+            Ok(database.last_insert_rowid())
+        })?;
+        record.row = Some(saved);
         Ok(())
     }
 
