@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::config::{Bounds, Limits};
 use super::device::SafeProfile;
+use super::text::make_storable;
 use crate::contract::machines::Clamp;
 
 pub const FLOW: Bounds = Bounds::new(0.0, 15.0, "ml/s");
@@ -90,7 +91,8 @@ impl<'a> Ledger<'a> {
         Self { limits, stored, clamps: Vec::new(), dropped: Vec::new(), cautions: Vec::new() }
     }
 
-    pub fn passed(self, document: Value, label: String) -> SafeProfile {
+    pub fn passed(self, mut document: Value, label: String) -> SafeProfile {
+        make_storable(&mut document);
         SafeProfile { document, label, clamps: self.clamps, dropped: self.dropped, cautions: self.cautions }
     }
 

@@ -53,9 +53,13 @@ impl Http {
         let failed = |error: reqwest::Error| link_error(&self.link, &error, error.is_connect());
         let mut url = self.link.origin.clone();
         url.set_path(path);
+        let is_write = !method.is_safe();
         let mut request = self.client.request(method, url);
         if let Some(json) = json {
             request = request.header(header::CONTENT_TYPE, "application/json").body(json);
+        } else if is_write {
+            // A Gaggiuino's server refuses a write that does not state its length, or waits for ever for the body.
+            request = request.header(header::CONTENT_LENGTH, 0);
         }
         let mut response = request.send().await.map_err(failed)?;
         self.simulated.store(response.headers().contains_key(SIMULATED_HEADER), Ordering::Relaxed);

@@ -12,6 +12,7 @@ mod outline;
 mod pacing;
 pub mod profiles;
 pub mod shots;
+pub mod text;
 
 use std::fs::{self, File, TryLockError};
 use std::path::Path;

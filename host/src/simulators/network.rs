@@ -105,6 +105,7 @@ async fn intercept(
         Some(Kind::Updating) => StatusCode::SERVICE_UNAVAILABLE.into_response(),
         Some(Kind::Drop) => Body::from_stream(stream::iter([broken()])).into_response(),
         Some(Kind::Cut) => cut_short(next.run(request).await).await,
+        Some(Kind::Forget) if !request.method().is_safe() => StatusCode::OK.into_response(),
         Some(Kind::Forget) | None => next.run(request).await,
     };
     response.headers_mut().insert(SIMULATED_HEADER, HeaderValue::from_static("true"));

@@ -17,6 +17,8 @@ pub struct Pull {
     /// Steps from dialled in; positive is coarser.
     pub grind: f32,
     pub no_scale: bool,
+    /// Pressure left in the group from the run before.
+    pub trapped_bar: Option<f32>,
     /// It keeps running until it is told to finish.
     pub hold: bool,
 }
@@ -25,7 +27,7 @@ impl Pull {
     /// One seed, so one coffee: only the profile and the grind change the shot.
     pub fn setup(&self) -> Result<Setup> {
         let fault = self.fault.as_deref().map(str::parse::<Fault>).transpose().map_err(|error| anyhow!("{error}"))?;
-        Ok(Setup { grind: self.grind, scale: !self.no_scale, fault, ..Setup::new(4) })
+        Ok(Setup { grind: self.grind, scale: !self.no_scale, trapped_bar: self.trapped_bar, fault, ..Setup::new(4) })
     }
 }
 

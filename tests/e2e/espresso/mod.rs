@@ -5,6 +5,7 @@ mod analyze;
 mod approval;
 mod connection;
 mod elicitation;
+mod firmware;
 mod gaggiuino;
 mod limits;
 mod notes;

@@ -39,3 +39,23 @@ fn a_fourth_socket_pushes_out_the_oldest() {
         (rig.wire()["sockets_opened"] == 5).then_some(())
     });
 }
+
+#[test]
+fn a_run_of_seven_seconds_is_discarded_and_its_number_used_again() {
+    let rig = Rig::new();
+    let short = json!({"id": "short", "type": "pro", "phases": [{"valve": 1, "duration": 7, "pump": 0}]});
+    rig.person("profiles:save", json!({"profile": short}));
+    rig.person("profiles:select", json!({"id": "short"}));
+    assert_eq!([(); 2].map(|()| rig.control("shot", json!({}))["id"].take()), [7, 7]);
+}
+
+#[test]
+fn a_gaggiuino_serves_stale_shots_and_forgets_the_selection() {
+    let rig = Rig::gaggiuino(&[]);
+    rig.control("last-shot", json!(4));
+    assert_eq!(rig.http("GET", "/api/shots/latest", "").1, br#"[{"lastShotId":4}]"#);
+    assert_has(rig.http("GET", "/api/shots/5", "").0, " 200 ");
+    rig.http("POST", "/api/profile-select/2", "");
+    rig.control("restart", json!({}));
+    assert_has(String::from_utf8(rig.http("GET", "/api/system/status", "").1).unwrap(), "Flat 9");
+}

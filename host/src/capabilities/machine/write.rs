@@ -1,6 +1,7 @@
 use super::Answer;
 use crate::contract::machines::{NotesEdit, NotesOutcome, ProfileChange, ProfileOutcome};
 use crate::contract::{notes_write, profile_drafts, profile_write};
+use crate::machine::text::storable;
 use crate::machine::{Author, drafts, notes, profiles};
 use crate::sandbox::Guest;
 
@@ -27,7 +28,10 @@ impl profile_drafts::Host for Guest {
 }
 
 impl notes_write::Host for Guest {
-    fn update(&mut self, shot: u32, edit: NotesEdit, send: bool) -> Answer<NotesOutcome> {
+    fn update(&mut self, shot: u32, mut edit: NotesEdit, send: bool) -> Answer<NotesOutcome> {
+        for text in [&mut edit.text, &mut edit.grind].into_iter().flatten() {
+            *text = storable(text).into_owned();
+        }
         let author = author(self);
         match self.finish_on_machine(async move |host| notes::update(host, &author, shot, &edit, send).await)? {
             Ok(delivered) if send && delivered.undelivered.is_none() => self.ask_machine(async { Ok(delivered) }),

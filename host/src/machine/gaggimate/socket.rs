@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use futures_util::{SinkExt, StreamExt};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use tokio::net::TcpStream;
 use tokio::sync::{Mutex, mpsc, oneshot, watch};
 use tokio::time::{Instant, sleep_until, timeout};
@@ -20,6 +20,7 @@ use crate::machine::Outcome;
 use crate::machine::config::Link;
 use crate::machine::http::link_error;
 use crate::machine::pacing::Gate;
+use crate::machine::text::{make_storable, storable};
 use crate::simulators::network::SIMULATED_HEADER;
 
 /// The firmware's receive buffer holds 64 KiB.
@@ -61,7 +62,9 @@ impl Socket {
 
     pub async fn ask(&self, request: &Request<'_>) -> Outcome<Reply> {
         let rid = format!("dt-{}", self.requests.fetch_add(1, Ordering::Relaxed));
-        let frame = serde_json::to_string(&Frame { request, rid: &rid }).expect("requests have string keys");
+        let mut frame = json!(Frame { request, rid: &rid });
+        make_storable(&mut frame);
+        let frame = frame.to_string();
         if frame.len() > REQUEST_LIMIT {
             return Err(MachineError::Invalid(format!("The machine takes at most {} KiB.", REQUEST_LIMIT >> 10)));
         }
@@ -183,7 +186,7 @@ async fn attend(
 }
 
 fn route(text: &str, awaited: &mut HashMap<String, oneshot::Sender<Reply>>, status: &watch::Sender<Merged>) {
-    let Ok(frame) = serde_json::from_str::<Reply>(text) else { return };
+    let Ok(frame) = serde_json::from_str::<Reply>(&storable(text)) else { return };
     let field = |key: &str| frame.get(key).and_then(Value::as_str);
     if field("tp") == Some("evt:status") {
         status.send_modify(|merged| merged.add(frame));

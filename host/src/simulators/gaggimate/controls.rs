@@ -6,6 +6,7 @@ use axum::{Json, Router};
 use serde_json::{Value, json};
 
 use super::Simulator;
+use super::condition::Condition;
 use super::history::History;
 use crate::simulators::pull;
 
@@ -14,6 +15,8 @@ pub fn routes() -> Router<Simulator> {
         .route("/shot", pull::control(Simulator::pull))
         .route("/finish", post(async |State(simulator): State<Simulator>| simulator.state().finish_shot()))
         .route("/reset", post(reset))
+        .route("/condition", post(set_condition))
+        .route("/save-as-new", post(save_as_new))
         .route("/request", post(request))
         .route("/wire", get(wire))
 }
@@ -23,6 +26,14 @@ async fn reset(State(simulator): State<Simulator>) {
     let mut state = simulator.state();
     state.history = History::default();
     state.notes.clear();
+}
+
+async fn set_condition(State(simulator): State<Simulator>, Json(condition): Json<Condition>) {
+    simulator.state().condition = condition;
+}
+
+async fn save_as_new(State(simulator): State<Simulator>) -> Json<Option<Value>> {
+    Json(simulator.state().profiles.copy_active())
 }
 
 /// A WebSocket request as the machine's own web page would make it: not logged, and never troubled.

@@ -15,6 +15,8 @@ use crate::simulators::pull::Pull;
 use crate::store::files;
 
 const DAY_S: u32 = 86_400;
+/// The firmware discards a run that is no longer than this, and uses its number again.
+const LONGEST_DISCARDED_MS: u32 = 7500;
 /// The history that the simulator starts with: one run a day, by profile and fault.
 const WEEK: [(&str, Option<Fault>); 6] = [
     ("flat-9", Some(Fault::Gusher)),
@@ -108,9 +110,9 @@ impl History {
     }
 
     /// A running shot is listed as not completed, and its file is empty.
-    pub fn begin(&mut self, profile: &Value, pull: &Pull) -> Result<u32> {
+    pub fn begin(&mut self, recording: Recording) -> Result<u32> {
         ensure!(self.running.is_none(), "a shot is running already");
-        let (id, recording) = (self.next_id(), puck::pull(profile, &pull.setup()?)?);
+        let id = self.next_id();
         let entry = IndexEntry { completed: false, duration_ms: 0, weight_g: 0.0, ..recording.index_entry(id, now()) };
         self.shots.insert(id, Shot { entry, file: Bytes::new() });
         self.running = Some(Running { id, recording, began: Instant::now() });
@@ -119,7 +121,11 @@ impl History {
 
     pub fn finish(&mut self, firmware: Firmware) -> Option<u32> {
         let Running { id, recording, .. } = self.running.take()?;
-        self.store(id, &recording, self.shots.get(&id)?.entry.started_at_unix_s, firmware);
+        let started = self.shots.remove(&id)?.entry.started_at_unix_s;
+        if recording.duration_ms <= LONGEST_DISCARDED_MS {
+            return None;
+        }
+        self.store(id, &recording, started, firmware);
         Some(id)
     }
 

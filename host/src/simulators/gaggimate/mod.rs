@@ -1,11 +1,14 @@
 //! A GaggiMate on loopback: real HTTP and WebSocket, with the firmware's quirks and none of our limits.
 //! `docs/simulators.md` describes the controls.
 
+mod condition;
 mod controls;
+mod dial;
 mod history;
 mod profiles;
 mod requests;
 mod socket;
+mod status;
 mod web;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -22,6 +25,7 @@ use tokio::sync::{broadcast, oneshot};
 
 use super::network::{self, Network};
 use super::pull::Pull;
+use condition::Condition;
 use history::History;
 use profiles::Profiles;
 
@@ -60,6 +64,7 @@ pub struct Simulator {
 
 struct State {
     firmware: Firmware,
+    condition: Condition,
     history: History,
     profiles: Profiles,
     /// By the id as it was sent: `7` and `000007` are different notes.
@@ -81,6 +86,7 @@ impl Simulator {
         }
         let state = State {
             firmware: options.firmware,
+            condition: Condition::default(),
             history,
             profiles: Profiles::new(options.firmware),
             notes: BTreeMap::new(),
@@ -102,7 +108,8 @@ impl Simulator {
     /// Pulls a shot with the selected profile and returns its number.
     pub fn pull(&self, pull: &Pull) -> Result<u32> {
         let state = &mut *self.state();
-        let id = state.history.begin(state.profiles.selected().context("no profile is selected")?, pull)?;
+        let profile = state.profiles.active.as_ref().context("no profile is selected")?;
+        let id = state.history.begin(state.condition.pull(profile, pull, state.firmware)?)?;
         if !pull.hold {
             state.finish_shot();
         }
@@ -127,7 +134,7 @@ pub fn start_demo(runtime: &Handle) -> Result<SocketAddr> {
     let (simulator, address) = Simulator::start(runtime, &Options { status_ms: Some(50), ..Options::default() })?;
     // Its remedy is a change of profile, so a new user meets a draft.
     let State { history, profiles, firmware, .. } = &mut *simulator.state();
-    history.add_slow_shot(profiles.selected().context("no profile is selected")?, *firmware)?;
+    history.add_slow_shot(profiles.active.as_ref().context("no profile is selected")?, *firmware)?;
     tracing::debug!("the simulated GaggiMate is at {address}");
     Ok(address)
 }

@@ -10,14 +10,16 @@ use crate::simulators::puck;
 pub struct Profiles {
     firmware: Firmware,
     stored: Vec<Value>,
-    pub selected: String,
+    selected: String,
+    /// The copy of the selected profile that shots use. Any save or selection reads it anew.
+    pub active: Option<Value>,
     pub favourites: BTreeSet<String>,
 }
 
 impl Profiles {
     pub fn new(firmware: Firmware) -> Self {
         let mut profiles =
-            Self { firmware, stored: Vec::new(), selected: "flat-9".into(), favourites: BTreeSet::new() };
+            Self { firmware, stored: Vec::new(), selected: "flat-9".into(), active: None, favourites: BTreeSet::new() };
         for profile in puck::profiles() {
             profiles.save(&profile);
         }
@@ -32,8 +34,17 @@ impl Profiles {
         self.find(id).map(|profile| self.with_settings(profile))
     }
 
-    pub fn selected(&self) -> Option<&Value> {
-        self.find(&self.selected)
+    pub fn select(&mut self, id: &str) {
+        (self.selected, self.active) = (id.into(), self.find(id).cloned());
+    }
+
+    /// The display's "save as new".
+    pub fn copy_active(&mut self) -> Option<Value> {
+        let mut copy = self.active.clone()?;
+        (copy["id"], copy["label"]) = (Value::Null, format!("Copy of {}", text(&copy["label"], "")).into());
+        let saved = self.save(&copy);
+        self.select(text(&saved["id"], ""));
+        Some(saved)
     }
 
     pub fn save(&mut self, sent: &Value) -> Value {
@@ -55,6 +66,7 @@ impl Profiles {
             Some(stored) => *stored = profile.clone(),
             None => self.stored.push(profile.clone()),
         }
+        self.active = self.find(&self.selected).cloned();
         self.with_settings(&profile)
     }
 
@@ -126,7 +138,7 @@ fn one_of(value: &Value, words: &[&'static str]) -> &'static str {
 }
 
 /// Through 32 bits, and from a string too.
-fn float(value: &Value) -> Value {
+pub fn float(value: &Value) -> Value {
     let number = value.as_f64().or_else(|| value.as_str()?.parse().ok()).unwrap_or(0.0) as f32;
     if number.fract() == 0.0 { json!(number as i64) } else { json!((f64::from(number) * 1e6).round() / 1e6) }
 }

@@ -1,8 +1,8 @@
-//! What the firmware says on its WebSocket.
+//! What the firmware answers on its WebSocket.
 
 use serde_json::{Value, json};
 
-use super::{Firmware, State};
+use super::{Firmware, State, dial};
 
 impl State {
     /// `None` where the firmware stays silent.
@@ -11,14 +11,14 @@ impl State {
         let id = request["id"].as_str().unwrap_or_default();
         let mut reply = json!({});
         match name {
-            "profiles:list" => reply["profiles"] = self.profiles.list(),
+            "profiles:list" => reply["profiles"] = self.list_profiles(),
             "profiles:load" => match self.profiles.load(id) {
                 Some(profile) => reply["profile"] = profile,
                 None => reply["error"] = "Profile not found".into(),
             },
             "profiles:save" => reply["profile"] = self.profiles.save(&request["profile"]),
             "profiles:delete" if !self.profiles.delete(id) => reply["error"] = "Delete failed".into(),
-            "profiles:select" => self.profiles.selected = id.into(),
+            "profiles:select" => self.profiles.select(id),
             "profiles:favorite" => drop(self.profiles.favourites.insert(id.into())),
             "profiles:unfavorite" => drop(self.profiles.favourites.remove(id)),
             "history:notes:get" => reply["notes"] = self.notes.get(id).cloned().unwrap_or_default(),
@@ -32,8 +32,15 @@ impl State {
                 }
                 reply["msg"] = "Ok".into();
             }
+            "ota-settings" => {
+                let version = if self.firmware == Firmware::Old { "v1.8.1-simulated" } else { "nightly-simulated" };
+                return Some(json!({"tp": "res:ota-settings", "displayVersion": version}));
+            }
             _ if name.starts_with("profiles:") || name.starts_with("history") => {}
-            _ => return None,
+            _ => {
+                self.turn_dial(name);
+                return None;
+            }
         }
         Some(addressed(request, reply))
     }
@@ -48,32 +55,25 @@ impl State {
         shot.entry.weight_g = typed.unwrap_or(shot.entry.weight_g);
     }
 
-    /// The frames of one tick. New firmware sends its settings apart, and only if they differ from `last_settings`.
-    pub(super) fn status_frames(&self, last_settings: &mut Value) -> Vec<Value> {
-        let label = self.profiles.selected().map_or(&Value::Null, |profile| &profile["label"]);
-        let settings =
-            json!({"tp": "evt:status", "m": 1, "p": label, "puid": self.profiles.selected, "cp": true, "bc": true});
-        let target = self.target_temperature();
-        let readings = match self.history.live() {
-            Some(now) => json!({
-                "tp": "evt:status", "ct": now.temperature_c, "tt": now.target_temperature_c, "pr": now.pressure_bar,
-                "pt": now.target_pressure_bar, "fl": now.pump_flow_ml_s, "cw": now.weight_g,
-                "process": {"a": 1, "s": "brew", "e": now.time_ms},
-            }),
-            None => json!({"tp": "evt:status", "ct": target, "tt": target, "pr": 0, "pt": 0, "fl": 0, "process": null}),
-        };
-        if self.firmware == Firmware::Old {
-            let fields = [&settings, &readings].into_iter().filter_map(Value::as_object).flatten();
-            vec![fields.filter(|(_, value)| !value.is_null()).map(|(key, value)| (key, value.clone())).collect()]
-        } else if std::mem::replace(last_settings, settings.clone()) == settings {
-            vec![readings]
-        } else {
-            vec![settings, readings]
+    fn list_profiles(&mut self) -> Value {
+        match &mut self.condition.listings_left {
+            Some(0) => return json!([]),
+            Some(left) => *left -= 1,
+            None => {}
         }
+        self.profiles.list()
     }
 
-    pub(super) fn target_temperature(&self) -> Value {
-        self.profiles.selected().map_or(json!(0), |profile| profile["temperature"].clone())
+    /// The display's + and −, if `name` is one of them.
+    fn turn_dial(&mut self, name: &str) {
+        let Some(profile) = &mut self.profiles.active else { return };
+        match name {
+            "raise-temp" => dial::turn_temperature(profile, 1.0),
+            "lower-temp" => dial::turn_temperature(profile, -1.0),
+            "raise-brew-target" => dial::turn_target(profile, 1.0, self.condition.scale),
+            "lower-brew-target" => dial::turn_target(profile, -1.0, self.condition.scale),
+            _ => {}
+        }
     }
 }
 

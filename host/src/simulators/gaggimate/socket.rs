@@ -45,11 +45,25 @@ pub async fn attend(simulator: Simulator, mut socket: WebSocket) {
             },
         };
         for frame in frames {
-            if socket.send(Message::text(frame.to_string())).await.is_err() {
+            if socket.send(Message::text(as_the_firmware_writes(&frame))).await.is_err() {
                 return;
             }
         }
     }
+}
+
+/// Control characters that have no short escape such as `\n` go out as they are, which is not valid JSON.
+fn as_the_firmware_writes(frame: &Value) -> String {
+    let unescaped = |text: &str| {
+        let mut text = text.to_owned();
+        if text.contains(r"\u00") {
+            for control in 1..0x20_u8 {
+                text = text.replace(&format!(r"\u{control:04x}"), &char::from(control).to_string());
+            }
+        }
+        text
+    };
+    frame.to_string().split(r"\\").map(unescaped).collect::<Vec<_>>().join(r"\\")
 }
 
 /// `None` closes the connection.

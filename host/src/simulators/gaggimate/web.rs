@@ -25,8 +25,9 @@ async fn upgrade(State(simulator): State<Simulator>, upgrade: WebSocketUpgrade) 
 }
 
 async fn status(State(simulator): State<Simulator>) -> Json<Value> {
-    let target = simulator.state().target_temperature();
-    Json(json!({"mode": 1, "tt": target, "ct": target}))
+    let state = simulator.state();
+    let target = state.target_temperature();
+    Json(json!({"mode": state.condition.mode, "tt": target, "ct": target}))
 }
 
 async fn history(State(simulator): State<Simulator>, Path(file): Path<String>) -> Response {

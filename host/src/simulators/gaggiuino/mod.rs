@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
-use serde_json::Value;
+use serde_json::{Map, Value};
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 
@@ -20,6 +20,8 @@ use super::network::{self, Network};
 use super::pull::Pull;
 
 const MOST_SOCKETS: usize = 3;
+/// Selected at power-on. Selecting another does not change it.
+const BOOT_PROFILE: u32 = 1;
 const DAY_S: i64 = 86_400;
 /// The history that the simulator starts with: one run a day, by number, profile and fault. Numbers have gaps.
 const WEEK: [(u32, u32, Option<&str>); 5] =
@@ -48,6 +50,10 @@ struct State {
     /// The copy of the selected profile that shots use.
     active: Value,
     shots: BTreeMap<u32, Value>,
+    /// Records above it are stale, and are served all the same.
+    last_shot: u32,
+    /// Replaces what the status would say.
+    condition: Map<String, Value>,
     running: Option<(u32, Value)>,
 }
 
@@ -65,8 +71,10 @@ impl Simulator {
                 shots::pull(id, first_morning + i64::from(id) * DAY_S, profile, &profiles[&profile], &pull)?,
             );
         }
+        let (last_shot, condition) = (shots.keys().copied().max().unwrap_or(0), Map::new());
+        let state = State { profiles, selected: BOOT_PROFILE, active, shots, last_shot, condition, running: None };
         let simulator = Self {
-            state: Arc::new(Mutex::new(State { profiles, selected: 1, active, shots, running: None })),
+            state: Arc::new(Mutex::new(state)),
             network: Network::new(&options.network),
             sockets: Arc::new(Semaphore::new(MOST_SOCKETS)),
         };
@@ -79,7 +87,7 @@ impl Simulator {
     pub fn pull(&self, pull: &Pull) -> Result<u32> {
         let mut state = self.state.lock();
         ensure!(state.running.is_none(), "a shot is running already");
-        let id = state.last_shot().checked_add(1).context("the numbers have run out")?;
+        let id = state.last_shot.checked_add(1).context("the numbers have run out")?;
         let shot = shots::pull(id, jiff::Timestamp::now().as_second(), state.selected, &state.active, pull)?;
         state.running = Some((id, shot));
         if !pull.hold {
@@ -90,14 +98,18 @@ impl Simulator {
 }
 
 impl State {
-    fn last_shot(&self) -> u32 {
-        self.shots.last_key_value().map_or(0, |(id, _)| *id)
+    /// `None` if there is no such profile.
+    fn select(&mut self, id: u32) -> Option<()> {
+        (self.active, self.selected) = (self.profiles.get(&id)?.clone(), id);
+        Some(())
     }
 
     /// Shots under 5 s are not recorded.
     fn finish_shot(&mut self) {
-        let finished = self.running.take().filter(|(_, shot)| shot["duration"].as_u64() >= Some(50));
-        self.shots.extend(finished);
+        if let Some((id, shot)) = self.running.take().filter(|(_, shot)| shot["duration"].as_u64() >= Some(50)) {
+            self.shots.insert(id, shot);
+            self.last_shot = id;
+        }
     }
 
     /// Any number is stored, a number given as text becomes 0, and zeros are left out.

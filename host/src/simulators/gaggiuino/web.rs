@@ -1,7 +1,7 @@
 //! The firmware's HTTP routes.
 
 use axum::extract::{Path, State};
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde_json::{Value, json};
@@ -36,15 +36,21 @@ async fn status(State(simulator): State<Simulator>) -> Json<Value> {
     let state = simulator.state.lock();
     let temperature = format!("{:.6}", state.active["waterTemperature"].as_f64().unwrap_or(0.0));
     let running = state.running.is_some();
-    Json(json!([{
+    let mut status = json!({
         "upTime": "3600", "profileId": state.selected.to_string(), "profileName": state.active["name"],
         "targetTemperature": temperature, "temperature": temperature, "waterLevel": "80", "weight": "-0.020000",
         "pressure": if running { "9.000000" } else { "-0.028054" }, "brewSwitchState": running, "steamSwitchState": false,
-    }]))
+        "brewActive": running, "operationMode": if running { "BREW_AUTO" } else { "HOME" }, "scalesPresent": true,
+        "readinessState": 3, "warmupRemainingSeconds": 0, "coreVersion": "simulated",
+    });
+    for (key, value) in &state.condition {
+        status[key] = value.clone();
+    }
+    Json(json!([status]))
 }
 
 async fn latest_shot(State(simulator): State<Simulator>) -> Json<Value> {
-    Json(json!([{"lastShotId": simulator.state.lock().last_shot()}]))
+    Json(json!([{"lastShotId": simulator.state.lock().last_shot}]))
 }
 
 async fn shot(State(simulator): State<Simulator>, Path(id): Path<u32>) -> Answer {
@@ -77,10 +83,11 @@ async fn create(State(simulator): State<Simulator>, Json(mut profile): Json<Valu
     Ok(Json(json!({"id": id, "name": name})))
 }
 
-async fn select(State(simulator): State<Simulator>, Path(id): Path<u32>) -> Answer {
-    let mut state = simulator.state.lock();
-    (state.active, state.selected) = (state.profiles.get(&id).cloned().ok_or(MISSING)?, id);
-    Ok(Json(json!({})))
+async fn select(State(simulator): State<Simulator>, Path(id): Path<u32>, headers: HeaderMap) -> Answer {
+    if !headers.contains_key(header::CONTENT_LENGTH) {
+        return Err((StatusCode::LENGTH_REQUIRED, "Length required"));
+    }
+    simulator.state.lock().select(id).map(|()| Json(json!({}))).ok_or(MISSING)
 }
 
 async fn delete(State(simulator): State<Simulator>, Path(id): Path<u32>) -> Answer {

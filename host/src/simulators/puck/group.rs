@@ -78,7 +78,7 @@ impl Group {
             filled_ml: 0.0,
             soaked_s: 0.0,
             passed_ml: 0.0,
-            pressure_bar: if rng.u8(..5) == 0 { between(rng, 1.0, 2.0) } else { 0.0 },
+            pressure_bar: setup.trapped_bar.unwrap_or(if rng.u8(..5) == 0 { between(rng, 1.0, 2.0) } else { 0.0 }),
             drip_g_s: 0.0,
             cup_g: 0.0,
         }

@@ -20,12 +20,14 @@ pub struct Setup {
     /// Grinder steps from dialled in. Each step coarser (+) lets 8% more through.
     pub grind: f32,
     pub scale: bool,
+    /// The pressure at the start. Left to the seed, it is at most 2 bar.
+    pub trapped_bar: Option<f32>,
     pub fault: Option<Fault>,
 }
 
 impl Setup {
     pub fn new(seed: u64) -> Self {
-        Self { seed, grind: 0.0, scale: true, fault: None }
+        Self { seed, grind: 0.0, scale: true, trapped_bar: None, fault: None }
     }
 }
 
