@@ -3,9 +3,9 @@
 //! Compiling happens in a child process, so that neither Cranelift's memory nor a file made to
 //! exhaust it stays with a server that may be holding a roaster.
 
-use std::fs;
+use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -30,7 +30,7 @@ pub fn engine() -> Engine {
     Engine::new(&config()).expect("this configuration is valid on every platform that Cranelift supports")
 }
 
-/// Compiles it first if the cache lacks it.
+/// Compiles it first if the cache lacks it, or holds it damaged.
 pub fn cached(engine: &Engine, cache: &Path, wasm: &[u8], hash: &str) -> Result<Component> {
     load(engine, cache, hash).or_else(|_| {
         compile_into(&file(engine, cache, hash), cache, wasm)?;
@@ -47,8 +47,25 @@ fn file(engine: &Engine, cache: &Path, hash: &str) -> PathBuf {
 
 #[expect(unsafe_code, reason = "mapping cached code is what makes a start take milliseconds")]
 pub fn load(engine: &Engine, cache: &Path, hash: &str) -> Result<Component> {
-    // SAFETY: only `compile_into` writes these files, whole and by rename; no guest can reach the folder.
-    Ok(unsafe { Component::deserialize_file(engine, file(engine, cache, hash)) }?)
+    let file = file(engine, cache, hash);
+    ensure!(is_intact(&file)?, "its compiled code in {} is damaged; check that disk", cache.display());
+    // SAFETY: only `compile_into` writes these files, whole and by rename; no guest can reach the folder; and the
+    // checksum shows that this one is as it was written.
+    Ok(unsafe { Component::deserialize_file(engine, file) }?)
+}
+
+/// Whether the file ends with the CRC-32 of all that comes before. Wasmtime would run damaged code as it is.
+fn is_intact(file: &Path) -> io::Result<bool> {
+    let file = File::open(file)?;
+    let (mut checksum, mut stored) = (crc32fast::Hasher::new(), [0; 4]);
+    let code_length = file.metadata()?.len().saturating_sub(stored.len() as u64);
+    let mut code = BufReader::with_capacity(64 << 10, file.take(code_length));
+    while let piece @ [_, ..] = code.fill_buf()? {
+        checksum.update(piece);
+        code.consume(code.buffer().len());
+    }
+    code.into_inner().into_inner().read_exact(&mut stored)?;
+    Ok(checksum.finalize().to_le_bytes() == stored)
 }
 
 fn compile_into(file: &Path, cache: &Path, wasm: &[u8]) -> Result<()> {
@@ -73,7 +90,7 @@ fn compile_into(file: &Path, cache: &Path, wasm: &[u8]) -> Result<()> {
     Ok(())
 }
 
-/// The child's half: a component on stdin, machine code on stdout.
+/// The child's half: a component on stdin, machine code and its checksum on stdout.
 pub fn serve_parent() -> Result<()> {
     #[cfg(unix)]
     {
@@ -85,8 +102,10 @@ pub fn serve_parent() -> Result<()> {
     std::panic::set_hook(Box::new(|_| eprintln!("the file is cut short or damaged")));
     let mut wasm = Vec::new();
     io::stdin().read_to_end(&mut wasm)?;
+    let code = engine().precompile_component(&as_component(&wasm)?)?;
     let mut stdout = io::stdout();
-    stdout.write_all(&engine().precompile_component(&as_component(&wasm)?)?)?;
+    stdout.write_all(&code)?;
+    stdout.write_all(&crc32fast::hash(&code).to_le_bytes())?;
     Ok(stdout.flush()?)
 }
 

@@ -1,6 +1,7 @@
 //! Installing, swapping and containing components.
 
 mod authoring;
+mod cache;
 pub mod grants;
 mod limits;
 mod swapping;
