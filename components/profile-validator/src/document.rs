@@ -71,6 +71,10 @@ impl Document {
         if ["/samples", "/datapoints", "/elapsed"].into_iter().any(has) {
             return Err(Unreadable("This is a recorded shot, not a profile. Open it with `demitasse analyze`.".into()));
         }
+        // A saved version, Gaggimate MCP's or ours, holds the profile beside its date.
+        if !has("/phases") && json["profile"].is_object() {
+            return Self::parse(json["profile"].to_string());
+        }
         let gaggiuino_marks =
             ["/waterTemperature", "/globalStopConditions", "/phases/0/stopConditions", "/phases/0/target"];
         let is_gaggiuino = !has("/label") && gaggiuino_marks.into_iter().any(has);

@@ -69,6 +69,15 @@ fn files(folder: &str) -> Vec<(String, String)> {
 }
 
 #[test]
+fn a_saved_version_is_checked_as_the_profile_in_it() {
+    for profile in [gaggimate(), gaggiuino()] {
+        let checked = check(&json!({"version": 2, "timestamp": "2026-03-04T10:00:00", "profile": profile}));
+        assert_eq!((&*checked.name, fields(&checked.errors)), ("Test", vec![]));
+        assert_eq!(checked.document, profile.to_string());
+    }
+}
+
+#[test]
 fn an_error_names_its_field_and_no_other() {
     let cases = [
         (gaggimate(), "temperature", vec![json!(180), json!(0), json!(20), json!("93"), json!(null)]),

@@ -1,5 +1,6 @@
 //! Tells the JSON formats apart, and reads the loosely typed values that they share.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -33,6 +34,7 @@ pub fn decode(text: &str) -> Result<Shot> {
     if text.starts_with('[') {
         return Err(not_a_shot("a JSON list"));
     }
+    let text = &*without_raw_controls(text);
     match parse(text)? {
         Outline { samples: Some(_), shot: Some(_), .. } => gaggimate::dump::decode(text),
         Outline { samples: Some(_), .. } => gaggimate::export::decode(text),
@@ -44,6 +46,21 @@ pub fn decode(text: &str) -> Result<Shot> {
         Outline { balance_taste: Some(_), .. } => Err(not_a_shot("a shot's tasting notes")),
         _ => Err(not_a_shot("JSON without samples")),
     }
+}
+
+/// The Decent app leaves line breaks and other control characters raw in text, which JSON forbids. They become spaces.
+/// Zero bytes stay, since they are a sign of damage.
+pub fn without_raw_controls(json: &str) -> Cow<'_, str> {
+    let (mut mended, mut in_text, mut escaped) = (Cow::Borrowed(json), false, false);
+    for (at, byte) in json.bytes().enumerate() {
+        match byte {
+            b'"' if !escaped => in_text = !in_text,
+            1..b' ' if in_text => mended.to_mut().replace_range(at..=at, " "),
+            _ => {}
+        }
+        escaped = byte == b'\\' && !escaped;
+    }
+    mended
 }
 
 pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {

@@ -1,16 +1,17 @@
 //! Decent Espresso shots. The app's two formats and Visualizer's are read into one `Recording`.
 
 pub mod json;
+mod steps;
 pub mod tcl;
 pub mod visualizer;
 
 use demitasse_sdk::contract::shots::Shot;
 use serde::Deserialize;
 
-use crate::details::Details;
-use crate::json::{List, Number, Optional, Series, Text};
+use crate::json::{List, Number, Series, Text};
 use crate::trace::{Trace, has_signal};
 use crate::{MAX_PHASES, Result};
+use steps::{Goals, Step};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -36,41 +37,6 @@ struct Profile {
     beverage_type: Text,
     target_weight: Number,
     steps: List<Step, MAX_PHASES>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Step {
-    name: Text,
-    seconds: Number,
-    volume: Number,
-    weight: Number,
-    exit: Optional<Exit>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Exit {
-    r#type: Text,
-    condition: Text,
-    value: Number,
-}
-
-impl Step {
-    fn stops(&self) -> Details {
-        let (mut stops, exit) = (Details::default(), &self.exit.0);
-        stops.positive("stop_duration_s", self.seconds.0);
-        stops.positive("stop_water_ml", self.volume.0).positive("stop_weight_g", self.weight.0);
-        let name = match (exit.r#type.0.as_str(), exit.condition.0.as_str()) {
-            ("pressure", "over") => "stop_pressure_above_bar",
-            ("pressure", "under") => "stop_pressure_below_bar",
-            ("flow", "over") => "stop_flow_above_ml_s",
-            ("flow", "under") => "stop_flow_below_ml_s",
-            _ => return stops,
-        };
-        stops.positive(name, exit.value.0);
-        stops
-    }
 }
 
 /// The only settings that are kept. The rest include people's names and Bluetooth addresses.
@@ -123,7 +89,12 @@ impl Recording {
             trace.channel("weight_g", weight);
             trace.sensed("scale_flow_g_s", aligned(&curves.espresso_flow_weight, 1.0));
         }
-        add_phases(&mut trace, &aligned(&curves.espresso_state_change, 1.0), &profile.steps.0);
+        let goals = Goals {
+            pressure_bar: aligned(&curves.espresso_pressure_goal, 1.0),
+            flow_ml_s: aligned(&curves.espresso_flow_goal, 1.0),
+            temperature_c: aligned(&curves.espresso_temperature_goal, 1.0),
+        };
+        steps::add_phases(&mut trace, &aligned(&curves.espresso_state_change, 1.0), &profile.steps.0, &goals);
 
         let title = if settings.profile_title.0.is_empty() { &profile.title } else { &settings.profile_title };
         let grind = Some(settings.grinder_setting.0.as_str()).filter(|&grind| grind != "0");
@@ -138,15 +109,5 @@ impl Recording {
             .text("grind_setting", grind.unwrap_or_default())
             .text("coffee", format!("{} {}", settings.bean_brand.0, settings.bean_type.0).trim());
         trace.finish()
-    }
-}
-
-fn add_phases(trace: &mut Trace, state_change: &[f32], steps: &[Step]) {
-    let mut sign = None;
-    let marked = state_change.iter().enumerate().filter(|(_, state)| state.abs() > 0.0);
-    let flips = marked.filter(|(_, state)| sign.replace(**state > 0.0) != Some(**state > 0.0));
-    for (number, (sample, _)) in flips.take(MAX_PHASES + 1).enumerate() {
-        let (name, stops) = steps.get(number).map(|step| (&*step.name.0, step.stops())).unwrap_or_default();
-        trace.phase(name, number as u32, if number == 0 { 0 } else { sample }, stops);
     }
 }

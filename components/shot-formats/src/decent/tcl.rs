@@ -3,7 +3,7 @@
 use demitasse_sdk::contract::shots::Shot;
 
 use super::{Curves, Profile, Recording, Settings};
-use crate::json::{List, Number, Series, Text};
+use crate::json::{List, Number, Series, Text, without_raw_controls};
 use crate::{MAX_SAMPLES, Result, damaged};
 
 pub fn is_shot(text: &str) -> bool {
@@ -80,7 +80,8 @@ pub fn decode(text: &str) -> Result<Shot> {
         }
     }
     let elapsed = elapsed.ok_or_else(|| damaged("it is cut off before the end of its times"))?;
-    let profile: Profile = serde_json::from_str(&format!("{{{profile_json}}}")).unwrap_or_default();
+    let profile_json = format!("{{{}}}", without_raw_controls(profile_json));
+    let profile: Profile = serde_json::from_str(&profile_json).unwrap_or_default();
     let settings = settings_block.map(settings).unwrap_or_default();
     let mut shot = Recording { clock_s, elapsed, curves, profile, settings }.into_shot()?;
     if settings_block.is_none() {

@@ -113,6 +113,39 @@ fn decent_json_holds_numbers_as_strings() {
 }
 
 #[test]
+fn raw_control_characters_in_a_decent_text_are_spaces() {
+    let json = |title: &str| {
+        format!(r#"{{"elapsed": [0, 1], "pressure": {{"pressure": [1, 9]}}, "profile": {{"title": "{title}"}}}}"#)
+    };
+    let shot = shot_formats::decode(json("A \\\"b\nc\td\u{1b}e\\\\").as_bytes()).unwrap();
+    assert_eq!(shot.details.text("profile_name"), Some("A \"b c d e\\"));
+    assert!(refusal(json("zeroed \0\0").as_bytes()).contains("damaged"));
+
+    let tcl = "espresso_elapsed {0 1}\nespresso_pressure {1 9}\nprofile {\"title\": \"Two\nlines\"}\nsettings {}";
+    assert_eq!(shot_formats::decode(tcl.as_bytes()).unwrap().details.text("profile_name"), Some("Two lines"));
+}
+
+#[test]
+fn a_decent_step_that_ended_at_once_does_not_shift_the_later_names() {
+    let series = |values: [f64; 3]| values.map(|value| [value; 12]).concat();
+    let names = |last_goal_bar: f64, hold_exit: &str| {
+        let step = |name, pump: &str, goal| json!({"name": name, "pump": pump, pump: goal, "transition": "fast"});
+        let mut steps = [("fill", "flow", 6), ("rise", "pressure", 9), ("hold", "pressure", 9), ("low", "pressure", 5)]
+            .map(|(name, pump, goal)| step(name, pump, goal));
+        steps[2]["exit"] = json!({"type": hold_exit, "condition": "over", "value": 2});
+        let shot = decode_json(&json!({"elapsed": Vec::from_iter((0..36).map(|sample| f64::from(sample) / 4.0)),
+            "pressure": {"pressure": series([2.0, 9.0, 5.0]), "goal": series([-1.0, 9.0, last_goal_bar])},
+            "flow": {"goal": series([6.0, -1.0, -1.0])}, "state_change": series([1e7, -1e7, 1e7]),
+            "profile": {"steps": steps}}));
+        shot.phases.iter().map(|phase| &*phase.name).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(names(5.0, "flow"), "fill rise low");
+    assert_eq!(names(9.0, "flow"), "fill rise hold");
+    assert_eq!(names(7.0, "flow"), "fill rise hold", "no step fits, so the order decides");
+    assert_eq!(names(5.0, ""), "fill rise hold", "a step without an exit runs its time");
+}
+
+#[test]
 fn a_visualizer_download_has_its_start_as_a_date() {
     let shot = decode_json(&json!({"start_time": "2021-10-19T08:07:44.000Z", "bean_weight": "18.0",
         "timeframe": ["0.2", "29.3"],
