@@ -8,8 +8,10 @@ use demitasse_sdk::roasts::{BEAN, COOLING, COOLING_STOPPED, ENVIRONMENT, FAN, FA
 const MAX_SAMPLES: usize = 100_000;
 const MAX_EVENTS: usize = 20_000;
 const MAX_TIME_S: f64 = 7.0 * 86_400.0;
+/// A reading that is repeated for longer would pass for a level curve.
+const LONGEST_SILENT_GAP_S: f64 = 30.0;
 /// From 2000 to 2100. Anything else is a clock that was never set.
-const PLAUSIBLE_UNIX_S: std::ops::Range<f64> = 946_684_800.0..4_102_444_800.0;
+pub const PLAUSIBLE_UNIX_S: std::ops::Range<f64> = 946_684_800.0..4_102_444_800.0;
 
 /// One row of a log, in Celsius.
 #[derive(Default)]
@@ -87,6 +89,7 @@ impl Builder {
             samples.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
             warnings.push("The samples were out of order, and have been sorted by time.".into());
         }
+        warnings.extend(environment_gap(&samples));
         let channels = [
             channel(BEAN, &samples, |sample| sample.bean),
             channel(ENVIRONMENT, &samples, |sample| temperature(sample.environment)),
@@ -114,6 +117,19 @@ impl Builder {
 
 fn temperature(celsius: Option<f64>) -> Option<f64> {
     celsius.filter(|celsius| (-50.0..=1000.0).contains(celsius))
+}
+
+/// A warning about the first long stretch without an environment reading, in a log that has some.
+fn environment_gap(samples: &[Sample]) -> Option<String> {
+    let is_missing = |sample: &Sample| temperature(sample.environment).is_none();
+    let stretches = samples.chunk_by(|one, next| is_missing(one) == is_missing(next));
+    let (from_s, to_s) = stretches
+        .filter(|stretch| is_missing(&stretch[0]) && stretch.len() < samples.len())
+        .map(|gap| (gap[0].time_s, gap[gap.len() - 1].time_s))
+        .find(|(from_s, to_s)| to_s - from_s > LONGEST_SILENT_GAP_S)?;
+    Some(format!(
+        "The environment probe gave no reading from {from_s:.0} to {to_s:.0} s. Its curve is drawn level there."
+    ))
 }
 
 pub fn percent(level: Option<f64>) -> Option<f64> {

@@ -179,10 +179,42 @@ fn a_csv_saved_again_by_a_spreadsheet_reads_the_same() {
 }
 
 #[test]
-fn a_start_in_milliseconds_gives_way_to_the_calendar_date() {
-    let alog = "{'mode': 'C', 'timex': [0], 'temp2': [20], 'roastepoch': 1000000000000,
-        'roastisodate': '2001-09-09', 'roasttime': '01:46:40'}";
-    assert_eq!(decode(alog.as_bytes()).unwrap().details.number("started_at_unix_s"), Some(1e9));
+fn a_summer_start_is_right_in_seconds_and_in_milliseconds() {
+    // 00:30 on 1 July 2026 in Berlin is 22:30 UTC the day before. Artisan stores the zone's winter offset.
+    for epoch in ["1782858600", "1782858600000"] {
+        let alog = format!(
+            "{{'mode': 'C', 'timex': [0], 'temp2': [20], 'roastepoch': {epoch}, 'roasttzoffset': -3600,
+            'roastisodate': '2026-07-01', 'roasttime': '00:30:00'}}"
+        );
+        let roast = decode(alog.as_bytes()).unwrap();
+        assert_eq!(roast.details.number("started_at_unix_s"), Some(1_782_858_600.0));
+        assert!(text(&roast, LogFormat::Alog).contains("'roastisodate': '2026-07-01', 'roasttime': '00:30:00'"));
+    }
+}
+
+#[test]
+fn a_start_without_a_zone_is_not_given_one() {
+    let roast = decode(b"Date:01.07.2026\tUnit:C\tTime:00:30\nTime1\tBT\n00:00\t180\n").unwrap();
+    let alog = text(&roast, LogFormat::Alog);
+    assert!(alog.contains("'roasttime': '00:30:00'") && !alog.contains("roastepoch"), "{alog}");
+}
+
+#[test]
+fn sixty_seconds_are_a_minute_and_a_mark_that_cannot_be_read_is_named() {
+    let roast = decode(b"Unit:C\tFCs:soon\tDROP:01:60\nTime1\tBT\n00:59\t90\n00:60\t91\n01:60\t99\n").unwrap();
+    assert_eq!((&roast.time_s[..], roast.mark_s(DROP)), (&[59.0, 60.0, 120.0][..], Some(120.0)));
+    assert!(roast.warnings.concat().contains("FCs mark 'soon'"));
+    assert!(refusal("Unit:C\nTime1\tBT\n00:61\t90\n").contains("a time like"));
+}
+
+#[test]
+fn a_long_gap_in_the_environment_curve_is_named() {
+    let warnings = |readings: &str| {
+        let alog = format!("{{'mode': 'C', 'timex': [0, 20, 40, 60], 'temp2': [1, 2, 3, 4], 'temp1': {readings}}}");
+        decode(alog.as_bytes()).unwrap().warnings.concat()
+    };
+    assert!(warnings("[200, -1, -1, -1]").contains("from 20 to 60 s"));
+    assert_eq!(warnings("[200, -1, 200, -1]") + &warnings("[-1, -1, -1, -1]"), "");
 }
 
 #[test]

@@ -4,6 +4,8 @@
 //! drum over many minutes. So a fall is a charge if it is a *plunge*, faster than air can manage,
 //! or a *dip*: gentler, but sudden, and already levelling off with no help from the controls.
 
+use std::ops::Range;
+
 use demitasse_sdk::Named;
 use demitasse_sdk::contract::figures::Figure;
 use demitasse_sdk::contract::roasts::{ChargeWatch, Roast, RoastEvent};
@@ -11,7 +13,7 @@ use demitasse_sdk::roasts::{CHARGE, FAN, HEAT, measured, round3};
 
 use crate::curve::Curve;
 
-const LEAST_FALL_C: f64 = 8.0;
+pub const LEAST_FALL_C: f64 = 8.0;
 const ROOM_C: f64 = 20.0;
 const KNEE_SPAN_S: f64 = 30.0;
 
@@ -32,6 +34,10 @@ const CONTROL_STEP_PERCENT: f32 = 20.0;
 const TURNS_WITHIN_S: f64 = 180.0;
 const ROAST_CLIMB_S: f64 = 180.0;
 const ROAST_CLIMB_C: f64 = 15.0;
+/// A climb is timed to this share of its height, so that a level top adds nothing.
+const CLIMB_SHARE: f64 = 0.9;
+/// A climb that takes longer is no more like a roast. It may be a preheat.
+const FULL_ROAST_CLIMB_S: f64 = 480.0;
 
 /// A sudden fall of the bean temperature.
 struct Fall {
@@ -86,27 +92,54 @@ fn pour(curve: &Curve, fall: &Fall, least_fall_c: f64) -> usize {
     deep.map_or(fall.knee, |deep| curve.knee(deep, KNEE_SPAN_S))
 }
 
-/// The sample at which the beans went in, with the benefit of hindsight: the strongest fall that a
+/// The sample at which the beans went in, with the benefit of hindsight: the likeliest fall that a
 /// roast follows, else the first whose shape is proof enough.
 pub fn find(curve: &Curve) -> Option<usize> {
     let falls = falls(curve, curve.len(), LEAST_FALL_C);
-    // The lowest point, unless the curve goes on falling as it does after a drop.
-    let turn = |fall: &Fall| {
-        let knee_s = curve.time_s[fall.knee];
-        let lowest = curve.lowest(curve.between(knee_s, knee_s + TURNS_WITHIN_S))?;
-        (curve.time_s[lowest] < knee_s + TURNS_WITHIN_S - DIP_SPAN_S).then_some(lowest)
-    };
-    let starts_a_roast = |fall: &&Fall| {
-        let Some(turn) = turn(fall) else { return false };
-        let later = curve.between(curve.time_s[turn] + ROAST_CLIMB_S, f64::INFINITY).next();
-        curve.bean_c[fall.knee] - curve.bean_c[turn] >= LEAST_FALL_C
-            && (fall.confirmed.is_some() || eases(curve, fall.knee, turn))
-            && later.is_some_and(|later| curve.bean_c[later] - curve.bean_c[turn] >= ROAST_CLIMB_C)
-    };
-    let strongest = falls.iter().filter(starts_a_roast).max_by(|a, b| a.strength.total_cmp(&b.strength));
-    let proven = falls.iter().filter(|fall| fall.confirmed.is_some() && turn(fall).is_some());
-    let fall = strongest.or_else(|| proven.min_by_key(|fall| !fall.is_plunge))?;
+    let likeliest = batches(curve, &falls).max_by(|(_, one), (_, other)| one.total_cmp(other));
+    let proven = falls.iter().filter(|fall| fall.confirmed.is_some() && turn(curve, fall).is_some());
+    let fall = likeliest.map(|(fall, _)| fall).or_else(|| proven.min_by_key(|fall| !fall.is_plunge))?;
     Some(pour(curve, fall, LEAST_FALL_C))
+}
+
+/// The time of each plunge that a climb follows. A log of several batches has several.
+pub fn plunges_s(curve: &Curve) -> Vec<f64> {
+    let falls = falls(curve, curve.len(), LEAST_FALL_C);
+    let plunges = batches(curve, &falls).filter(|(fall, _)| fall.is_plunge);
+    plunges.map(|(fall, _)| curve.time_s[pour(curve, fall, LEAST_FALL_C)]).collect()
+}
+
+/// Each fall that a climb follows, with a score of how like a charge it is. The probe falls as hard when a batch
+/// leaves, but an empty drum warms it again much sooner than beans do.
+fn batches<'a>(curve: &'a Curve, falls: &'a [Fall]) -> impl Iterator<Item = (&'a Fall, f64)> {
+    falls.iter().enumerate().filter_map(|(place, fall)| {
+        let turn = turn(curve, fall)?;
+        let later = curve.between(curve.time_s[turn] + ROAST_CLIMB_S, f64::INFINITY).next()?;
+        let starts_a_roast = curve.bean_c[fall.knee] - curve.bean_c[turn] >= LEAST_FALL_C
+            && (fall.confirmed.is_some() || eases(curve, fall.knee, turn))
+            && curve.bean_c[later] - curve.bean_c[turn] >= ROAST_CLIMB_C;
+        starts_a_roast.then(|| {
+            let next_fall = falls[place..].iter().find(|next| next.confirmed.is_some() && next.knee > turn);
+            let climb_s = climb_s(curve, turn..next_fall.map_or(curve.len(), |next| next.knee));
+            (fall, fall.strength * (climb_s / FULL_ROAST_CLIMB_S).min(1.0).powi(2))
+        })
+    })
+}
+
+/// The lowest point after a fall, unless the curve goes on falling as it does when the roaster cools.
+fn turn(curve: &Curve, fall: &Fall) -> Option<usize> {
+    let knee_s = curve.time_s[fall.knee];
+    let lowest = curve.lowest(curve.between(knee_s, knee_s + TURNS_WITHIN_S))?;
+    (curve.time_s[lowest] < knee_s + TURNS_WITHIN_S - DIP_SPAN_S).then_some(lowest)
+}
+
+/// How long the curve takes from the first of these samples to near their top.
+fn climb_s(curve: &Curve, samples: Range<usize>) -> f64 {
+    let (start, end_s) = (samples.start, curve.time_s[samples.start] + 2.0 * FULL_ROAST_CLIMB_S);
+    let readings = &curve.bean_c[start..samples.end.min(curve.between(f64::NEG_INFINITY, end_s).end)];
+    let height_c = readings.iter().copied().fold(readings[0], f64::max) - readings[0];
+    let steps = readings.iter().take_while(|&&reading| reading - readings[0] < CLIMB_SHARE * height_c).count();
+    curve.time_s[start + steps] - curve.time_s[start]
 }
 
 /// Whether a fall does most of its way in its first half, as a probe settling on beans does.

@@ -16,7 +16,12 @@ pub struct Curve<'a> {
 impl<'a> Curve<'a> {
     /// The roast's bean curve with its glitches mended. The newest sample cannot be checked yet.
     pub fn of(roast: &'a Roast) -> Self {
-        let mut bean_c: Vec<f64> = roast.channel(BEAN).unwrap_or_default().iter().copied().map(f64::from).collect();
+        Self::of_channel(roast, BEAN)
+    }
+
+    /// Another probe's curve, as if it were the beans'.
+    pub fn of_channel(roast: &'a Roast, name: &str) -> Self {
+        let mut bean_c: Vec<f64> = roast.channel(name).unwrap_or_default().iter().copied().map(f64::from).collect();
         for at in 1..bean_c.len().saturating_sub(1) {
             let (before, after) = (bean_c[at - 1], bean_c[at + 1]);
             if bean_c[at] < before.min(after) - SPIKE_C || bean_c[at] > before.max(after) + SPIKE_C {

@@ -1,13 +1,23 @@
 //! Warnings about a roast.
 
 use demitasse_sdk::contract::figures::{Figure, Finding, Severity};
-use demitasse_sdk::roasts::{minutes, round3};
+use demitasse_sdk::contract::roasts::Roast;
+use demitasse_sdk::roasts::{ENVIRONMENT, minutes, round3};
 
+use crate::charge;
 use crate::curve::Curve;
 use crate::milestones::Milestones;
 
 /// Marks normally lead the probe by a few seconds.
 const MARK_TOLERANCE_S: f64 = 8.0;
+/// By this long after the charge, a probe in the beans has fallen.
+const CHARGE_SHOWS_WITHIN_S: f64 = 90.0;
+/// A roaster that starts colder than this has no heat for the beans to take.
+const PREHEATED_C: f64 = 80.0;
+/// About this long after the charge, a probe in the beans is furthest below the air.
+const BEANS_COLDEST_S: f64 = 60.0;
+/// Two probes in the right places can read alike, but the beans' is not this much the hotter.
+const SWAPPED_C: f64 = 15.0;
 /// The late roast begins this long before first crack or, if that is not marked, at this temperature.
 const BEFORE_CRACK_S: f64 = 30.0;
 const LATE_ROAST_C: f64 = 175.0;
@@ -24,16 +34,42 @@ fn warning(name: &str, at_s: f64, message: String, evidence: &[(&str, f64)]) -> 
     Finding { name: name.into(), severity: Severity::Warning, at_s: Some(at_s as f32), message, evidence }
 }
 
-pub fn charge_mark_off(marked: &Milestones, detected: &Milestones) -> Option<Finding> {
+pub fn charge_mark_off(curve: &Curve, marked: &Milestones, detected: &Milestones) -> Option<Finding> {
     let (marked_s, detected_s) = (marked.charge_s?, detected.charge_s?);
     let late_s = marked_s - detected_s;
-    (late_s.abs() > MARK_TOLERANCE_S).then(|| {
+    let is_off = |fall_s: f64| (marked_s - fall_s).abs() > MARK_TOLERANCE_S;
+    (is_off(detected_s) && charge::plunges_s(curve).into_iter().all(is_off)).then(|| {
         let message = format!(
             "The curve falls {:.0} s {} the charge mark, so times counted from the mark are off by that much.",
             late_s.abs(),
             if late_s > 0.0 { "before" } else { "after" }
         );
         warning("charge_mark_off", detected_s, message, &[("marked_s", marked_s), ("detected_s", detected_s)])
+    })
+}
+
+/// A marked charge that the bean probe did not feel.
+pub fn no_charge_in_curve(curve: &Curve, marked: &Milestones) -> Option<Finding> {
+    let charge_s = marked.charge_s?;
+    let (before_c, judged_s) = (curve.reading_at(charge_s)?, charge_s + CHARGE_SHOWS_WITHIN_S);
+    let fall_c = before_c - curve.bean_c[curve.lowest(curve.between(charge_s, judged_s))?];
+    let can_judge = before_c >= PREHEATED_C && curve.time_s.last().is_some_and(|&last_s| last_s >= judged_s);
+    let message = "The bean curve shows no charge. Check the mark, and that this probe is the one in the beans.";
+    (can_judge && fall_c < charge::LEAST_FALL_C)
+        .then(|| warning("no_charge_in_curve", charge_s, message.into(), &[("fall_c", fall_c)]))
+}
+
+/// Just after the charge the beans are the coldest thing in the drum, so the colder probe is the one in them.
+pub fn probes_swapped(roast: &Roast, curve: &Curve) -> Option<Finding> {
+    let environment = Curve::of_channel(roast, ENVIRONMENT);
+    let at_s = environment.time_s[charge::find(&environment)?] + BEANS_COLDEST_S;
+    let (bean_c, environment_c) = (curve.reading_at(at_s)?, environment.reading_at(at_s)?);
+    (bean_c - environment_c >= SWAPPED_C).then(|| {
+        let message = format!(
+            "After the charge the bean probe reads {bean_c:.0} °C and the environment probe {environment_c:.0} °C, so \
+             they look swapped. If they are, these temperatures are not the beans'."
+        );
+        warning("probes_swapped", at_s, message, &[("bean_c", bean_c), ("environment_c", environment_c)])
     })
 }
 

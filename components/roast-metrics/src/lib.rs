@@ -37,7 +37,11 @@ pub fn analyze(roast: &Roast) -> RoastReport {
         best.drop_s.into_iter().chain(detected.drop_s.filter(|&at| Some(at) > best.first_crack_s)).reduce(f64::min);
     let rates = rise::smoothed(&curve, [best.charge_s, end_s]);
 
-    let mut findings = Vec::from_iter(findings::charge_mark_off(&marked, &detected));
+    let mut findings = Vec::from_iter(match detected.charge_s {
+        Some(_) => findings::charge_mark_off(&curve, &marked, &detected),
+        None => findings::no_charge_in_curve(&curve, &marked),
+    });
+    findings.extend(findings::probes_swapped(roast, &curve));
     findings.extend(rates.iter().flat_map(|rates| findings::late_roast(&curve, rates, &best, end_s)));
     findings.sort_by(|a, b| a.at_s.unwrap_or_default().total_cmp(&b.at_s.unwrap_or_default()));
 

@@ -3,7 +3,7 @@
 use demitasse_sdk::Named;
 use demitasse_sdk::contract::figures::{Channel, Figure};
 use demitasse_sdk::contract::roasts::{Roast, RoastEvent};
-use demitasse_sdk::roasts::{BEAN, CHARGE, DROP, FAN, FIRST_CRACK, HEAT};
+use demitasse_sdk::roasts::{BEAN, CHARGE, DROP, ENVIRONMENT, FAN, FIRST_CRACK, HEAT};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use roast_metrics::{analyze, watch_charge};
@@ -152,6 +152,57 @@ fn the_curve_alone_gives_the_milestones() {
     let detected = ["charge_s", "turning_point_s", "dry_end_s", "drop_s"].map(|name| report.number("detected", name));
     assert_eq!(detected, [60.0, 120.0, 420.0, 720.0].map(Some));
     assert_eq!(report.number("detected", "first_crack_s"), None);
+}
+
+/// The probe falls from 205 to 70 °C as a batch leaves, and the empty drum warms it back to 180 °C.
+fn emptied(at_s: f64, reheat_s: f64) -> impl Fn(f64) -> f64 {
+    move |t| through(&[(at_s, 205.0), (at_s + 30.0, 70.0), (at_s + 30.0 + reheat_s, 180.0)])(t.max(at_s))
+}
+
+#[test]
+fn a_batch_that_leaves_before_or_after_the_roast_is_no_charge() {
+    for (reheat_s, depth_c) in [(60.0, 90.0), (60.0, 30.0), (240.0, 90.0)] {
+        let curve = |t| match t {
+            ..300.0 => emptied(0.0, reheat_s)(t),
+            ..900.0 => charged(300.0, depth_c)(t),
+            _ => emptied(900.0, reheat_s)(t),
+        };
+        let roast = with_marks(sampled(2, 1300, curve), &[(CHARGE, 300.0)]);
+        assert_eq!(analyze(&roast).number("detected", "charge_s"), Some(300.0), "{reheat_s} s, {depth_c} °C");
+        assert!(!finding_names(&roast).contains(&"charge_mark_off".into()));
+    }
+}
+
+#[test]
+fn either_charge_of_two_batches_may_be_the_marked_one() {
+    let batch = |t: f64| if t < 700.0 { charged(100.0, 90.0)(t) } else { emptied(700.0, 100.0)(t) };
+    for charge_s in [100.0, 1000.0] {
+        let roast = with_marks(sampled(2, 1700, |t| batch(t % 900.0)), &[(CHARGE, charge_s)]);
+        assert!(!finding_names(&roast).contains(&"charge_mark_off".into()), "{charge_s}");
+    }
+}
+
+#[test]
+fn a_bean_curve_that_shows_no_charge_says_so() {
+    let names = |start_c: f64, charge_s| {
+        finding_names(&with_marks(sampled(2, 600, |t| start_c + t / 30.0), &[(CHARGE, charge_s)]))
+    };
+    assert_eq!(names(215.0, 60.0), ["no_charge_in_curve"]);
+    assert!(names(215.0, 590.0).is_empty(), "it is too soon to tell");
+    assert!(names(20.0, 0.0).is_empty(), "a cold start has no fall");
+}
+
+#[test]
+fn swapped_probes_are_told_even_when_both_feel_the_charge() {
+    let is_told = |bean: &dyn Fn(f64) -> f64, environment: &dyn Fn(f64) -> f64| {
+        let mut roast = sampled(2, 600, bean);
+        roast.channels.push(channel(ENVIRONMENT, &roast.time_s, environment));
+        finding_names(&roast).contains(&"probes_swapped".into())
+    };
+    let (beans, air) = (charged(60.0, 90.0), charged(60.0, 25.0));
+    assert!(is_told(&air, &beans) && is_told(&|_| 230.0, &beans));
+    assert!(!is_told(&beans, &air) && !is_told(&beans, &beans));
+    assert!(!is_told(&beans, &|_| 22.0), "a probe in the room feels no charge");
 }
 
 #[test]

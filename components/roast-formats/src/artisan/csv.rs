@@ -9,6 +9,7 @@ use super::{FAN_NAMES, HEAT_NAMES, MARKS, Unit, local_start, nearest_sample, req
 use crate::builder::{Builder, Sample};
 use crate::table::{self, Table, column_key, decimal};
 
+pub const FORMAT: &str = "artisan-csv";
 pub const REQUIRED_COLUMNS: [&str; 2] = ["Time1", "BT"];
 const DATE_FORMAT: &str = "%d.%m.%Y";
 
@@ -26,7 +27,7 @@ pub fn read(table: &Table) -> Result<Roast, LogError> {
     let [time, bean, environment, event] = ["Time1", "BT", "ET", "Event"].map(|name| table.column(&[name]));
     let (heat, fan) = (table.column(HEAT_NAMES), table.column(FAN_NAMES));
 
-    let mut builder = Builder::new("artisan-csv");
+    let mut builder = Builder::new(FORMAT);
     table.read_rows(&mut builder, |row, builder| {
         let time_s = row.parsed(time, "a time like 12:34", seconds)?.ok_or_else(|| row.malformed("has no Time1"))?;
         builder.samples.push(Sample {
@@ -44,8 +45,11 @@ pub fn read(table: &Table) -> Result<Roast, LogError> {
     })?;
     for (kind, name, _) in marks() {
         // Marks with no rows under them are an export that failed, which `finish` then refuses.
-        if !builder.samples.is_empty() && !builder.events.iter().any(|event| event.kind == kind) {
-            builder.events.extend(field(name).and_then(seconds).map(|time_s| RoastEvent::new(kind, time_s)));
+        let is_missing = !builder.samples.is_empty() && !builder.events.iter().any(|event| event.kind == kind);
+        let Some(typed) = field(name).filter(|typed| is_missing && !typed.is_empty()) else { continue };
+        match seconds(typed) {
+            Some(time_s) => builder.events.push(RoastEvent::new(kind, time_s)),
+            None => builder.warnings.push(format!("Left out the {name} mark '{typed:.40}'. Write it like 12:34.")),
         }
     }
 
@@ -63,11 +67,12 @@ pub fn read(table: &Table) -> Result<Roast, LogError> {
 }
 
 /// Reads `mm:ss`. A spreadsheet takes that for hours and minutes, and saves it as `mm:ss:00`.
+/// Artisan rounds the seconds alone, so 59.6 s is `00:60`.
 fn seconds(text: &str) -> Option<f64> {
     let (minutes, rest) = text.split_once(':')?;
     let seconds: f64 = rest.strip_suffix(":00").unwrap_or(rest).parse().ok()?;
     let minutes: u32 = minutes.parse().ok()?;
-    (0.0..60.0).contains(&seconds).then(|| f64::from(minutes) * 60.0 + seconds)
+    (0.0..=60.0).contains(&seconds).then(|| f64::from(minutes) * 60.0 + seconds)
 }
 
 fn clock(seconds: i64) -> String {

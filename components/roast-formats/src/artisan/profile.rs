@@ -1,5 +1,7 @@
 //! Artisan's profile: the dictionary in an `.alog` and in its JSON export.
 
+use std::ops::{Neg, RangeInclusive};
+
 use demitasse_sdk::Named;
 use demitasse_sdk::contract::figures::Figure;
 use demitasse_sdk::contract::roasts::{LogError, Roast, RoastEvent};
@@ -7,8 +9,10 @@ use demitasse_sdk::roasts::{BEAN, CHARGE, ENVIRONMENT, FAN, HEAT, TURNING_POINT,
 use jiff::tz::Offset;
 use serde_json::{Value, json};
 
-use super::{FAN_NAMES, HEAT_NAMES, MARKS, Unit, local_start, nearest_sample, require_samples, unix_s, utc_offset};
-use crate::builder::{Builder, Sample, check_size, percent};
+use super::{
+    FAN_NAMES, HEAT_NAMES, MARKS, Unit, csv, local_start, nearest_sample, require_samples, unix_s, utc_offset,
+};
+use crate::builder::{Builder, PLAUSIBLE_UNIX_S, Sample, check_size, percent};
 use crate::literal::{escape, unescape};
 
 /// Artisan demands its own signature on files that claim 4.2 or later.
@@ -28,6 +32,9 @@ const TEXTS: [(&str, &str); 6] = [
 ];
 const UNTITLED: &str = "Roaster Scope";
 const SIMULATED: &str = "SIMULATED";
+/// Time zones lie from 12 hours behind UTC to 14 ahead, in quarters of an hour.
+const ZONES_S: RangeInclusive<f64> = -12.0 * 3600.0..=14.0 * 3600.0;
+const ZONE_STEP_S: f64 = 900.0;
 
 pub fn read(profile: &Value) -> Result<Roast, LogError> {
     let unit = Unit::parse(profile["mode"].as_str(), "Open it in Artisan and save it again.")?;
@@ -138,16 +145,24 @@ fn read_details(profile: &Value, builder: &mut Builder) {
         let weight = profile["weight"][place].as_f64().filter(|&weight| weight > 0.0);
         builder.detail(detail, weight.zip(grams_per_unit).map(|(weight, grams)| round3(weight * grams)));
     }
+    read_start(profile, builder);
+}
 
-    let offset = profile["roasttzoffset"].as_f64().and_then(|west| Offset::from_seconds(-west as i32).ok());
+fn read_start(profile: &Value, builder: &mut Builder) {
+    // Scripts that rewrite a file often turn its seconds into milliseconds.
+    let epoch_s = profile["roastepoch"]
+        .as_f64()
+        .and_then(|epoch| [epoch, epoch / 1000.0].into_iter().find(|unix_s| PLAUSIBLE_UNIX_S.contains(unix_s)));
+    let [date, time] = ["roastisodate", "roasttime"].map(|key| profile[key].as_str().unwrap_or_default());
+    let wall_clock = format!("{date}T{time}").parse().ok();
+
+    // `roasttzoffset` leaves out summer time, which shows only in how far the wall clock is ahead of the epoch.
+    let ahead_s = wall_clock.zip(epoch_s).and_then(|(clock, epoch_s)| Some(unix_s(clock, Offset::UTC)? - epoch_s));
+    let shown_s = ahead_s.map(|ahead_s| (ahead_s / ZONE_STEP_S).round() * ZONE_STEP_S);
+    let east_s = shown_s.filter(|east_s| ZONES_S.contains(east_s)).or(profile["roasttzoffset"].as_f64().map(Neg::neg));
+    let offset = east_s.and_then(|east_s| Offset::from_seconds(east_s as i32).ok());
     builder.detail("utc_offset_s", offset.map(|offset| f64::from(offset.seconds())));
-    let by_calendar = || {
-        let local = format!("{}T{}", profile["roastisodate"].as_str()?, profile["roasttime"].as_str()?);
-        unix_s(local.parse().ok()?, offset.unwrap_or(Offset::UTC))
-    };
-    // The first that is plausible stays.
-    builder.started_at(profile["roastepoch"].as_f64());
-    builder.started_at(by_calendar());
+    builder.started_at(epoch_s.or_else(|| unix_s(wall_clock?, offset.unwrap_or(Offset::UTC))));
 }
 
 pub fn write(roast: &Roast) -> Result<Value, LogError> {
@@ -189,8 +204,11 @@ pub fn write(roast: &Roast) -> Result<Value, LogError> {
     if let Some(start) = local_start(roast) {
         profile["roastisodate"] = start.date().to_string().into();
         profile["roasttime"] = start.time().to_string().into();
-        profile["roastepoch"] = roast.details.number("started_at_unix_s").map(|unix_s| unix_s as i64).into();
-        profile["roasttzoffset"] = (-utc_offset(roast).seconds()).into();
+        // Artisan prefers the epoch, and would move a wall clock's time that came without a zone.
+        if roast.details.text("format") != Some(csv::FORMAT) {
+            profile["roastepoch"] = roast.details.number("started_at_unix_s").map(|unix_s| unix_s as i64).into();
+            profile["roasttzoffset"] = (-utc_offset(roast).seconds()).into();
+        }
     }
     Ok(profile)
 }
