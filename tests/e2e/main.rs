@@ -8,6 +8,7 @@ mod input_limits;
 mod journal;
 mod library;
 mod listening;
+mod outputs;
 mod profile_check;
 #[cfg(target_os = "linux")]
 mod release;

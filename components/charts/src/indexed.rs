@@ -41,6 +41,8 @@ pub fn encode(pixels: &[u8], width: u32, height: u32) -> Vec<u8> {
     encoder.set_palette(palette.as_flattened());
     encoder.set_deflate_compression(png::DeflateCompression::Level(3));
     encoder.set_filter(png::Filter::NoFilter);
+    // By this a command knows an earlier chart from a person's own picture, which it must not replace.
+    encoder.add_text_chunk("Software".into(), "Demitasse".into()).expect("the text is plain");
     encoder.write_header().and_then(|mut writer| writer.write_image_data(&entries)).expect("memory takes every write");
     file
 }

@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use rayon::prelude::*;
 use serde_json::value::RawValue;
-use walkdir::WalkDir;
 
+use super::inputs::{self, Found};
 use super::terminal;
 use crate::contract::figures::Group;
 use crate::contract::shots::{Report, Shot};
@@ -40,7 +40,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     let call = Call::new(host, "analyze");
     let files: Vec<_> = args.paths.iter().flat_map(|path| shot_files(path)).collect();
     let analyses = files.into_par_iter().map(|(path, found)| {
-        let analysis = found.and_then(|()| analyze(&call, &path));
+        let analysis = analyze(&call, &path, found);
         (path.display().to_string(), analysis)
     });
     if args.json {
@@ -55,45 +55,20 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
         return Ok(terminal::exit_code(!are_ok.contains(&false)));
     }
 
-    let render = |(name, analysis): (String, Result<_>)| match analysis {
-        Ok((shot, report)) => Ok(report::render(&name, &shot, &report)),
-        Err(error) if error.to_string() == format!("cannot read {name}") => Err(format!("{error:#}")),
-        Err(error) => Err(format!("{name}: {error:#}")),
-    };
-    let reports: Vec<_> = analyses.map(render).collect();
-    terminal::print(&reports.iter().flatten().map(String::as_str).collect::<Vec<_>>().join("\n"))?;
-    for error in reports.iter().filter_map(|report| report.as_ref().err()) {
-        eprintln!("error: {}", terminal::one_line(error));
-    }
-    Ok(terminal::exit_code(reports.iter().all(Result::is_ok)))
+    let render =
+        |(name, analysis): (String, Result<_>)| analysis.map(|(shot, report)| report::render(&name, &shot, &report));
+    terminal::print_reports(&analyses.map(render).collect::<Vec<_>>())
 }
 
-/// A file as it is, or a folder's shot files by name. What could not be listed comes with its error.
-pub fn shot_files(path: &Path) -> Vec<(PathBuf, Result<()>)> {
-    if !path.is_dir() {
-        return vec![(path.into(), Ok(()))];
-    }
-    let is_shot_file = |path: &Path| {
-        path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
-            && path.is_file()
-    };
-    let mut files: Vec<_> = WalkDir::new(path)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
-        .filter_map(|entry| match entry {
-            Ok(entry) => is_shot_file(entry.path()).then(|| (entry.into_path(), Ok(()))),
-            Err(error) => Some((error.path().unwrap_or(path).into(), Err(anyhow!("{error}")))),
-        })
-        .collect();
-    if files.is_empty() {
-        files.push((path.into(), Err(anyhow!("this folder has no .slog, .json or .shot file"))));
-    }
-    files
+pub fn shot_files(path: &Path) -> Vec<Found> {
+    inputs::find(path, &EXTENSIONS, None)
 }
 
-pub fn analyze(call: &Call, path: &Path) -> Result<(Shot, Report)> {
-    analyze_bytes(call, files::read_at_most(path, MAX_FILE_MIB)?)
+/// Analyzes one of [`shot_files`]. An error names the file.
+pub fn analyze(call: &Call, path: &Path, found: Result<()>) -> Result<(Shot, Report)> {
+    let name = || path.display().to_string();
+    found.with_context(name)?;
+    analyze_bytes(call, files::read_at_most(path, MAX_FILE_MIB)?).with_context(name)
 }
 
 pub fn analyze_bytes(call: &Call, bytes: Vec<u8>) -> Result<(Shot, Report)> {

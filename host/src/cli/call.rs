@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::terminal;
+use super::{output, terminal};
 use crate::host::Host;
 use crate::roasting::Stay;
 use crate::store::files;
@@ -22,6 +22,9 @@ pub struct Args {
     /// Where to save the picture, if the reply has one
     #[arg(long, value_name = "FILE")]
     image: Option<PathBuf>,
+    /// Replace FILE even if it is not an earlier chart
+    #[arg(long, requires = "image")]
+    force: bool,
     /// The reply is JSON with or without this
     #[arg(long, hide = true)]
     json: bool,
@@ -45,7 +48,10 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     let _stay = Stay::one_shot(host);
     let answer = host.runtime.block_on(tools::call(host, &tool, arguments));
     match (answer.images.first(), args.image) {
-        (Some(image), Some(file)) => files::replace(&file, &image.bytes)?,
+        (Some(image), Some(file)) => {
+            output::check(&file, output::CHART_MARK, args.force)?;
+            files::replace(&file, &image.bytes)?;
+        }
         (Some(_), None) => eprintln!("The reply has a picture. Add --image FILE to save it."),
         (None, _) => {}
     }

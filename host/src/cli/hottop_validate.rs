@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail, ensure};
 use serde_json::{Value, json};
 
-use super::terminal;
+use super::{output, terminal};
 use crate::contract::roast_sessions::Session;
 use crate::contract::roast_timeline::Extent;
 use crate::host::Host;
@@ -32,6 +32,9 @@ pub struct Args {
     /// Also save the evidence here
     #[arg(long, value_name = "PATH")]
     output: Option<PathBuf>,
+    /// Replace that file even if it is not earlier evidence
+    #[arg(long, requires = "output")]
+    force: bool,
     /// The heat to try
     #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u8).range(0..=100))]
     heat_percent: u8,
@@ -64,6 +67,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
         args.i_understand_this_controls_hardware,
         "this heats the roaster and runs its motors. Stand beside it, and add --i-understand-this-controls-hardware"
     );
+    args.output.iter().try_for_each(|file| output::check(file, "\"final_driver_decisions\":", args.force))?;
     let options = Options::load(&host.settings)?;
     ensure!(
         options.driver == HOTTOP,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::terminal;
+use super::{output, terminal};
 use crate::audio::level::{Level, dbfs};
 use crate::audio::microphone;
 use crate::audio::settings::{ListeningSettings, Source};
@@ -27,6 +27,9 @@ pub struct Args {
     /// Also write the JSON report to this file
     #[arg(long, value_name = "PATH")]
     output: Option<PathBuf>,
+    /// Replace that file even if it is not an earlier report
+    #[arg(long, requires = "output")]
+    force: bool,
 }
 
 /// In RoastPilot's keys.
@@ -49,6 +52,7 @@ struct Report {
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     ensure!((0.0..=1.0).contains(&args.rms_floor), "--rms-floor must be between 0 and 1");
+    args.output.iter().try_for_each(|file| output::check(file, "\"available_input_devices\":", args.force))?;
     let mut report = Report { source: "microphone", ..Report::default() };
     report.error = measure(host, args.duration_seconds, &mut report).err().map(|error| format!("{error:#}"));
     report.audio_detected = report.rms_max > args.rms_floor;
@@ -63,8 +67,8 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     };
     eprintln!("{}", terminal::printable(&verdict));
     terminal::print_json(&report)?;
-    if let Some(output) = &args.output {
-        files::replace(output, &serde_json::to_vec_pretty(&report)?)?;
+    if let Some(file) = &args.output {
+        files::replace(file, &serde_json::to_vec_pretty(&report)?)?;
     }
     Ok(terminal::exit_code(report.passed))
 }

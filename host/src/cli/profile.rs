@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use serde_json::{Value, json};
 
 use super::terminal::{self, one_line};
@@ -65,9 +65,8 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
 }
 
 fn read(call: &Call, file: &Path, setup: Vec<Figure>) -> Result<Vec<CheckedProfile>> {
-    let checked = files::read_at_most(file, MAX_FILE_MIB)
-        .and_then(|bytes| call.run(&CHECK, (bytes, setup))?.map_err(|error| anyhow!(error.message())));
-    checked.with_context(|| file.display().to_string())
+    let checked = call.run(&CHECK, (files::read_at_most(file, MAX_FILE_MIB)?, setup))?;
+    checked.map_err(|error| anyhow!("{}: {}", file.display(), error.message()))
 }
 
 fn check(call: &Call, file: &Path, no_scale: bool, as_json: bool) -> Result<ExitCode> {

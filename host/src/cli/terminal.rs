@@ -28,6 +28,15 @@ pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
     Ok(out.flush()?)
 }
 
+/// Prints each file's report, then each error, and fails if there was one.
+pub fn print_reports(reports: &[Result<String>]) -> Result<ExitCode> {
+    print(&reports.iter().flatten().map(String::as_str).collect::<Vec<_>>().join("\n"))?;
+    for error in reports.iter().filter_map(|report| report.as_ref().err()) {
+        eprintln!("error: {}", one_line(&format!("{error:#}")));
+    }
+    Ok(exit_code(reports.iter().all(Result::is_ok)))
+}
+
 /// Rows as left-aligned columns.
 pub fn table<const COLUMNS: usize>(rows: &[[String; COLUMNS]]) -> String {
     let widths: [usize; COLUMNS] =
@@ -49,7 +58,7 @@ pub fn confirm(question: &str) -> Result<bool> {
 }
 
 pub fn check_is_free(output: &Path, force: bool) -> Result<()> {
-    let is_taken = output.metadata().is_ok_and(|existing| existing.len() > 0);
+    let is_taken = output.metadata().is_ok_and(|existing| !existing.is_file() || existing.len() > 0);
     ensure!(force || !is_taken, "{} exists; pick another name, or pass --force to replace it", output.display());
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::terminal;
+use super::{output, terminal};
 use crate::host::Host;
 use crate::roasting::Stay;
 use crate::store::files;
@@ -25,11 +25,15 @@ pub struct Args {
     /// Write the analyzer to this folder as one index.html, which needs no server
     #[arg(long, value_name = "DIR", conflicts_with_all = ["port", "bind"])]
     export: Option<PathBuf>,
+    /// Replace that folder's index.html even if it is not an earlier export
+    #[arg(long, requires = "export")]
+    force: bool,
 }
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     if let Some(folder) = args.export {
         let file = folder.join("index.html");
+        output::check(&file, page::MARK, args.force)?;
         files::replace(&file, page::standalone(host)?.as_bytes())?;
         terminal::print(&format!("Wrote {}. Open it in a browser, or put it on any static host.", file.display()))?;
         return Ok(ExitCode::SUCCESS);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::anyhow;
+use anyhow::{Context, anyhow, ensure};
 
 use super::figures::{self, Checked};
 use crate::components::Component;
@@ -28,7 +28,9 @@ pub static ANALYZE: Export<(Roast,), RoastReport> = Export::new("roast-metrics",
 pub static FUNCTIONS: &[&dyn Function] = &[&DECODE, &ENCODE, &LIVE, &WATCH_CHARGE, &ANALYZE];
 
 pub fn read(call: &Call, file: &Path) -> anyhow::Result<Roast> {
-    let decoded = call.run(&DECODE, (files::read_at_most(file, MAX_LOG_MIB)?,))?;
+    ensure!(!file.is_dir(), "{} is a folder with no roast.jsonl in it; name one log", file.display());
+    let bytes = files::read_at_most(file, MAX_LOG_MIB)?;
+    let decoded = call.run(&DECODE, (bytes,)).with_context(|| file.display().to_string())?;
     decoded.map_err(|error| anyhow!("{}: {}", file.display(), error.message()))
 }
 

@@ -12,6 +12,9 @@ use crate::components::{Catalog, Component};
 use crate::host::Host;
 use crate::simulators::puck::{self, Fault, Setup};
 
+/// Text that every page holds, and that a person's own page does not.
+pub const MARK: &str = r#"<script id="payload" type="application/json">{"transpiled":"#;
+
 struct Edition {
     entry: &'static str,
     styles: &'static [&'static str],

@@ -70,3 +70,17 @@ fn names_from_a_file_cannot_steer_the_terminal() {
     assert_eq!(report.matches(" forged").count(), 3);
     assert!(!report.contains(|letter: char| letter.is_control() && letter != '\n'), "{report:?}");
 }
+
+#[test]
+fn an_error_names_its_file_once() {
+    let home = Home::new();
+    fs::write(home.path().join("list.txt"), "shopping list").unwrap();
+    fs::create_dir(home.path().join("bare")).unwrap();
+    fs::File::create(home.path().join("huge.slog")).unwrap().set_len(17 << 20).unwrap();
+    for command in [&["analyze"][..], &["roast", "analyze"], &["profile", "check"]] {
+        for file in ["list.txt", "bare", "huge.slog", "absent.slog"] {
+            let ran = home.run(&[command, &[file]].concat());
+            assert!(!ran.succeeded && ran.stderr.matches(file).count() == 1, "{command:?}: {ran:?}");
+        }
+    }
+}

@@ -112,3 +112,26 @@ fn a_bad_file_fails_with_its_name_and_the_cause() {
     }
     assert!(!home.path().join("out.csv").exists());
 }
+
+#[test]
+fn a_folder_gives_each_log_and_a_session_once() {
+    let home = home_with_log();
+    fs::create_dir_all(home.path().join("logs/session")).unwrap();
+    for name in ["logs/a.ALOG", "logs/session/roast.jsonl", "logs/session/roast.csv", "logs/session/summary.json"] {
+        convert(&home, Path::new("in.alog"), name);
+    }
+    fs::write(home.path().join("logs/notes.txt"), "not a log").unwrap();
+    let report = home.run(&["roast", "analyze", "logs"]).ok().stdout;
+    assert!(report.matches("Development: 2:12").count() == 2 && report.contains("a.ALOG"), "{report}");
+
+    fs::write(home.path().join("logs/b.csv"), "shopping list").unwrap();
+    let ran = home.run(&["roast", "analyze", "logs", "--json"]);
+    let Ok([first, bad, session]) = serde_json::from_str::<[serde_json::Value; 3]>(&ran.stdout) else {
+        panic!("{ran:?}")
+    };
+    assert!(!ran.succeeded && bad["error"].as_str().unwrap().contains("not a roast log"));
+    assert_eq!((&first["marked"]["drop_s"], &session["marked"]["drop_s"]), (&json!(720), &json!(720)));
+
+    assert!(home.run(&["roast", "analyze", "logs", "--chart", "all.png"]).stderr.contains("draws one roast"));
+    assert!(home.run(&["roast", "convert", "logs", "all.alog"]).stderr.contains("name one log"));
+}

@@ -2,11 +2,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use jiff::tz::{Offset, TimeZone};
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use crate::cli::terminal;
+use crate::cli::{inputs, output, terminal};
 use crate::contract::charts::RoastPlot;
 use crate::contract::figures::Finding;
 use crate::host::Host;
@@ -14,6 +15,8 @@ use crate::pure::{charts, figures, roasts};
 use crate::sandbox::Call;
 use crate::store::files;
 
+const SESSION_LOG: &str = "roast.jsonl";
+const EXTENSIONS: [&str; 5] = ["alog", "jsonl", "json", "csv", "tsv"];
 const MILESTONES: [(&str, &str); 5] = [
     ("Charge", "charge"),
     ("Turning point", "turning_point"),
@@ -26,33 +29,30 @@ const MILESTONES: [(&str, &str); 5] = [
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  demitasse roast analyze batch.alog --chart batch.png")]
 pub struct Args {
-    /// An Artisan or RoastPilot log, or a RoastPilot session folder
+    /// An Artisan or RoastPilot log, a RoastPilot session folder, or a folder to search for them
     file: PathBuf,
-    /// Print JSON
+    /// Print JSON: an object, or for a searched folder an array of them
     #[arg(long)]
     json: bool,
     /// Also draw the roast into this PNG file
     #[arg(long, value_name = "PNG")]
     chart: Option<PathBuf>,
+    /// Replace that file even if it is not an earlier chart
+    #[arg(long, requires = "chart")]
+    force: bool,
 }
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     let call = Call::new(host, "roast analyze");
     let file = log_file(&args.file);
-    let roast = roasts::read(&call, &file)?;
-    let report = call.run(&roasts::ANALYZE, (roast.clone(),))?;
-
-    let mut analysis = json!({"file": file.display().to_string()});
-    for group in &report.groups {
-        analysis[&group.name] = figures::to_object(&group.figures).into();
+    if file.is_dir() {
+        ensure!(args.chart.is_none(), "--chart draws one roast; name one of the logs in {}", file.display());
+        return analyze_folder(&call, &file, args.json);
     }
-    analysis["findings"] = report.findings.iter().map(Finding::to_json).collect();
-    analysis["details"] = figures::to_object(&roast.details).into();
-    analysis["warnings"] = json!(roast.warnings);
-
+    let (analysis, plot) = analyze(&call, &file)?;
     if let Some(picture) = args.chart {
         ensure!(picture.extension().is_some_and(|end| end.eq_ignore_ascii_case("png")), "name the chart with .png");
-        let plot = RoastPlot { label: title(&analysis).to_owned(), roast, report };
+        output::check(&picture, output::CHART_MARK, args.force)?;
         let drawn = call.run(&charts::DRAW_ROASTS, (vec![plot],))?;
         files::replace(&picture, &drawn.map_err(|error| anyhow!("{}", error.message()))?)?;
     }
@@ -60,9 +60,45 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+fn analyze_folder(call: &Call, folder: &Path, as_json: bool) -> Result<ExitCode> {
+    let analyses = inputs::find(folder, &EXTENSIONS, Some(SESSION_LOG)).into_par_iter().map(|(file, found)| {
+        let name = file.display().to_string();
+        let analysis = found.context(name.clone()).and_then(|()| analyze(call, &file));
+        (name, analysis.map(|(analysis, _)| analysis))
+    });
+    if !as_json {
+        let report = |name: String, analysis| format!("{}\n{}\n", terminal::one_line(&name), render(&analysis));
+        let reports = analyses.map(|(name, analysis)| Ok(report(name, analysis?)));
+        return terminal::print_reports(&reports.collect::<Vec<_>>());
+    }
+    let objects: Vec<_> = analyses
+        .map(|(name, analysis)| analysis.unwrap_or_else(|error| json!({"file": name, "error": format!("{error:#}")})))
+        .collect();
+    terminal::print_json(&objects)?;
+    Ok(terminal::exit_code(objects.iter().all(|object| object.get("error").is_none())))
+}
+
+/// An error names the file.
+fn analyze(call: &Call, file: &Path) -> Result<(Value, RoastPlot)> {
+    let name = file.display().to_string();
+    let roast = roasts::read(call, file)?;
+    let report = call.run(&roasts::ANALYZE, (roast.clone(),)).context(name.clone())?;
+
+    let mut analysis = json!({"file": name});
+    for group in &report.groups {
+        analysis[&group.name] = figures::to_object(&group.figures).into();
+    }
+    analysis["findings"] = report.findings.iter().map(Finding::to_json).collect();
+    analysis["details"] = figures::to_object(&roast.details).into();
+    analysis["warnings"] = json!(roast.warnings);
+    let label = title(&analysis).to_owned();
+    Ok((analysis, RoastPlot { label, roast, report }))
+}
+
 /// A session's folder stands for the log in it.
 pub fn log_file(path: &Path) -> PathBuf {
-    if path.is_dir() { path.join("roast.jsonl") } else { path.to_owned() }
+    let log = path.join(SESSION_LOG);
+    if log.exists() { log } else { path.to_owned() }
 }
 
 fn title(analysis: &Value) -> &str {
