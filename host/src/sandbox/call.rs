@@ -6,7 +6,6 @@ use std::time::Instant;
 use wasmtime::Store;
 use wasmtime::component::{Component as Compiled, ComponentNamedList, Instance, InstancePre, Lift, Lower, TypedFunc};
 
-use super::pool::Slot;
 use super::{Export, Fault, Guest, link};
 use crate::components::{Catalog, Component};
 use crate::contract;
@@ -61,20 +60,20 @@ impl Call {
 
     /// An instance whose capabilities all trap, for looking at a component before anyone has granted it anything.
     pub fn start_muzzled(&self, component: &Arc<Component>, compiled: &Compiled) -> Result<Running, Fault> {
-        self.instantiate(component, link::muzzled(component, compiled).map(|linked| (linked, None)))
+        self.instantiate(component, link::muzzled(component, compiled))
     }
 
     fn instantiate(
         &self,
         component: &Arc<Component>,
-        linked: anyhow::Result<(InstancePre<Guest>, Option<Slot>)>,
+        linked: anyhow::Result<InstancePre<Guest>>,
     ) -> Result<Running, Fault> {
-        let (linked, slot) = linked.map_err(|error| Fault::new(&component.name, format!("{error:#}")))?;
+        let linked = linked.map_err(|error| Fault::new(&component.name, format!("{error:#}")))?;
         let began = Instant::now();
         let mut store = Guest::store(linked.engine(), self.clone(), component.clone());
         let instance = within_deadline(&mut store, |store| linked.instantiate(store))?;
         tracing::debug!(us = began.elapsed().as_micros(), "started {}", component.name);
-        Ok(Running { store, instance, _slot: slot })
+        Ok(Running { store, instance })
     }
 }
 
@@ -82,8 +81,6 @@ impl Call {
 pub struct Running {
     store: Store<Guest>,
     instance: Instance,
-    /// After the store, so that it is free only when the memory is.
-    _slot: Option<Slot>,
 }
 
 impl Running {

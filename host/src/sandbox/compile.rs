@@ -18,16 +18,12 @@ use wit_component::ComponentEncoder;
 pub const SUBCOMMAND: &str = "compile-component";
 const FILES_KEPT: usize = 256;
 
-pub fn config() -> Config {
+pub fn engine() -> Engine {
     let mut config = Config::new();
     config.epoch_interruption(true).wasm_backtrace_max_frames(None).generate_address_map(false);
     // Registering unwind tables is slow, and only native debuggers read them. Windows requires them.
     config.native_unwind_info(cfg!(windows));
-    config
-}
-
-pub fn engine() -> Engine {
-    Engine::new(&config()).expect("this configuration is valid on every platform that Cranelift supports")
+    Engine::new(&config).expect("this configuration is valid on every platform that Cranelift supports")
 }
 
 /// Compiles it first if the cache lacks it, or holds it damaged.
@@ -46,7 +42,7 @@ fn file(engine: &Engine, cache: &Path, hash: &str) -> PathBuf {
 }
 
 #[expect(unsafe_code, reason = "mapping cached code is what makes a start take milliseconds")]
-pub fn load(engine: &Engine, cache: &Path, hash: &str) -> Result<Component> {
+fn load(engine: &Engine, cache: &Path, hash: &str) -> Result<Component> {
     let file = file(engine, cache, hash);
     ensure!(is_intact(&file)?, "its compiled code in {} is damaged; check that disk", cache.display());
     // SAFETY: only `compile_into` writes these files, whole and by rename; no guest can reach the folder; and the

@@ -1,62 +1,29 @@
 //! Joins a component to what it was granted, and to nothing else.
 
-use std::sync::OnceLock;
-
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use wasmtime::component::types::ComponentItem;
 use wasmtime::component::{Component as Compiled, HasSelf, InstancePre, Linker};
 
-use super::pool::{Pool, Slot};
-use super::{Guest, Sandbox, compile, wasi};
+use super::{Guest, Sandbox, wasi};
 use crate::capabilities::{self, Capability};
 use crate::components::Component;
 use crate::{contract, pure};
 
 /// A component's code, ready to instantiate. Calls that arrive together share one compile.
 #[derive(Default)]
-pub struct Linked {
-    plain: Mutex<Option<InstancePre<Guest>>>,
-    /// `None` if it does not fit the pool.
-    pooled: OnceLock<Option<InstancePre<Guest>>>,
-}
+pub struct Linked(Mutex<Option<InstancePre<Guest>>>);
 
 impl Sandbox {
-    /// With a slot of the pool, if one can be had.
-    pub(super) fn link(&self, component: &Component) -> Result<(InstancePre<Guest>, Option<Slot>)> {
-        if let Some(pool) = &self.started().pool
-            && let Some(linked) = self.pooled(pool, component)?
-            && let Some(slot) = pool.slot()
-        {
-            return Ok((linked.clone(), Some(slot)));
+    pub(super) fn link(&self, component: &Component) -> Result<InstancePre<Guest>> {
+        let mut linked = component.linked.0.lock();
+        if let Some(linked) = &*linked {
+            return Ok(linked.clone());
         }
-        Ok((self.plain(component)?, None))
+        let compiled = self.compiled(&component.wasm, &component.hash)?;
+        let linker = linker(component, &compiled, |capability| component.holds(capability))?;
+        Ok(linked.insert(linker.instantiate_pre(&compiled)?).clone())
     }
-
-    fn plain(&self, component: &Component) -> Result<InstancePre<Guest>> {
-        let mut linked = component.linked.plain.lock();
-        match &*linked {
-            Some(linked) => Ok(linked.clone()),
-            None => Ok(linked.insert(granted(component, &self.compiled(&component.wasm, &component.hash)?)?).clone()),
-        }
-    }
-
-    fn pooled<'a>(&self, pool: &Pool, component: &'a Component) -> Result<&'a Option<InstancePre<Guest>>> {
-        if let Some(known) = component.linked.pooled.get() {
-            return Ok(known);
-        }
-        let load = || compile::load(&pool.engine, &self.cache, &component.hash).ok();
-        let compiled = match load() {
-            Some(compiled) => Some(compiled),
-            None => self.plain(component).map(|_| load())?,
-        };
-        let linked = compiled.map(|compiled| granted(component, &compiled)).transpose()?;
-        Ok(component.linked.pooled.get_or_init(|| linked))
-    }
-}
-
-fn granted(component: &Component, compiled: &Compiled) -> Result<InstancePre<Guest>> {
-    Ok(linker(component, compiled, |capability| component.holds(capability))?.instantiate_pre(compiled)?)
 }
 
 /// Checks every import's type as if all were granted, then makes each function that needs a grant trap.

@@ -8,7 +8,6 @@ mod fault;
 mod guest;
 mod link;
 mod log;
-mod pool;
 mod ticker;
 mod wasi;
 
@@ -27,7 +26,6 @@ pub use link::Linked;
 
 use crate::components::Component;
 use crate::settings::Settings;
-use pool::Pool;
 use ticker::Ticker;
 
 /// For a component that can only compute.
@@ -44,7 +42,6 @@ pub struct Sandbox {
 /// Made for the first instance, since listing tools needs none of it.
 struct Started {
     engine: Engine,
-    pool: Option<Pool>,
     ticker: Ticker,
 }
 
@@ -72,9 +69,8 @@ impl Sandbox {
 
     fn started(&self) -> &Started {
         self.started.get_or_init(|| {
-            let (engine, pool) = (compile::engine(), Pool::new());
-            let engines = pool.iter().map(|pool| &pool.engine).chain([&engine]).cloned().collect();
-            Started { ticker: Ticker::start(engines), engine, pool }
+            let engine = compile::engine();
+            Started { ticker: Ticker::start(engine.clone()), engine }
         })
     }
 }

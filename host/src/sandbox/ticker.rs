@@ -18,13 +18,13 @@ pub struct Ticker {
 pub struct Lease(#[expect(dead_code, reason = "it counts by existing")] Arc<()>);
 
 impl Ticker {
-    pub fn start(engines: Vec<Engine>) -> Self {
+    pub fn start(engine: Engine) -> Self {
         let leases = Arc::new(());
         let watched = Arc::downgrade(&leases);
         let thread = thread::spawn(move || {
             loop {
                 thread::sleep(TICK);
-                engines.iter().for_each(Engine::increment_epoch);
+                engine.increment_epoch();
                 if watched.strong_count() <= 1 {
                     thread::park();
                 }
