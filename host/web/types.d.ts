@@ -46,15 +46,15 @@ interface Source {
   details?: Figures;
 }
 
-/** A component as the host packed it. `glue` and `cores` are places in the archive. */
+/** A component as the host packed it. `glue` and each of `cores` are gzip in base64. */
 interface Part {
   name: string;
   version: string;
   installed: boolean;
   imports: string[];
   exports: string[];
-  glue: Span;
-  cores: Record<string, Span>;
+  glue: string;
+  cores: Record<string, string>;
 }
 
 interface CompiledPart extends Omit<Part, "glue" | "cores"> {
@@ -64,7 +64,7 @@ interface CompiledPart extends Omit<Part, "glue" | "cores"> {
 /** What the host writes into the page. */
 interface Payload {
   /** Installed components come first. */
-  transpiled: { parts: Part[]; archive: { length: number; literals: string; steps: string } };
+  transpiled: Part[];
   worker: string;
   sample: string;
   deadlineMs: number;

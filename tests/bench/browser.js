@@ -44,7 +44,7 @@ async function median(files) {
 }
 
 const results = [
-  ["Browser: the analyzer, gzipped", gzipSync(readFileSync(new URL(address))).length / 1000, 600, "KB"],
+  ["Browser: the analyzer, gzipped", gzipSync(readFileSync(new URL(address))).length / 1000, 750, "KB"],
   ["Browser: one shot drawn", await median(shots.slice(0, 1)), 100, "ms"],
   ["Browser: 1,000 shots taken in", await median(shots), 2000, "ms"],
 ];

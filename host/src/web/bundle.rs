@@ -2,6 +2,12 @@
 //!
 //! It knows the two forms that the sources use: `import { a, b } from "./x.js";` and `export` before a declaration.
 
+use std::io::Write;
+
+use anyhow::Result;
+use base64::prelude::*;
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use include_dir::{Dir, include_dir};
 use url::Url;
 
@@ -48,4 +54,12 @@ pub fn as_expression(module: &str) -> String {
         code.extend([declaration.unwrap_or(line), "\n"]);
     }
     format!("(() => {{\n{code}return {{ {} }};\n}})()", names.join(", "))
+}
+
+/// Gzip in base64: small on a host that does not compress, and no larger on one that does.
+/// `unpack` in `host/web/engine/payload.js` undoes it.
+pub fn pack(bytes: &[u8]) -> Result<String> {
+    let mut gzip = GzEncoder::new(Vec::new(), Compression::best());
+    gzip.write_all(bytes)?;
+    Ok(BASE64_STANDARD.encode(gzip.finish()?))
 }

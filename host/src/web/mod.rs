@@ -7,6 +7,5 @@ mod drafts;
 mod live;
 pub mod local;
 pub mod mcp;
-mod pack;
 pub mod page;
 mod parts;

@@ -7,7 +7,7 @@ use base64::prelude::*;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::{bundle, pack, parts};
+use super::{bundle, parts};
 use crate::components::{Catalog, Component};
 use crate::host::Host;
 use crate::simulators::puck::{self, Fault, Setup};
@@ -42,8 +42,8 @@ fn render(host: &Host, edition: &Edition, components: &[Arc<Component>], notice:
     let deadline = components.iter().map(|component| host.sandbox.time_limit(component)).max().unwrap_or_default();
     let payload = json!({
         "transpiled": parts::transpiled(host, components)?,
-        "worker": pack::gzip(bundle::script("engine/worker.js").as_bytes())?,
-        "sample": pack::gzip(&sample()?)?,
+        "worker": bundle::pack(bundle::script("engine/worker.js").as_bytes())?,
+        "sample": bundle::pack(&sample()?)?,
         "deadlineMs": deadline.as_millis(),
         "notice": notice,
     });

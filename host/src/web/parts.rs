@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::bundle;
-use super::pack::Archive;
 use crate::components::{Catalog, Component, Origin};
 use crate::host::Host;
 use crate::pure;
@@ -17,22 +16,16 @@ use crate::store::files;
 
 const INTERFACES: [&str; 4] = ["shot-formats", "shot-diagnostics", "roast-formats", "roast-metrics"];
 
+/// `glue`, which is the bindings, and each core module are [packed](bundle::pack).
 #[derive(Serialize, Deserialize)]
-pub struct Transpiled {
-    parts: Vec<Part>,
-    archive: Archive,
-}
-
-/// `glue` and `cores` say where in the archive the bindings and each core module begin and end.
-#[derive(Serialize, Deserialize)]
-struct Part {
+pub struct Part {
     name: String,
     version: String,
     installed: bool,
     imports: Vec<String>,
     exports: Vec<String>,
-    glue: [usize; 2],
-    cores: BTreeMap<String, [usize; 2]>,
+    glue: String,
+    cores: BTreeMap<String, String>,
 }
 
 /// The providers of what the page calls, then the built-ins that they import. Installed ones come first.
@@ -57,19 +50,18 @@ pub fn needed(host: &Host, catalog: &Catalog) -> Result<Vec<Arc<Component>>> {
     Ok(needed)
 }
 
-pub fn transpiled(host: &Host, components: &[Arc<Component>]) -> Result<Transpiled> {
+pub fn transpiled(host: &Host, components: &[Arc<Component>]) -> Result<Vec<Part>> {
     let key = components.iter().fold(Sha256::new(), |key, one| key.chain_update(&one.hash).chain_update(&one.name));
     let name = format!("{}-{}.transpiled", hex::encode(key.finalize()), env!("CARGO_PKG_VERSION"));
     let file = host.sandbox.cache_folder().join(name);
     if let Some(known) = std::fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok()) {
         return Ok(known);
     }
-    let mut bytes = Vec::new();
     let parts = components.iter().map(|component| {
-        transpile(component, &mut bytes)
+        transpile(component)
             .with_context(|| format!("the component '{}' cannot be made to run in a browser", component.name))
     });
-    let transpiled = Transpiled { parts: parts.collect::<Result<_>>()?, archive: Archive::of(&bytes)? };
+    let transpiled = parts.collect::<Result<Vec<_>>>()?;
     // A full disk must not keep the page away.
     if let Err(error) = files::replace(&file, &serde_json::to_vec(&transpiled)?) {
         tracing::warn!("{error:#}");
@@ -77,7 +69,7 @@ pub fn transpiled(host: &Host, components: &[Arc<Component>]) -> Result<Transpil
     Ok(transpiled)
 }
 
-fn transpile(component: &Component, archive: &mut Vec<u8>) -> Result<Part> {
+fn transpile(component: &Component) -> Result<Part> {
     let options = TranspileOpts {
         name: "part".into(),
         instantiation_mode: Some(InstantiationMode::Sync),
@@ -89,17 +81,13 @@ fn transpile(component: &Component, archive: &mut Vec<u8>) -> Result<Part> {
         js_component_bindgen::transpile(&crate::sandbox::compile::as_component(&component.wasm)?, options)?.files,
     );
     let module = String::from_utf8(files.remove("part.js").context("it gave no bindings")?)?;
-    let mut add = |bytes: &[u8]| {
-        archive.extend(bytes);
-        [archive.len() - bytes.len(), archive.len()]
-    };
     Ok(Part {
         name: component.name.clone(),
         version: component.description.version.clone(),
         installed: component.origin == Origin::Installed,
         imports: component.description.contract_imports().map(Into::into).collect(),
         exports: component.description.pure_exports().map(Into::into).collect(),
-        glue: add(format!("GLUE.push({});\n", bundle::as_expression(&module)).as_bytes()),
-        cores: files.into_iter().map(|(name, core)| (name, add(&core))).collect(),
+        glue: bundle::pack(format!("GLUE.push({});\n", bundle::as_expression(&module)).as_bytes())?,
+        cores: files.into_iter().map(|(name, core)| Ok((name, bundle::pack(&core)?))).collect::<Result<_>>()?,
     })
 }

@@ -1,6 +1,6 @@
 // Runs the components in workers, and ends a worker whose component overstays its deadline.
 
-import { openArchive, payload, unpack } from "./payload.js";
+import { payload, unpack } from "./payload.js";
 
 /** @typedef {{ name: string, bytes: ArrayBuffer } | { roast: object }} Request */
 /** @typedef {{ request: Request, settle: (outcome: Outcome) => void }} Job */
@@ -12,18 +12,19 @@ const BACKLOG = 16;
 
 /** A page opened from disk may start a worker only from a blob. @returns {Promise<Program>} */
 async function load() {
-  const [archive, worker] = await Promise.all([openArchive(), unpack(payload.worker)]);
   const compile = async (/** @type {Part} */ { glue, cores, ...part }) => {
-    const modules = Object.entries(cores).map(async ([name, span]) => [
+    const modules = Object.entries(cores).map(async ([name, core]) => [
       name,
-      await WebAssembly.compile(archive.subarray(...span)),
+      await WebAssembly.compile(await unpack(core)),
     ]);
     return { ...part, cores: Object.fromEntries(await Promise.all(modules)) };
   };
-  const { parts } = payload.transpiled;
-  const scripts = ['"use strict"; const GLUE = [];', ...parts.map(({ glue }) => archive.subarray(...glue)), worker];
-  const url = URL.createObjectURL(new Blob(scripts, { type: "text/javascript" }));
-  return { url, parts: await Promise.all(parts.map(compile)) };
+  const [scripts, parts] = await Promise.all([
+    Promise.all([...payload.transpiled.map(({ glue }) => glue), payload.worker].map(unpack)),
+    Promise.all(payload.transpiled.map(compile)),
+  ]);
+  const script = new Blob(['"use strict"; const GLUE = [];', ...scripts], { type: "text/javascript" });
+  return { url: URL.createObjectURL(script), parts };
 }
 
 /** One worker and its queue. It answers in order, so the first job is the one that is running. */
