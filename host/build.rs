@@ -14,7 +14,8 @@ use wit_component::{ComponentEncoder, DecodedWasm};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const TARGET: &str = "wasm32-unknown-unknown";
-const HOT_CODE: &str = "host/hot-code.txt";
+/// The heap is enough for most calls, since growing it takes system calls.
+const RUSTFLAGS: &str = "-Ctarget-feature=+simd128 -Clink-arg=--initial-heap=1048576";
 
 struct Guests {
     target_dir: PathBuf,
@@ -24,12 +25,10 @@ struct Guests {
 fn main() -> Result<()> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    for watched in ["wit", "components", "knowledge", "Cargo.lock", HOT_CODE] {
+    for watched in ["wit", "components", "knowledge", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={}", root.join(watched).display());
     }
     fs::write(out.join("contract.rs"), bindings(&root.join("wit"))?)?;
-
-    link_compactly(&root, &out)?;
 
     // Beside the outer build's folders: inside them, each profile and clippy would build the guests anew.
     let target_dir = match env::var_os("DEMITASSE_GUEST_TARGET_DIR") {
@@ -40,38 +39,30 @@ fn main() -> Result<()> {
     // The tests build guests of their own in the same way.
     println!("cargo::rustc-env=GUEST_TARGET_DIR={}", guests.target_dir.display());
     println!("cargo::rustc-env=GUEST_RUSTC={}", guests.rustc.display());
-    let metadata = cargo(&root, &guests).args(["metadata", "--no-deps", "--format-version=1"]).output()?;
-    let metadata: Value = serde_json::from_slice(&metadata.stdout)?;
+    println!("cargo::rustc-env=GUEST_RUSTFLAGS={RUSTFLAGS}");
+
+    let packages = component_packages(&root, &guests)?;
+    let mut build = cargo(&root, &guests);
+    build.args(["build", "--locked", "--bins", "--features=demitasse-sdk/component", "--profile=guest"]);
+    build.args(["--target", TARGET]).args(packages.iter().flat_map(|package| ["-p", text(&package["name"])]));
+    if !build.status()?.success() {
+        return Err("the components did not build".into());
+    }
     let (mut table, mut code) = (String::from("&[\n"), Vec::new());
-    for package in metadata["packages"].as_array().ok_or("cargo metadata lists no packages")? {
-        let folder = root.join("components").join(text(&package["name"]));
-        if folder.is_dir() {
-            table += &built_in(package, &folder, &guests, &mut code)?;
-        }
+    for package in &packages {
+        table += &built_in(package, &root, &guests, &mut code)?;
     }
     fs::write(out.join("built_ins.bin"), code)?;
     Ok(fs::write(out.join("built_ins.rs"), table + "]")?)
 }
 
-/// Most of a server's memory is pages of its own file, which the system maps in long runs. So, where the linker and
-/// the C library allow, the functions that it runs go side by side, and the table that the loader reads is packed.
-fn link_compactly(root: &Path, out: &Path) -> Result<()> {
-    if ["HOST", "TARGET"].iter().any(|name| env::var(name).as_deref() != Ok("x86_64-unknown-linux-gnu")) {
-        return Ok(());
-    }
-    let order = format!("-Wl,--no-warn-symbol-ordering,--symbol-ordering-file={}", root.join(HOT_CODE).display());
-    fs::write(out.join("probe.rs"), "fn main() {}")?;
-    for flag in [&order, "-Wl,-z,pack-relative-relocs"] {
-        let mut rustc = Command::new(env::var("RUSTC")?);
-        rustc.current_dir(out).args(["probe.rs", &format!("-Clink-arg={flag}")]);
-        rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
-        rustc.args(env::var("CARGO_ENCODED_RUSTFLAGS")?.split_terminator('\x1f'));
-        let works = |command: &mut Command| command.output().is_ok_and(|output| output.status.success());
-        if works(&mut rustc) && works(&mut Command::new(out.join("probe"))) {
-            println!("cargo::rustc-link-arg-bins={flag}");
-        }
-    }
-    Ok(())
+/// What Cargo says of each crate that is named after its folder in `components/`. The others there are libraries.
+fn component_packages(root: &Path, guests: &Guests) -> Result<Vec<Value>> {
+    let metadata = cargo(root, guests).args(["metadata", "--no-deps", "--format-version=1"]).output()?;
+    let mut metadata: Value = serde_json::from_slice(&metadata.stdout)?;
+    let mut packages: Vec<Value> = serde_json::from_value(metadata["packages"].take())?;
+    packages.retain(|package| root.join("components").join(text(&package["name"])).is_dir());
+    Ok(packages)
 }
 
 /// Host bindings for every interface of the contract. Each file in `wit/` is named after its interface.
@@ -89,17 +80,10 @@ fn bindings(wit: &Path) -> Result<String> {
     ))
 }
 
-/// Builds one component, appends it to `code`, and returns its entry in the table of built-ins.
-fn built_in(package: &Value, folder: &Path, guests: &Guests, code: &mut Vec<u8>) -> Result<String> {
+/// Makes a component of a package's module, appends it to `code`, and returns its entry in the table of built-ins.
+fn built_in(package: &Value, root: &Path, guests: &Guests, code: &mut Vec<u8>) -> Result<String> {
     let name = text(&package["name"]);
-    let arguments = ["rustc", "--locked", "--lib", "--crate-type=cdylib", "--profile=guest", "--target", TARGET];
-    // Enough heap for most calls, since growing it takes system calls.
-    let heap = ["--", "-Clink-arg=--initial-heap=1048576"];
-    if !cargo(folder, guests).args(arguments).args(heap).status()?.success() {
-        return Err(format!("the component {name} did not build").into());
-    }
-    let module =
-        fs::read(guests.target_dir.join(TARGET).join("guest").join(name.replace('-', "_")).with_extension("wasm"))?;
+    let module = fs::read(guests.target_dir.join(TARGET).join("guest").join(name).with_extension("wasm"))?;
     let component = ComponentEncoder::default().module(&module)?.encode()?;
     let place = code.len()..code.len() + component.len();
     code.extend(&component);
@@ -113,7 +97,7 @@ fn built_in(package: &Value, folder: &Path, guests: &Guests, code: &mut Vec<u8>)
     let grants: Vec<_> =
         package["metadata"]["demitasse"]["grants"].as_array().into_iter().flatten().map(text).collect();
     let mut tools = String::new();
-    for declaration in files(&folder.join("tools"), "json")? {
+    for declaration in files(&root.join("components").join(name).join("tools"), "json")? {
         let json = fs::read_to_string(&declaration)?;
         serde_json::from_str::<Value>(&json).map_err(|error| format!("{}: {error}", declaration.display()))?;
         write!(tools, "{json:?},")?;
@@ -139,18 +123,17 @@ fn guest_rustc() -> Result<PathBuf> {
 }
 
 /// A cargo for the guests, free of the outer build's flags, which are meant for the native target.
-fn cargo(folder: &Path, guests: &Guests) -> Command {
+fn cargo(root: &Path, guests: &Guests) -> Command {
     const KEPT: [&str; 5] = ["CARGO_HOME", "CARGO_MAKEFLAGS", "CARGO_REGISTR", "CARGO_NET_", "CARGO_HTTP_"];
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     for name in env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
         let outer_cargo = name.starts_with("CARGO_") && !KEPT.iter().any(|kept| name.starts_with(kept));
-        if outer_cargo || ["RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER", "CLIPPY_ARGS"].contains(&name.as_str()) {
+        if outer_cargo || ["RUSTC_WORKSPACE_WRAPPER", "CLIPPY_ARGS"].contains(&name.as_str()) {
             cargo.env_remove(name);
         }
     }
-    cargo.current_dir(folder).env("RUSTC", &guests.rustc);
+    cargo.current_dir(root).env("RUSTC", &guests.rustc).env("RUSTFLAGS", RUSTFLAGS);
     cargo.env("CARGO_TARGET_DIR", &guests.target_dir).env("CARGO_BUILD_BUILD_DIR", &guests.target_dir);
-    cargo.env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128");
     cargo
 }
 

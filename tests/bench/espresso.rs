@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::measure::{median_ms, milliseconds, peak_mb, private_mb, server, start_ms};
+use crate::measure::{median_ms, milliseconds, private_mb, server, start_ms};
 use crate::support::{Background, Home, Mcp, corpus};
 use crate::table::{Table, Target};
 
@@ -15,7 +15,6 @@ struct Figures {
     start_ms: f64,
     analyze_ms: f64,
     list_ms: f64,
-    peak_mb: f64,
     private_mb: f64,
 }
 
@@ -63,8 +62,8 @@ pub fn run(table: &mut Table, peer: Option<&str>) {
         Target::TimesBetter(4.0),
     );
     table.row("`list_recent_shots`, with 500 on the machine", "ms", ours.list_ms, peers(|it| it.list_ms), Target::None);
-    table.row("Peak memory after those calls", "MB", ours.peak_mb, peers(|it| it.peak_mb), Target::TimesBetter(3.0));
-    table.row("Of that, private to the process", "MB", ours.private_mb, peers(|it| it.private_mb), Target::None);
+    let private = peers(|it| it.private_mb);
+    table.row("Private memory after those calls", "MB", ours.private_mb, private, Target::TimesBetter(8.0));
 }
 
 fn measure(home: &Home, peer: Option<&str>) -> Figures {
@@ -78,5 +77,5 @@ fn measure(home: &Home, peer: Option<&str>) -> Figures {
     // Above the ids in the files' names the simulator's have no gaps.
     let analyze_ms = median_ms(SHOTS - 100, |run| call("analyze_shot", json!({"shot_id": (205 + run).to_string()})));
     let list_ms = median_ms(50, |_| call("list_recent_shots", json!({})));
-    Figures { start_ms, analyze_ms, list_ms, peak_mb: peak_mb(&server), private_mb: private_mb(&server) }
+    Figures { start_ms, analyze_ms, list_ms, private_mb: private_mb(&server) }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::measure::{median_ms, peak_mb, server, start_ms};
+use crate::measure::{median_ms, private_mb, server, start_ms};
 use crate::roaster;
 use crate::support::{Home, Mcp};
 use crate::table::{Table, Target};
@@ -15,7 +15,7 @@ pub fn run(table: &mut Table, peer: Option<&str>) {
     let rows = [
         ("Start to `tools/list`, beside RoastPilot", "ms", 50.0),
         ("`get_roast_state`", "ms", 50.0),
-        ("Peak memory during a roast", "MB", 3.0),
+        ("Private memory during a roast", "MB", 8.0),
     ];
     for (at, (measure, unit, times)) in rows.into_iter().enumerate() {
         table.row(measure, unit, ours[at], theirs.map(|theirs| theirs[at]), Target::TimesBetter(times));
@@ -32,7 +32,7 @@ fn measure(peer: Option<&str>) -> [f64; 3] {
     // Ten minutes of our simulated roast, so that the timeline is not empty.
     thread::sleep(Duration::from_secs(6));
     let state_ms = median_ms(101, |_| server.call("get_roast_state", json!({})));
-    [start_ms, state_ms, peak_mb(&server)]
+    [start_ms, state_ms, private_mb(&server)]
 }
 
 pub fn run_cadence(table: &mut Table, seconds: u64) {

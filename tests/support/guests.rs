@@ -22,7 +22,7 @@ pub fn guest(name: &str) -> PathBuf {
     BUILD.call_once(|| {
         let mut cargo = guest_cargo(target_dir);
         // The same flags as the built-ins have, so that their dependencies are not built again.
-        cargo.current_dir(repository()).env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128");
+        cargo.current_dir(repository()).env("RUSTFLAGS", env!("GUEST_RUSTFLAGS"));
         cargo.args(["build", "--locked", "-p", "test-guests", "--examples", "--profile=guest"]);
         Ran::from(cargo.arg("--target=wasm32-unknown-unknown")).ok();
     });
