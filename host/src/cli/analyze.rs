@@ -40,7 +40,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     let call = Call::new(host, "analyze");
     let files: Vec<_> = args.paths.iter().flat_map(|path| shot_files(path)).collect();
     let analyses = files.into_par_iter().map(|(path, found)| {
-        let analysis = analyze(&call, &path, found);
+        let analysis = found.and_then(|()| analyze(&call, &path));
         (path.display().to_string(), analysis)
     });
     if args.json {
@@ -55,8 +55,9 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
         return Ok(terminal::exit_code(!are_ok.contains(&false)));
     }
 
-    let render =
-        |(name, analysis): (String, Result<_>)| analysis.map(|(shot, report)| report::render(&name, &shot, &report));
+    let render = |(name, analysis): (String, Result<_>)| {
+        analysis.map(|(shot, report)| report::render(&name, &shot, &report)).context(name)
+    };
     terminal::print_reports(&analyses.map(render).collect::<Vec<_>>())
 }
 
@@ -64,11 +65,8 @@ pub fn shot_files(path: &Path) -> Vec<Found> {
     inputs::find(path, &EXTENSIONS, None)
 }
 
-/// Analyzes one of [`shot_files`]. An error names the file.
-pub fn analyze(call: &Call, path: &Path, found: Result<()>) -> Result<(Shot, Report)> {
-    let name = || path.display().to_string();
-    found.with_context(name)?;
-    analyze_bytes(call, files::read_at_most(path, MAX_FILE_MIB)?).with_context(name)
+pub fn analyze(call: &Call, path: &Path) -> Result<(Shot, Report)> {
+    analyze_bytes(call, files::read_unnamed(path, MAX_FILE_MIB).context("cannot read it")?)
 }
 
 pub fn analyze_bytes(call: &Call, bytes: Vec<u8>) -> Result<(Shot, Report)> {

@@ -28,10 +28,14 @@ pub static ANALYZE: Export<(Roast,), RoastReport> = Export::new("roast-metrics",
 pub static FUNCTIONS: &[&dyn Function] = &[&DECODE, &ENCODE, &LIVE, &WATCH_CHARGE, &ANALYZE];
 
 pub fn read(call: &Call, file: &Path) -> anyhow::Result<Roast> {
-    ensure!(!file.is_dir(), "{} is a folder with no roast.jsonl in it; name one log", file.display());
-    let bytes = files::read_at_most(file, MAX_LOG_MIB)?;
-    let decoded = call.run(&DECODE, (bytes,)).with_context(|| file.display().to_string())?;
-    decoded.map_err(|error| anyhow!("{}: {}", file.display(), error.message()))
+    read_unnamed(call, file).with_context(|| file.display().to_string())
+}
+
+/// The same, for a caller that names the file in each error itself.
+pub fn read_unnamed(call: &Call, file: &Path) -> anyhow::Result<Roast> {
+    ensure!(!file.is_dir(), "this folder has no roast.jsonl; name one log");
+    let bytes = files::read_unnamed(file, MAX_LOG_MIB).context("cannot read it")?;
+    call.run(&DECODE, (bytes,))?.map_err(|error| anyhow!("{}", error.message()))
 }
 
 fn check_roast(roast: &Roast) -> Checked {

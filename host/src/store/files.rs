@@ -57,18 +57,14 @@ pub fn make_private(path: &Path) -> io::Result<()> {
 
 /// Reads a file, refusing one over `limit_mib` without reading it all.
 pub fn read_at_most(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {
-    let limit = limit_mib << 20;
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| {
-            bytes.reserve(file.metadata()?.len().min(limit) as usize + 1);
-            file.take(limit + 1).read_to_end(&mut bytes)
-        })
-        .with_context(|| format!("cannot read {}", path.display()))?;
-    ensure!(
-        bytes.len() as u64 <= limit,
-        "{} is over the limit of {limit_mib} MiB; is it the right file?",
-        path.display()
-    );
+    read_unnamed(path, limit_mib).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// The same, for a caller that names the file in each error itself.
+pub fn read_unnamed(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {
+    let (file, limit) = (File::open(path)?, limit_mib << 20);
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize + 1);
+    file.take(limit + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= limit, "it is over the limit of {limit_mib} MiB; is it the right file?");
     Ok(bytes)
 }

@@ -83,4 +83,6 @@ fn an_error_names_its_file_once() {
             assert!(!ran.succeeded && ran.stderr.matches(file).count() == 1, "{command:?}: {ran:?}");
         }
     }
+    let json = home.run(&["analyze", "--json", "absent.slog", "list.txt"]).stdout;
+    assert_eq!(["absent.slog", "list.txt"].map(|file| json.matches(file).count()), [1, 1]);
 }

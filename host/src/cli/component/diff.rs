@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -49,7 +49,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     let files: Vec<_> = args.shots.iter().flat_map(|path| analyze::shot_files(path)).collect();
     let compared: Vec<_> = files
         .into_par_iter()
-        .map(|(path, found)| (path.display().to_string(), compare(&installed, &candidate, &path, found)))
+        .map(|(path, found)| (path.display().to_string(), found.and_then(|()| compare(&installed, &candidate, &path))))
         .collect();
     if args.json {
         terminal::print_json(&compared.iter().map(|(file, difference)| to_json(file, difference)).collect::<Value>())?;
@@ -59,10 +59,9 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     Ok(terminal::exit_code(compared.iter().all(|(_, difference)| difference.is_ok())))
 }
 
-fn compare(installed: &Call, candidate: &Call, path: &Path, found: Result<()>) -> Result<Difference> {
-    let (shot, report) = analyze::analyze(installed, path, found)?;
-    let candidates_report = candidate.run(&DIAGNOSE, (shot,)).with_context(|| path.display().to_string())?;
-    let (before, after) = (report.findings, candidates_report.findings);
+fn compare(installed: &Call, candidate: &Call, path: &Path) -> Result<Difference> {
+    let (shot, report) = analyze::analyze(installed, path)?;
+    let (before, after) = (report.findings, candidate.run(&DIAGNOSE, (shot,))?.findings);
     Ok(Difference { lost: missing_from(&after, &before), gained: missing_from(&before, &after) })
 }
 
@@ -102,7 +101,7 @@ fn to_text(compared: &[(String, Result<Difference>)]) -> String {
             }
             Err(error) => {
                 failed += 1;
-                text += &format!("error: {error:#}\n");
+                text += &format!("{file}\n  error: {error:#}\n");
             }
         }
     }

@@ -49,7 +49,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
         ensure!(args.chart.is_none(), "--chart draws one roast; name one of the logs in {}", file.display());
         return analyze_folder(&call, &file, args.json);
     }
-    let (analysis, plot) = analyze(&call, &file)?;
+    let (analysis, plot) = analyze(&call, &file).with_context(|| file.display().to_string())?;
     if let Some(picture) = args.chart {
         ensure!(picture.extension().is_some_and(|end| end.eq_ignore_ascii_case("png")), "name the chart with .png");
         output::check(&picture, output::CHART_MARK, args.force)?;
@@ -62,13 +62,13 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
 
 fn analyze_folder(call: &Call, folder: &Path, as_json: bool) -> Result<ExitCode> {
     let analyses = inputs::find(folder, &EXTENSIONS, Some(SESSION_LOG)).into_par_iter().map(|(file, found)| {
-        let name = file.display().to_string();
-        let analysis = found.context(name.clone()).and_then(|()| analyze(call, &file));
-        (name, analysis.map(|(analysis, _)| analysis))
+        let analysis = found.and_then(|()| analyze(call, &file));
+        (file.display().to_string(), analysis.map(|(analysis, _)| analysis))
     });
     if !as_json {
-        let report = |name: String, analysis| format!("{}\n{}\n", terminal::one_line(&name), render(&analysis));
-        let reports = analyses.map(|(name, analysis)| Ok(report(name, analysis?)));
+        let reports = analyses.map(|(name, analysis)| {
+            analysis.map(|analysis| format!("{}\n{}\n", terminal::one_line(&name), render(&analysis))).context(name)
+        });
         return terminal::print_reports(&reports.collect::<Vec<_>>());
     }
     let objects: Vec<_> = analyses
@@ -78,13 +78,11 @@ fn analyze_folder(call: &Call, folder: &Path, as_json: bool) -> Result<ExitCode>
     Ok(terminal::exit_code(objects.iter().all(|object| object.get("error").is_none())))
 }
 
-/// An error names the file.
 fn analyze(call: &Call, file: &Path) -> Result<(Value, RoastPlot)> {
-    let name = file.display().to_string();
-    let roast = roasts::read(call, file)?;
-    let report = call.run(&roasts::ANALYZE, (roast.clone(),)).context(name.clone())?;
+    let roast = roasts::read_unnamed(call, file)?;
+    let report = call.run(&roasts::ANALYZE, (roast.clone(),))?;
 
-    let mut analysis = json!({"file": name});
+    let mut analysis = json!({"file": file.display().to_string()});
     for group in &report.groups {
         analysis[&group.name] = figures::to_object(&group.figures).into();
     }
