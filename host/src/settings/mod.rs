@@ -131,8 +131,16 @@ impl Settings {
 
     /// Those of ours that the environment or `.env` sets.
     pub fn variables(&self) -> BTreeMap<&str, &str> {
-        const PREFIXES: [&str; 6] =
-            ["DEMITASSE_", "GAGGIMATE_", "GAGGIUINO_", "COFFEE_", "ORT_DYLIB_PATH", "HF_ENDPOINT"];
+        const PREFIXES: [&str; 8] = [
+            "DEMITASSE_",
+            "GAGGIMATE_",
+            "GAGGIUINO_",
+            "COFFEE_",
+            "ORT_DYLIB_PATH",
+            "HF_ENDPOINT",
+            "HF_HOME",
+            "HF_HUB_CACHE",
+        ];
         let names = self.dotenv.keys().chain(self.environment.keys()).map(String::as_str);
         let ours = names.filter(|name| PREFIXES.iter().any(|prefix| name.starts_with(prefix)));
         ours.map(|name| (name, self.get(name).unwrap_or_default())).collect()

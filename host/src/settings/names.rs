@@ -21,7 +21,10 @@ pub fn is_known(name: &str) -> bool {
         "GAGGIMATE" => &[SAFEGUARDS, OF_A_MACHINE, OF_GAGGIMATE_MCP],
         "GAGGIUINO" => &[SAFEGUARDS, OF_A_MACHINE, "GAGGIUINO_HOST GAGGIUINO_PROTOCOL"],
         "GRANTS" => return true,
-        _ => return ["ORT_DYLIB_PATH", "HF_ENDPOINT", "COFFEE_ROASTER_MCP_CONFIG"].contains(&name),
+        _ => {
+            return ["ORT_DYLIB_PATH", "HF_ENDPOINT", "HF_HOME", "HF_HUB_CACHE", "COFFEE_ROASTER_MCP_CONFIG"]
+                .contains(&name);
+        }
     };
     lists.iter().flat_map(|list| list.split(' ')).any(|known| known == rest)
 }

@@ -27,6 +27,8 @@ pub fn home_with_runtime() -> Option<Home> {
         return None;
     }
     let home = Home::new().with("HF_ENDPOINT", "http://127.0.0.1:0").with("NO_PROXY", "127.0.0.1");
+    let cache = home.path().join("hub");
+    let home = home.with("HF_HUB_CACHE", cache.to_str().unwrap());
     write_wav(&home.path().join("sound.wav"), &cracking(), RATE);
     Some(home)
 }
@@ -76,26 +78,51 @@ fn on_real_audio_the_score_is_that_of_roastpilots_own_front_end() {
     assert!((contrast - 0.441_402).abs() < 1e-5, "{contrast}");
 }
 
+const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
+const FILES: [&str; 2] = ["onnx/int8/model_quantized.onnx", "onnx/int8/preprocessor_config.json"];
+
 #[test]
 fn a_model_is_fetched_by_name_and_revision_once() {
-    let Some(home) = home_with_runtime() else { return };
-    let served = Arc::new(AtomicUsize::new(0));
-    let count = served.clone();
-    let send = move |Path(file): Path<String>| async move {
-        count.fetch_add(1, Relaxed);
-        fs::read(tiny_model().join(file)).unwrap()
-    };
-    let redirect = async |Path(file): Path<String>| Redirect::temporary(&format!("/store/{file}"));
-    let hub = Server::start(
-        Router::new().route("/us/tiny/resolve/v1/{*file}", get(redirect)).route("/store/{*file}", get(send)),
-    );
-    let home = home.with("HF_ENDPOINT", &hub.address).with("COFFEE_FIRST_CRACK_REPO_ID", "us/tiny");
-    assert_refused(&listen(&home), &["us/tiny", "404", "first_crack.local_model_dir"]);
+    let in_cache = format!("hub/models--us--tiny/snapshots/{COMMIT}");
+    for (commit, folder) in [(COMMIT, &*in_cache), ("../not-a-commit", "models/us/tiny/v1")] {
+        let Some(home) = home_with_runtime() else { return };
+        let served = Arc::new(AtomicUsize::new(0));
+        let count = served.clone();
+        let send = move |Path(file): Path<String>| async move {
+            count.fetch_add(1, Relaxed);
+            fs::read(tiny_model().join(file)).unwrap()
+        };
+        let redirect = move |Path(file): Path<String>| async move {
+            ([("x-repo-commit", commit)], Redirect::temporary(&format!("/store/{file}")))
+        };
+        let hub = Server::start(
+            Router::new().route("/us/tiny/resolve/v1/{*file}", get(redirect)).route("/store/{*file}", get(send)),
+        );
+        let home = home.with("HF_ENDPOINT", &hub.address).with("COFFEE_FIRST_CRACK_REPO_ID", "us/tiny");
+        assert_refused(&listen(&home), &["us/tiny", "404", "first_crack.local_model_dir"]);
 
-    let home = home.with("COFFEE_FIRST_CRACK_REVISION", "v1");
-    for _ in 0..2 {
-        assert_eq!(listen(&home).ok().json()["windows"].as_array().unwrap().len(), 5);
-        assert_eq!(served.load(Relaxed), 2);
+        let home = home.with("COFFEE_FIRST_CRACK_REVISION", "v1");
+        for _ in 0..2 {
+            assert_eq!(listen(&home).ok().json()["windows"].as_array().unwrap().len(), 5);
+            assert_eq!(served.load(Relaxed), 2);
+        }
+        assert!(FILES.iter().all(|file| home.path().join(folder).join(file).is_file()), "{folder}");
+    }
+}
+
+#[test]
+fn a_copy_in_the_shared_cache_or_the_data_folder_needs_no_hub() {
+    let in_cache = format!("hub/models--us--tiny/snapshots/{COMMIT}");
+    for (revision, folder) in [("main", &*in_cache), (COMMIT, &in_cache), ("main", "models/us/tiny/main")] {
+        let Some(home) = home_with_runtime() else { return };
+        let (folder, references) = (home.path().join(folder), home.path().join("hub/models--us--tiny/refs"));
+        fs::create_dir_all(folder.join("onnx/int8")).unwrap();
+        for file in FILES {
+            fs::copy(tiny_model().join(file), folder.join(file)).unwrap();
+        }
+        fs::create_dir_all(&references).unwrap();
+        fs::write(references.join("main"), COMMIT).unwrap();
+        listen(&home.with("COFFEE_FIRST_CRACK_REPO_ID", "us/tiny").with("COFFEE_FIRST_CRACK_REVISION", revision)).ok();
     }
 }
 
@@ -106,7 +133,8 @@ fn a_download_that_breaks_off_leaves_no_file() {
     let hub = Server::start(Router::new().fallback(async move || axum::body::Body::from_stream(pieces())));
     let home = home.with("HF_ENDPOINT", &hub.address);
     assert_refused(&listen(&home), &["cannot download"]);
-    assert!(!walkdir::WalkDir::new(home.path().join("models")).into_iter().flatten().any(|it| it.path().is_file()));
+    let mut entries = ["models", "hub"].into_iter().flat_map(|name| walkdir::WalkDir::new(home.path().join(name)));
+    assert!(!entries.any(|entry| entry.is_ok_and(|entry| entry.path().is_file())));
 }
 
 #[test]
