@@ -91,10 +91,10 @@ impl<'a> Case<'a> {
         if in_a_row >= TRIES_AT_PREPARATION
             && templates::named_in(&last.profile).is_none_or(|used| used.name != gentler.name)
         {
-            let summary = format!(
-                "Switch to the {} profile, which blooms and runs at 7.5 bar, expect steadier flow.",
-                gentler.label
-            );
+            // A machine that logs no pressure cannot set one.
+            let pressure = last.positive("peak_pressure_bar").map_or("", |_| " and runs at 7.5 bar");
+            let summary =
+                format!("Switch to the {} profile, which blooms{pressure}, expect steadier flow.", gentler.label);
             return Advice::new("profile", Low, summary)
                 .with("template", gentler.name)
                 .because(sign)

@@ -56,6 +56,7 @@ impl Bean {
     }
 
     fn template(&self, coffee: &[Figure]) -> (Template, &'static str) {
+        let sets_pressure = coffee.flag("pressure_sensor") != Some(false);
         match (self.roast, self.natural) {
             _ if coffee.flag("decaf") == Some(true) => {
                 (templates::GENTLE, "Decaf gives up its solubles easily, so it starts cool and gentle.")
@@ -64,10 +65,10 @@ impl Bean {
                 (templates::GENTLE, "A dark roast extracts easily and turns bitter, so it starts cool and short.")
             }
             _ if coffee.flag("with_milk") == Some(true) => (templates::RISTRETTO, "A short shot stands up to milk."),
-            (Some(4), _) => {
+            (Some(4), _) if sets_pressure => {
                 (templates::LEVER, "Falling pressure keeps the end of a medium-dark shot from turning harsh.")
             }
-            (_, Some(true)) => {
+            (_, Some(true)) if sets_pressure => {
                 (templates::NATURAL, "A coffee dried or fermented in its fruit does well at a lower pressure.")
             }
             (Some(1 | 2), _) => {

@@ -32,8 +32,10 @@ pub fn diagnose_connection(_: &Arguments) -> Outcome {
     let settings = machine.kind.to_uppercase();
     let issue = issue.map(|(issue, advice)| (issue, advice.replace("GAGGIMATE", &settings)));
     let (issues, recommendations): (Vec<_>, Vec<_>) = issue.into_iter().unzip();
+    let firmware = steps.iter().all(|step| step.error.is_none()).then(machine_read::firmware).flatten();
     success(json!({"diagnostics": {
-        "status": status, "machine": machine.kind, "host": machine.address, "tests": tests, "issues": issues, "recommendations": recommendations,
+        "status": status, "machine": machine.kind, "host": machine.address, "firmware": firmware,
+        "tests": tests, "issues": issues, "recommendations": recommendations,
     }}))
 }
 

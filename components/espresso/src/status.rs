@@ -13,7 +13,8 @@ use crate::reply::success;
 const WARM_WITHIN_C: f64 = 1.5;
 
 pub fn get_machine_status(_: &Arguments) -> Outcome {
-    let readings = machine_read::status()?;
+    let mut readings = machine_read::status()?;
+    readings.extend(machine_read::firmware().map(|version| Figure::new("firmware", version)));
     let obstacle = obstacle(&readings);
     let status: Map<_, _> = readings.iter().map(|figure| (figure.name.clone(), json!(figure.value))).collect();
     let reply = Row::default().with("ready", obstacle.is_none()).with("why_not", obstacle).with("status", status);
@@ -21,11 +22,20 @@ pub fn get_machine_status(_: &Arguments) -> Outcome {
 }
 
 fn obstacle(readings: &[Figure]) -> Option<String> {
-    if readings.flag("shot_running") == Some(true) {
-        return Some("A shot is running.".into());
+    if let Some(fault) = readings.text("fault") {
+        return Some(format!("It reports a fault: {fault}."));
     }
     if let Some(mode) = readings.text("mode").filter(|mode| *mode != "brew") {
         return Some(format!("It is in {mode} mode."));
+    }
+    if readings.flag("shot_running") == Some(true) {
+        return Some("A shot is running.".into());
+    }
+    if let Some(seconds) = readings.number("warmup_remaining_s").filter(|seconds| *seconds > 0.0) {
+        return Some(format!("It is warming up for another {seconds:.0} s."));
+    }
+    if let Some(state) = readings.text("readiness").filter(|state| *state != "ready") {
+        return Some(format!("It gives its state as {state}."));
     }
     match readings.number("temperature_c").zip(readings.number("target_temperature_c").filter(|target| *target > 0.0)) {
         Some((now, target)) if (now - target).abs() <= WARM_WITHIN_C => None,

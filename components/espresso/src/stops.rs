@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::bindings::machine_read;
 use crate::contact::Contact;
+use crate::profiles::{Format, set_final_weight};
 use crate::reply::parsed;
 
 /// Returns whether it added any. A profile whose phases no longer have the log's names is not used.
@@ -16,7 +17,10 @@ pub fn add(shot: &mut Shot, contact: &mut Contact) -> bool {
     let Some(id) = shot.details.text("profile_id").filter(|_| is_lacking) else { return false };
     let profiles = contact.ask(machine_read::profiles).ok().flatten().unwrap_or_default();
     let Some(profile) = profiles.iter().find(|profile| profile.id == id) else { return false };
-    let profile = parsed(&profile.document);
+    let (is_selected, mut profile) = (profile.selected, parsed(&profile.document));
+    if is_selected && let Some(grams) = dialled_weight(shot, &profile, contact) {
+        set_final_weight(&mut profile, Format::Gaggimate, grams);
+    }
     let planned = |phase: &Phase| &profile["phases"][phase.number as usize];
     // The log cuts a name short, perhaps inside a letter.
     let fits = |phase: &Phase| {
@@ -31,10 +35,22 @@ pub fn add(shot: &mut Shot, contact: &mut Contact) -> bool {
         let stops = of_phase(planned(phase), profile["type"] == "standard");
         phase.details.extend(stops);
     }
-    let last = profile["phases"].as_array().and_then(|phases| phases.last());
-    let target_g = last.and_then(|last| of_phase(last, false).number("stop_weight_g"));
-    shot.details.extend(target_g.map(|grams| Figure::new("target_weight_g", grams)));
+    shot.details.extend(target_weight(&profile).map(|grams| Figure::new("target_weight_g", grams)));
     true
+}
+
+fn target_weight(profile: &Value) -> Option<f64> {
+    of_phase(profile["phases"].as_array()?.last()?, false).number("stop_weight_g")
+}
+
+/// The weight on the machine's display, if the shot came nearer to that than to the selected profile's own.
+fn dialled_weight(shot: &Shot, profile: &Value, contact: &mut Contact) -> Option<f64> {
+    /// One press of the display's + or −.
+    const STEP_G: f64 = 1.0;
+    let in_cup = f64::from(*shot.channel("weight_g")?.last()?);
+    let missed_by = Some((target_weight(profile)? - in_cup).abs()).filter(|missed| *missed > STEP_G / 2.0)?;
+    let dialled = contact.ask(machine_read::status).ok()??.number("target_weight_g")?;
+    ((dialled - in_cup).abs() < missed_by).then_some(dialled)
 }
 
 /// In a standard profile, a weight stop lifts the time limit.

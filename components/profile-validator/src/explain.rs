@@ -1,10 +1,10 @@
 //! A profile in plain words.
 
 use crate::model::Quantity::{Time, Weight};
-use crate::model::{GAGGIMATE_CURVES, HOLD, Machine, Phase, Profile, Pump, Ramp, Start, Stop, rounded};
+use crate::model::{GAGGIMATE_CURVES, HOLD, Machine, Profile, Pump, Quantity, Ramp, Start, Stop, rounded};
 
 pub fn lines(profile: &Profile) -> Vec<String> {
-    std::iter::once(overview(profile)).chain(profile.phases.iter().map(|phase| describe(profile, phase))).collect()
+    std::iter::once(overview(profile)).chain((0..profile.phases.len()).map(|place| describe(profile, place))).collect()
 }
 
 fn overview(profile: &Profile) -> String {
@@ -32,8 +32,9 @@ fn overview(profile: &Profile) -> String {
     }
 }
 
-fn describe(profile: &Profile, phase: &Phase) -> String {
-    let mut parts = vec![pump(phase.pump)];
+fn describe(profile: &Profile, place: usize) -> String {
+    let phase = &profile.phases[place];
+    let mut parts = vec![pump(profile, place)];
     parts.extend(phase.ramp.as_ref().map(|ramp| approach(ramp, phase.pump)));
     parts.extend(
         phase.temperature_c.filter(|own| *own != profile.temperature_c).map(|own| format!("at {} °C", rounded(own))),
@@ -50,18 +51,22 @@ fn describe(profile: &Profile, phase: &Phase) -> String {
     format!("{}: {}.", phase.title(), parts.join(", "))
 }
 
-fn pump(pump: Pump) -> String {
+fn pump(profile: &Profile, place: usize) -> String {
+    let pump = profile.phases[place].pump;
+    let held = |quantity: Quantity| match profile.held_setting(place, quantity) {
+        Some(setting) => format!("{} (as set for the phase before)", quantity.amount(setting)),
+        None => format!("the {} measured at its start", quantity.noun()),
+    };
     match pump {
         _ if !pump.runs() => "pump off".into(),
         Pump::Power(percent) => format!("pump at {percent} % power"),
         Pump::Manual => "pump steered by hand".into(),
         Pump::Controlled { quantity, setpoint, limit } => {
             let other = quantity.other();
-            let held = || format!("{} held as it was", quantity.noun());
-            let level = if setpoint == HOLD { held() } else { quantity.amount(setpoint) };
+            let level = if setpoint == HOLD { held(quantity) } else { quantity.amount(setpoint) };
             match limit {
                 0.0 => level,
-                HOLD => format!("{level} with no more {} than before", other.noun()),
+                HOLD => format!("{level} within {}", held(other)),
                 _ => format!("{level} within {}", other.amount(limit)),
             }
         }

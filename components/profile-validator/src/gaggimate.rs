@@ -76,7 +76,7 @@ fn phase(index: usize, fields: &Fields) -> Phase {
     let duration_s = fields.number("duration", "duration", seconds, None);
     let temperature_c = fields.phase_temperature("temperature");
     let pump = pump(fields);
-    let ramp = fields.within("transition", false, |fields| ramp(fields, duration_s));
+    let (adaptive, ramp) = fields.within("transition", false, |fields| transition(fields, duration_s));
     Phase {
         index,
         name,
@@ -85,6 +85,7 @@ fn phase(index: usize, fields: &Fields) -> Phase {
         duration_s: Some(duration_s),
         temperature_c,
         pump,
+        adaptive,
         ramp: ramp.filter(|_| matches!(pump, Pump::Controlled { .. })),
         stops: fields.each("targets", stop),
     }
@@ -120,16 +121,17 @@ fn controlled_pump(fields: &Fields) -> Pump {
     Pump::Controlled { quantity, setpoint, limit }
 }
 
-fn ramp(fields: &Fields, phase_s: f64) -> Option<Ramp> {
+/// Whether it is adaptive, and its ramp.
+fn transition(fields: &Fields, phase_s: f64) -> (bool, Option<Ramp>) {
     let curve = fields.word("type", "ramp", &GAGGIMATE_CURVES, Some(0));
     let over =
         [Time, Weight, Pumped][fields.word("target", "ramp measure", &["time", "volumetric", "pumped"], Some(0))];
     let length = fields.number("duration", "ramp length", Range::of_stop(over), Some(0.0));
-    let from =
-        if fields.flag("adaptive", "ramp from the measured value") { Start::Measured } else { Start::PreviousSetpoint };
+    let adaptive = fields.flag("adaptive", "ramp from the measured value");
+    let from = if adaptive { Start::Measured } else { Start::PreviousSetpoint };
     // The schema calls a length of 0 instant; the firmware stretches it over the phase.
     let (over, length) = if length == 0.0 { (Time, phase_s) } else { (over, length) };
-    (curve != 0).then_some(Ramp { curve, from, over, length })
+    (adaptive, (curve != 0).then_some(Ramp { curve, from, over, length }))
 }
 
 fn stop(fields: &Fields) -> Option<Stop> {
@@ -151,6 +153,8 @@ fn stop(fields: &Fields) -> Option<Stop> {
         return None;
     };
     if quantity == Weight && value == 0.0 {
+        let message = "a weight stop of 0 is off on newer firmware, but 1.8.1 ends the phase at once. Leave it out.";
+        fields.warn("zero_weight_stop", "value", message);
         return None;
     }
     Some(fields.stop("value", quantity, above, value))

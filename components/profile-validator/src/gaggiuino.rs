@@ -97,7 +97,18 @@ fn phase(index: usize, fields: &Fields) -> Option<Phase> {
     }
     let pump =
         control.map_or(Pump::Manual, |quantity| Pump::Controlled { quantity, setpoint, limit: limit.unwrap_or(0.0) });
-    Some(Phase { index, name, preinfusion: false, valve_open: true, duration_s, temperature_c, pump, ramp, stops })
+    Some(Phase {
+        index,
+        name,
+        preinfusion: false,
+        valve_open: true,
+        duration_s,
+        temperature_c,
+        pump,
+        adaptive: true,
+        ramp,
+        stops,
+    })
 }
 
 fn target(fields: &Fields, quantity: Quantity, phase_s: Option<f64>) -> (f64, Option<Ramp>) {

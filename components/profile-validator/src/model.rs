@@ -7,7 +7,7 @@ use crate::ProfileError;
 /// A GaggiMate ends every phase after this long, whatever the profile says.
 pub const LONGEST_PHASE_S: f64 = 300.0;
 pub const SHORTEST_PHASE_S: f64 = 0.5;
-/// A GaggiMate's value for "keep what there was when the phase began".
+/// A GaggiMate's value for "keep what there was when the phase began". See [`Profile::held_setting`].
 pub const HOLD: f64 = -1.0;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -72,6 +72,18 @@ impl Profile {
         phase.stops.iter().filter_map(grams).min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
+    /// What [`HOLD`] keeps `quantity` at in the phase at `place`, unless that is a measured value. Without
+    /// `adaptive` it is the setpoint or the limit of the phase before, whether or not that was reached.
+    pub fn held_setting(&self, place: usize, quantity: Quantity) -> Option<f64> {
+        if self.phases[place].adaptive {
+            return None;
+        }
+        match place.checked_sub(1).map(|before| self.phases[before].pump.setting_of(quantity)) {
+            Some(HOLD) => self.held_setting(place - 1, quantity),
+            setting => setting.or(Some(0.0)),
+        }
+    }
+
     pub fn shot_stop(&self, quantity: Quantity) -> Option<&Stop> {
         self.stops.iter().find(|stop| stop.quantity == quantity)
     }
@@ -86,6 +98,8 @@ pub struct Phase {
     pub duration_s: Option<f64>,
     pub temperature_c: Option<f64>,
     pub pump: Pump,
+    /// It starts from what is measured, and not from the setting of the phase before.
+    pub adaptive: bool,
     pub ramp: Option<Ramp>,
     pub stops: Vec<Stop>,
 }
@@ -131,6 +145,15 @@ impl Pump {
         match self {
             Self::Controlled { quantity, setpoint, .. } if quantity == wanted && setpoint != HOLD => Some(setpoint),
             _ => None,
+        }
+    }
+
+    /// The setpoint or the limit, as it is written.
+    pub fn setting_of(self, wanted: Quantity) -> f64 {
+        match self {
+            Self::Controlled { quantity, setpoint, .. } if quantity == wanted => setpoint,
+            Self::Controlled { limit, .. } => limit,
+            _ => 0.0,
         }
     }
 

@@ -13,6 +13,10 @@ const BRISK_FLOW_ML_S: f64 = 3.0;
 const WATER_BEFORE_DRIPS_ML: f64 = 40.0;
 /// A smaller weight stop marks first drips, not the end of a drink.
 const SMALLEST_DRINK_G: f64 = 20.0;
+/// Real shots have begun with up to 8.7 bar left in the boiler from the run before.
+const MOST_TRAPPED_BAR: f64 = 9.0;
+/// How long that takes to escape through the open valve.
+const VENTING_S: f64 = 1.5;
 
 pub fn unwise(profile: &Profile, setup: &[Figure]) -> Vec<Problem> {
     let mut review = Review { profile, found: Vec::new() };
@@ -20,9 +24,11 @@ pub fn unwise(profile: &Profile, setup: &[Figure]) -> Vec<Problem> {
     for (place, phase) in profile.phases.iter().enumerate() {
         review.ending(phase);
         review.pump(phase, place);
+        review.hold(phase, place);
         review.stops(phase, place);
         review.weight_order(phase, place);
     }
+    review.trapped_pressure();
     review.time_before_weight();
     review.equipment(setup);
     review.found
@@ -115,6 +121,35 @@ impl Review<'_> {
         }
     }
 
+    fn hold(&mut self, phase: &Phase, place: usize) {
+        for quantity in [Pressure, Flow].into_iter().filter(|quantity| phase.pump.setting_of(*quantity) == HOLD) {
+            let Some(setting) = self.profile.held_setting(place, quantity).filter(|_| place > 0) else { continue };
+            let message = format!(
+                "without `adaptive`, -1 holds {}, as set for the phase before, and not the {} that was reached. Make it true.",
+                quantity.amount(setting),
+                quantity.noun()
+            );
+            self.warn("holds_setting", phase, &phase.field("transition.adaptive"), &message);
+        }
+    }
+
+    /// A GaggiMate tests a stop from the first moment, before the pressure of the last run has escaped.
+    fn trapped_pressure(&mut self) {
+        let profile = self.profile;
+        let is_met = |stop: &&Stop| stop.quantity == Pressure && stop.above && stop.value < MOST_TRAPPED_BAR;
+        let mut open_s = 0.0;
+        for phase in profile.phases.iter().filter(|_| profile.machine == Machine::GaggiMate && !profile.utility) {
+            if let Some(stop) = phase.stops.iter().find(is_met).filter(|_| open_s < VENTING_S) {
+                let message = format!(
+                    "pressure left from the last run can meet the stop at {stop} at once, which skips the phase. Put 2 s \
+                     with no pressure stop before it."
+                );
+                return self.warn("trapped_pressure", phase, &stop.field, &message);
+            }
+            open_s += phase.duration_s.filter(|_| phase.valve_open).unwrap_or(0.0);
+        }
+    }
+
     fn stops(&mut self, phase: &Phase, place: usize) {
         for stop in &phase.stops {
             let counts_up = matches!(stop.quantity, Weight | Pumped | Ratio);
@@ -189,8 +224,9 @@ impl Review<'_> {
         if setup.flag("scale_connected") == Some(false)
             && let Some(stop) = stops().rfind(|stop| matches!(stop.quantity, Weight | Ratio))
         {
+            let estimates = profile.machine == Machine::Gaggiuino || setup.flag("can_stop_by_weight") == Some(true);
             let consequence =
-                profile.machine.field("is ignored and each phase runs to its duration", "rests on an estimate");
+                if estimates { "rests on an estimate" } else { "is ignored and each phase runs to its duration" };
             let message = format!(
                 "Profile: with no scale, the stop at {stop} {consequence}. Connect one, or stop by time or water pumped."
             );
@@ -203,8 +239,7 @@ impl Review<'_> {
         if setup.flag("pressure_sensor") == Some(false)
             && let Some(phase) = profile.phases.iter().find(needs_sensor)
         {
-            let message =
-                "it goes by pressure or flow, and this machine has no pressure sensor. Use a pump percentage and time.";
+            let message = "it goes by pressure or flow, and this machine has no pressure sensor: such stops are never met, and every such phase runs the pump at 100 %, even one set to 0. Use a pump percentage and time.";
             self.warn("needs_pressure_sensor", phase, &phase.field(profile.machine.field("pump", "type")), message);
         }
     }

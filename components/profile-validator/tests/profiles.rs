@@ -18,6 +18,10 @@ fn gaggimate() -> Value {
     ] })
 }
 
+fn timed_fill() -> Value {
+    with(gaggimate(), "phases[0].targets", json!([]))
+}
+
 fn gaggiuino() -> Value {
     json!({ "name": "Test", "waterTemperature": 92, "globalStopConditions": { "weight": 40 }, "recipe": { "coffeeIn": 18 }, "phases": [
         { "type": "PRESSURE", "target": { "end": 9, "curve": "INSTANT" }, "stopConditions": { "time": 4000 } },
@@ -116,7 +120,7 @@ fn what_is_unwise_is_a_warning() {
     let early_weight = with(gaggimate(), "phases[0].targets", json!([{ "type": "volumetric", "value": 40 }]));
     let cases = [
         (gaggimate(), "phases[1].duration", json!(10), "time_before_weight"),
-        (standard.clone(), "phases[1].pump", json!(0), "never_ends"),
+        (standard, "phases[1].pump", json!(0), "never_ends"),
         (gaggimate(), "phases[0].pump", json!(100.0), "fractional_pump_power"),
         (gaggimate(), "phases[1].targets[0].type", json!("weight"), "dropped_target"),
         (gaggimate(), "phases[1].targets[0].type", json!("ratio"), "ratio_without_dose"),
@@ -124,6 +128,8 @@ fn what_is_unwise_is_a_warning() {
         (gaggimate(), "phases[0].targets[0].value", json!(5), "unreachable_stop"),
         (gaggimate(), "phases[0].pump.flow", json!(-1), "nothing_to_hold"),
         (gaggimate(), "phases[0].valve", json!(0), "valve_closed"),
+        (gaggimate(), "label", json!("Opens on its stop"), "trapped_pressure"),
+        (gaggimate(), "phases[1].targets[0].value", json!(0), "zero_weight_stop"),
         (gaggimate(), "phases[1].pump.pressure", json!(0), "no_pressure_limit"),
         (gaggimate(), "phases[1].transition.duration", json!(31), "ramp_cut_short"),
         (gaggimate(), "phases[1].target", json!([]), "unknown_field"),
@@ -146,8 +152,9 @@ fn what_is_unwise_is_a_warning() {
             "{name}: {checked:?}"
         );
     }
-    let held = with(gaggimate(), "phases[1].pump.flow", json!(-1));
-    for sound in [gaggimate(), gaggiuino(), held, with(standard, "phases[1].duration", json!(10))] {
+    let held = with(timed_fill(), "phases[1].pump.flow", json!(-1));
+    let standard = with(timed_fill(), "type", json!("standard"));
+    for sound in [timed_fill(), gaggiuino(), held, with(standard, "phases[1].duration", json!(10))] {
         let checked = check(&sound);
         assert!(checked.errors.is_empty() && checked.warnings.is_empty(), "{checked:?}");
     }
@@ -155,10 +162,19 @@ fn what_is_unwise_is_a_warning() {
 
 #[test]
 fn the_setup_is_held_against_the_profile() {
-    let on = |figure| ProfileValidator::check(gaggimate().to_string().into(), vec![figure]).unwrap().remove(0);
+    let on = |figure| ProfileValidator::check(timed_fill().to_string().into(), vec![figure]).unwrap().remove(0);
     assert_eq!(fields(&on(Figure::new("scale_connected", false)).warnings), ["phases[1].targets[0].value"]);
     assert_eq!(on(Figure::new("pressure_sensor", false)).warnings[0].name, "needs_pressure_sensor");
     assert_eq!(on(Figure::new("machine", "gaggiuino")).errors[0].name, "wrong_machine");
+}
+
+#[test]
+fn a_hold_that_is_not_adaptive_is_told_by_its_real_value() {
+    let held = with(timed_fill(), "phases[1].pump", json!({ "target": "pressure", "pressure": -1, "flow": 0 }));
+    assert!(check(&held).explanation[2].contains("the pressure measured at its start"));
+    let checked = check(&with(held, "phases[1].transition.adaptive", json!(false)));
+    assert!(checked.explanation[2].contains("4 bar (as set for the phase before)"), "the fill's limit: {checked:?}");
+    assert_eq!(checked.warnings[0].name, "holds_setting");
 }
 
 #[test]

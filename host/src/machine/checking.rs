@@ -31,7 +31,7 @@ pub fn label(given: &Field, mark: &str) -> Checked<String> {
 
 pub struct Field<'a> {
     pub value: &'a Value,
-    path: String,
+    pub path: String,
 }
 
 impl<'a> Field<'a> {
@@ -83,17 +83,19 @@ pub struct Ledger<'a> {
     stored: Option<&'a Value>,
     clamps: Vec<Clamp>,
     dropped: Vec<String>,
+    pub mended: Vec<String>,
     cautions: Vec<String>,
 }
 
 impl<'a> Ledger<'a> {
     pub fn new(limits: Limits, stored: Option<&'a Value>) -> Self {
-        Self { limits, stored, clamps: Vec::new(), dropped: Vec::new(), cautions: Vec::new() }
+        Self { limits, stored, clamps: Vec::new(), dropped: Vec::new(), mended: Vec::new(), cautions: Vec::new() }
     }
 
     pub fn passed(self, mut document: Value, label: String) -> SafeProfile {
         make_storable(&mut document);
-        SafeProfile { document, label, clamps: self.clamps, dropped: self.dropped, cautions: self.cautions }
+        let Self { clamps, dropped, mended, cautions, .. } = self;
+        SafeProfile { document, label, clamps, dropped, mended, cautions }
     }
 
     /// The value for `limit` in a phase that pumps with nothing to bound its pressure. Many real profiles do

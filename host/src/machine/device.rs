@@ -1,12 +1,14 @@
 //! What the host needs of any espresso machine. There is no operation here that makes one move.
 
+use std::time::Instant;
+
 use futures_util::future::BoxFuture;
 use serde_json::{Map, Value};
 
 use super::Outcome;
 use super::config::Limits;
 use crate::contract::figures::{self, Figure};
-use crate::contract::machines::{Clamp, Machine, ProbeStep};
+use crate::contract::machines::{Clamp, Machine, MachineError, ProbeStep};
 
 pub type Pending<'a, T> = BoxFuture<'a, Outcome<T>>;
 
@@ -28,6 +30,8 @@ pub struct SafeProfile {
     pub label: String,
     pub clamps: Vec<Clamp>,
     pub dropped: Vec<String>,
+    /// A sentence for each thing that was left out because the firmware misreads it.
+    pub mended: Vec<String>,
     pub cautions: Vec<String>,
 }
 
@@ -41,7 +45,46 @@ pub struct Rules<'a> {
 pub struct Status {
     pub shot_running: bool,
     pub selected_profile: Option<String>,
+    /// Those of the next shot, as far as the machine tells them.
+    pub targets: Targets,
     pub readings: Vec<Figure>,
+}
+
+/// What a person can change on a machine's display without saving it.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Targets {
+    pub temperature_c: Option<f64>,
+    pub weight_g: Option<f64>,
+    /// Of all phases together.
+    pub duration_s: Option<f64>,
+}
+
+impl MachineError {
+    /// A failure of the machine or the link with other words. A refusal stays as it is.
+    pub fn worded(self, words: impl FnOnce(&str) -> String) -> Self {
+        match self {
+            Self::Unreachable(why) => Self::Unreachable(words(&why)),
+            Self::Timeout(why) => Self::Timeout(words(&why)),
+            Self::Interrupted(why) => Self::Interrupted(words(&why)),
+            Self::Device(why) => Self::Device(words(&why)),
+            refusal => refusal,
+        }
+    }
+}
+
+/// For a failure to read a write back.
+pub fn unconfirmed(error: MachineError) -> MachineError {
+    MachineError::Timeout(format!("The change was sent, but is NOT confirmed. {}", error.message()))
+}
+
+/// For a write that was answered and not made. `change` completes "it did not".
+pub fn not_done(change: &str) -> MachineError {
+    MachineError::Device(format!("The machine answered, but it did not {change}. Its storage may be full."))
+}
+
+/// Without the tail that a machine's 32-bit numbers leave.
+pub fn hundredths(number: f64) -> f64 {
+    (number * 100.0).round() / 100.0
 }
 
 /// Leaves out those that the machine did not give.
@@ -61,10 +104,16 @@ pub trait Device: Send + Sync {
     fn describe(&self) -> Machine;
     fn probe(&self) -> BoxFuture<'_, Vec<ProbeStep>>;
 
-    /// The latest that the machine has said of itself.
-    fn status(&self) -> Pending<'_, Status>;
-    /// Waits, briefly, until `status` is newer than this call.
-    fn refresh_status(&self) -> Pending<'_, ()>;
+    /// What the machine has said of itself after `since`, and within the last second. Fails if it stays silent.
+    fn status_since(&self, since: Instant) -> Pending<'_, Status>;
+    fn status(&self) -> Pending<'_, Status> {
+        self.status_since(Instant::now() - std::time::Duration::from_secs(1))
+    }
+    fn refresh_status(&self) -> Pending<'_, ()> {
+        Box::pin(async { self.status_since(Instant::now()).await.map(drop) })
+    }
+    /// The firmware's version, if it tells it.
+    fn firmware(&self) -> BoxFuture<'_, Option<String>>;
 
     /// For a machine with no index: its shots are numbered from 1 to this, with gaps. `None` if it has an index.
     fn last_shot(&self) -> Pending<'_, Option<u32>>;
@@ -79,7 +128,19 @@ pub trait Device: Send + Sync {
     /// The last check. `stored` is the profile on the machine that `document` was made from.
     fn make_safe(&self, document: &Value, stored: Option<&Value>, rules: &Rules) -> Outcome<SafeProfile>;
     fn profiles(&self) -> Pending<'_, Vec<StoredProfile>>;
-    fn save_profile<'a>(&'a self, id: &'a str, profile: &'a SafeProfile, is_new: bool) -> Pending<'a, StoredProfile>;
+    fn targets_of(&self, document: &Value) -> Targets;
+    /// The profile as it runs once `targets` are dialled on the display.
+    fn dialled(&self, document: &Value, targets: Targets) -> Value;
+    /// After a restart it is back on its boot profile, whatever was selected.
+    fn forgets_selection(&self) -> bool;
+
+    // Each of these three succeeds only once the machine has been asked again, and shows the change.
+    fn save_profile<'a>(
+        &'a self,
+        id: &'a str,
+        profile: &'a SafeProfile,
+        replaced: Option<&'a StoredProfile>,
+    ) -> Pending<'a, StoredProfile>;
     fn select_profile<'a>(&'a self, id: &'a str) -> Pending<'a, ()>;
     fn delete_profile<'a>(&'a self, id: &'a str) -> Pending<'a, ()>;
 

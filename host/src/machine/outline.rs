@@ -13,15 +13,15 @@ pub struct Part {
     pub settings: Vec<(&'static str, String)>,
 }
 
-/// `whole`, then a part for each of the document's phases.
+/// `whole`, then a part for each of the document's phases. `phase` is given each with its index.
 pub fn parts(
     document: &Value,
     whole: Vec<(&'static str, String)>,
-    phase: fn(&Value) -> Vec<(&'static str, String)>,
+    phase: impl Fn(usize, &Value) -> Vec<(&'static str, String)>,
 ) -> Vec<Part> {
-    let phases = document["phases"].as_array().into_iter().flatten().zip(1..).map(|(value, place)| {
+    let phases = document["phases"].as_array().into_iter().flatten().enumerate().map(|(index, value)| {
         let name = quoted(value["name"].as_str().unwrap_or_default());
-        Part { title: format!("Phase {place} {name}").trim_end().to_owned(), settings: phase(value) }
+        Part { title: format!("Phase {} {name}", index + 1).trim_end().to_owned(), settings: phase(index, value) }
     });
     [Part { title: "Profile".into(), settings: whole }].into_iter().chain(phases).collect()
 }

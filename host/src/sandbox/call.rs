@@ -32,7 +32,7 @@ impl Call {
     }
 
     /// A replacement that imports an interface reaches the built-ins alone, so calls cannot go round.
-    pub(super) fn on_behalf_of(&self, guest: &Guest) -> Self {
+    pub fn on_behalf_of(&self, guest: &Guest) -> Self {
         let is_pure = guest.component.description.pure_exports().next().is_some();
         let catalog = if is_pure { self.host.components.built_in() } else { self.catalog.clone() };
         Self { catalog, caller_deadline: Some(guest.deadline), ..self.clone() }

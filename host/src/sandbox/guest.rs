@@ -11,6 +11,7 @@ use super::log::GuestLog;
 use super::wasi::Wasi;
 use crate::capabilities::documents;
 use crate::components::Component;
+use crate::machine::profiles::Visit;
 use crate::store::Write;
 
 /// Over all of an instance's memories and tables.
@@ -28,6 +29,7 @@ pub struct Guest {
     pub call: Call,
     pub component: Arc<Component>,
     pub documents: documents::Session,
+    pub visit: Arc<Visit>,
     pub roaster_commands: usize,
     pub(super) deadline: Instant,
     pub(super) log: GuestLog,
@@ -40,6 +42,7 @@ impl Guest {
         let guest = Self {
             log: GuestLog::new(&component.name),
             documents: documents::Session::default(),
+            visit: Arc::new(Visit::begin()),
             roaster_commands: 0,
             deadline: Instant::now(),
             wasi: None,

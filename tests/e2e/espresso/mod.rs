@@ -3,8 +3,13 @@
 mod analyze;
 #[cfg(unix)]
 mod approval;
+mod confirmed;
 mod connection;
+#[cfg(unix)]
+mod dialled;
 mod elicitation;
+#[cfg(unix)]
+mod equipment;
 mod firmware;
 mod gaggiuino;
 mod limits;
@@ -12,4 +17,5 @@ mod notes;
 mod profiles;
 pub mod rig;
 mod simulator;
+mod status;
 mod versions;

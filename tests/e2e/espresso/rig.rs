@@ -26,6 +26,10 @@ impl Rig {
         Self::simulating("GAGGIMATE", &[&["gaggimate", "--status-ms", "10"], options].concat())
     }
 
+    pub fn with_status_every(milliseconds: u32) -> Self {
+        Self::simulating("GAGGIMATE", &["gaggimate", "--status-ms", &milliseconds.to_string()])
+    }
+
     /// Its history has shots 1, 2, 4, 5 and 6, and its profiles are 1 (selected), 2 and 3.
     pub fn gaggiuino(options: &[&str]) -> Self {
         Self::simulating("GAGGIUINO", &[&["gaggiuino"], options].concat()).with("GAGGIMATE_HOST", "")
@@ -121,6 +125,14 @@ pub fn new_profile(name: &str) -> Value {
 #[track_caller]
 pub fn create(server: &mut Mcp, name: &str) -> Value {
     server.call("manage_profile", new_profile(name))["profile"]["id"].take()
+}
+
+/// Adds a coffee to the journal, and asks for its first recipe.
+#[track_caller]
+pub fn start_coffee(server: &mut Mcp, roast_level: &str) -> Value {
+    let coffee = json!({"action": "create", "roaster": "Home", "coffee_name": roast_level, "roast_level": roast_level});
+    let file = server.call("manage_coffee", coffee)["filename"].take();
+    server.call("start_coffee", json!({"coffee": file}))
 }
 
 #[track_caller]

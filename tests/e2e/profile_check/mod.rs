@@ -18,7 +18,7 @@ fn profile(command: &str, contents: &str, flags: &[&str]) -> Ran {
 #[test]
 fn a_sound_profile_is_explained() {
     let report = profile("check", &format!("\u{feff}{:#}\r\n", classic()), &[]).ok().stdout;
-    assert!(report.starts_with("Classic 9 Bar: valid\n") && report.contains("Phase 2 \"Extract\": 9 bar"), "{report}");
+    assert!(report.starts_with("Classic 9 Bar: valid\n") && report.contains("Phase 3 \"Extract\": 9 bar"), "{report}");
     assert!(!report.contains("warning"), "{report}");
 }
 
@@ -48,7 +48,7 @@ fn a_decent_profile_is_refused_by_name() {
 #[test]
 fn a_conversion_prints_a_valid_profile_and_its_losses_apart() {
     let ran = profile("convert", &classic().to_string(), &[]).ok();
-    assert_eq!(ran.json()["phases"][1]["stopConditions"], json!({ "time": 40000, "weight": 36 }));
+    assert_eq!(ran.json()["phases"][2]["stopConditions"], json!({ "time": 40000, "weight": 36 }));
     assert!(ran.stderr.contains("not carried over at description"), "{ran:?}");
     assert_eq!(profile("check", &ran.stdout, &["--json"]).ok().json()["profiles"][0]["machine"], "gaggiuino");
 }

@@ -14,7 +14,7 @@ use crate::reply::sentence;
 pub fn for_start(advice: &Advice, contact: &mut Contact) -> Option<Value> {
     let liked = advice.figures.text("profile_name").and_then(|label| on_machine(None, label, contact));
     let start = liked.map(Start::Profile).or_else(|| template(advice))?;
-    Some(make(advice, start, advice.figures.number("yield_g"), contact))
+    Some(make(proposal(advice, start), contact))
 }
 
 /// `None` for a change that a person makes by hand.
@@ -23,12 +23,15 @@ pub fn for_change(advice: &Advice, shot: &Record, contact: &mut Contact) -> Opti
         // One change: the new profile stops at the weight of the old.
         "profile" => {
             let yield_g = shot.detail("target_weight_g").as_f64().or(shot.yield_g().map(f64::round));
-            Some(make(advice, template(advice)?, yield_g, contact))
+            Some(make(Proposal { yield_g, ..proposal(advice, template(advice)?) }, contact))
         }
         "temperature" | "yield" | "time_limit" => {
             let label = shot.detail("profile_name").as_str().unwrap_or_default();
             Some(match on_machine(shot.detail("profile_id").as_str(), label, contact) {
-                Some(id) => make(advice, Start::Profile(id), advice.figures.number("yield_g"), contact),
+                Some(id) => {
+                    let last_yield_g = shot.yield_g().filter(|_| advice.change == "yield");
+                    make(Proposal { last_yield_g, ..proposal(advice, Start::Profile(id)) }, contact)
+                }
                 None if contact.is_silent() => not_made(OFFLINE.into()),
                 None => not_made(format!("The machine no longer has the profile '{label}'.")),
             })
@@ -49,14 +52,26 @@ fn on_machine(id: Option<&str>, label: &str, contact: &mut Contact) -> Option<St
     by_id.or_else(|| profiles.iter().find(|profile| profile.label == label)).map(|profile| profile.id.clone())
 }
 
+fn proposal<'a>(advice: &Advice, start: Start<'a>) -> Proposal<'a> {
+    let [temperature_c, yield_g, longer_s] =
+        ["temperature_c", "yield_g", "longer_s"].map(|name| advice.figures.number(name));
+    Proposal {
+        start,
+        label: None,
+        temperature_c,
+        yield_g,
+        last_yield_g: None,
+        longer_s,
+        reason: advice.summary.clone(),
+    }
+}
+
 /// The advice stands even where no draft can be made.
-fn make(advice: &Advice, start: Start, yield_g: Option<f64>, contact: &Contact) -> Value {
+fn make(proposal: Proposal, contact: &Contact) -> Value {
     if contact.is_silent() {
         return not_made(OFFLINE.into());
     }
-    let (temperature_c, longer_s) = (advice.figures.number("temperature_c"), advice.figures.number("longer_s"));
-    propose(Proposal { start, label: None, temperature_c, yield_g, longer_s, reason: advice.summary.clone() })
-        .unwrap_or_else(|failure| not_made(sentence(failure)))
+    propose(proposal).unwrap_or_else(|failure| not_made(sentence(failure)))
 }
 
 fn not_made(why: String) -> Value {

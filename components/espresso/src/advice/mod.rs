@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use crate::beans::{self, Beans};
 use crate::bindings::dial_in_advice::{Advice, AdviceError, Basis, Confidence, Evidence};
 use crate::bindings::library::{Bag, Filter};
-use crate::bindings::{dial_in, library_read, library_write};
+use crate::bindings::{dial_in, library_read, library_write, machine_read};
 use crate::contact::Contact;
 use crate::history::CATCH_UP;
 use crate::record::Row;
@@ -37,6 +37,8 @@ pub fn start_coffee(arguments: &Arguments) -> Outcome {
     let (mut contact, beans) = (Contact::default(), Beans::default());
     contact.catch_up(CATCH_UP)?;
     library_read::analyse()?;
+    let readings = contact.ask(machine_read::status).ok().flatten().unwrap_or_default();
+    figures.extend(readings.into_iter().filter(|reading| reading.name == "pressure_sensor"));
     let advice = dial_in::start(&figures, &findings, &past::history(None, &beans)?)?;
     library_write::choose_bag(&Bag { coffee: coffee.id().into(), number: chosen.unwrap_or(0) })?;
     let draft = wants_draft.then(|| draft::for_start(&advice, &mut contact)).flatten();

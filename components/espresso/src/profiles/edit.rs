@@ -4,7 +4,7 @@ use demitasse_sdk::tool::{Arguments, Failure};
 use serde_json::{Value, json};
 
 use super::format::Format;
-use super::weight::{final_weight, set_final_weight, weight};
+use super::weight::{final_weight, pour_more, set_final_weight, weight};
 use crate::reply::Result;
 
 pub struct Edit {
@@ -15,6 +15,8 @@ pub struct Edit {
     /// In the machine's format.
     pub phases: Option<Value>,
     pub final_weight: Option<f64>,
+    /// For a profile that no weight ends: how many times as much it is to pour.
+    pub pour_factor: Option<f64>,
     pub longer_s: Option<f64>,
     /// What was asked for that this machine has no place for.
     pub losses: Vec<String>,
@@ -30,6 +32,7 @@ impl Edit {
             temperature,
             phases: None,
             final_weight: None,
+            pour_factor: None,
             longer_s: None,
             losses: Vec::new(),
         })
@@ -56,10 +59,6 @@ impl Edit {
         Ok(edit)
     }
 
-    pub fn adopt_template(&mut self, template: Value) -> Result<Value> {
-        self.format.adopt(template, Format::Gaggimate, &mut self.losses)
-    }
-
     pub fn is_empty(&self) -> bool {
         let texts = self.label.is_none() && self.description.is_none() && self.losses.is_empty();
         texts && self.temperature.is_none() && self.phases.is_none()
@@ -84,6 +83,9 @@ impl Edit {
         }
         if let Some(grams) = self.final_weight {
             set_final_weight(&mut profile, self.format, grams);
+        }
+        if let Some(factor) = self.pour_factor {
+            pour_more(&mut profile, factor);
         }
         if let Some(seconds) = self.longer_s {
             lengthen(&mut profile, seconds);

@@ -2,6 +2,7 @@
 
 mod drafts;
 mod edit;
+mod equipment;
 mod find;
 mod format;
 mod save;
@@ -19,11 +20,14 @@ use crate::bindings::machines::{Draft, Profile, ProfileChange, ProfileOutcome};
 use crate::bindings::{machine_read, profile_write};
 use crate::reply::{Result, add_any, parsed, success};
 use find::Wanted;
-use format::Format;
+pub use format::Format;
+pub use weight::set_final_weight;
 
 const ACTIONS: [&str; 8] = ["list", "get", "create", "update", "delete", "select", "history", "undo"];
 
 const NAMES_ONLY: &str = "This firmware tells only the profiles' names. They can be selected, not read or changed.";
+const NONE_LISTED: &str =
+    "If the machine does have profiles, it has run out of file handles. Restarting it mends that.";
 
 #[derive(Serialize)]
 struct Done {
@@ -68,12 +72,12 @@ fn list() -> Result<Value> {
     let profiles = machine_read::profiles()?;
     let documents: Vec<_> = profiles.iter().map(|profile| parsed(&profile.document)).collect();
     let mut reply = json!({"profiles": documents, "count": profiles.len()});
-    if !documents.is_empty() && documents.iter().all(is_name_only) {
-        reply["message"] = NAMES_ONLY.into();
+    if documents.iter().all(is_name_only) {
+        reply["message"] = if documents.is_empty() { NONE_LISTED } else { NAMES_ONLY }.into();
         return Ok(reply);
     }
     let faulty = |profile: &Profile| {
-        let errors = match save::check(&profile.document, Vec::new()) {
+        let errors = match save::check(&profile.document) {
             Ok(checked) => checked.errors.iter().map(save::sentence).collect(),
             Err(reason) => vec![reason],
         };
@@ -88,7 +92,7 @@ fn get(arguments: &Arguments, wanted: &Wanted) -> Result<Value> {
         (Some(number), _) => versions::get(wanted, number),
         (None, Some(template)) if wanted.is_any() => {
             let mut losses = Vec::new();
-            let mut reply = json!({"profile": Format::of_machine()?.adopt(template, Format::Gaggimate, &mut losses)?});
+            let mut reply = json!({"profile": template.in_format(Format::of_machine()?, &mut losses)?});
             add_any(&mut reply, "not_carried_over", losses);
             Ok(reply)
         }
@@ -97,10 +101,12 @@ fn get(arguments: &Arguments, wanted: &Wanted) -> Result<Value> {
 }
 
 fn select(wanted: &Wanted, preview: bool) -> Result<Value> {
-    let ProfileOutcome { profile: Profile { id, label, .. }, draft, .. } =
+    let ProfileOutcome { profile: Profile { id, label, .. }, draft, cautions, .. } =
         change(&ProfileChange::Select(wanted.on_machine()?.id), preview)?;
     let message = format!("'{label}' {} selected.", if preview { "would be" } else { "is" });
-    Ok(draft.map_or_else(|| json!({"profile_id": id, "profile_name": label, "message": message}), waiting))
+    let mut reply = draft.map_or_else(|| json!({"profile_id": id, "profile_name": label, "message": message}), waiting);
+    add_any(&mut reply, "warnings", cautions);
+    Ok(reply)
 }
 
 fn delete(arguments: &Arguments, wanted: &Wanted, preview: bool) -> Result<Value> {

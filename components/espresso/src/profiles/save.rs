@@ -1,6 +1,5 @@
 //! Creating and updating: the validator explains, then the host decides.
 
-use demitasse_sdk::contract::figures::Figure;
 use demitasse_sdk::tool::{Arguments, Failure};
 use serde_json::{Value, json};
 
@@ -9,7 +8,7 @@ use super::find::Wanted;
 use super::{drafts, templates};
 use crate::bindings::machines::{Clamp, MachineError, Profile, ProfileChange, ProfileOutcome, ProfileSave};
 use crate::bindings::profile_reports::{CheckedProfile, Problem, ProfileError};
-use crate::bindings::{machine_read, profile_validator};
+use crate::bindings::profile_validator;
 use crate::reply::{Result, add_any, parsed};
 
 /// Each lost race means that another update landed, so this many can come at once.
@@ -19,15 +18,17 @@ pub type Sent = std::result::Result<ProfileOutcome, MachineError>;
 
 pub fn create(arguments: &Arguments, wanted: Wanted, preview: bool) -> Result<Value> {
     let mut edit = Edit::read(arguments, wanted.name)?;
-    let start = match templates::named(arguments)? {
-        Some(template) => edit.adopt_template(template)?,
-        None if edit.label.is_some() && edit.temperature.is_some() && edit.phases.is_some() => edit.format.blank(),
+    let profile = match templates::named(arguments)? {
+        Some(template) => template.for_machine(&mut edit)?,
+        None if edit.label.is_some() && edit.temperature.is_some() && edit.phases.is_some() => {
+            edit.applied_to(edit.format.blank())
+        }
         None => {
             let message = "create needs a template, or all of profile_name, temperature and phases.";
             return Err(Failure::invalid_input(message, "Call again with them."));
         }
     };
-    let document = validated(edit.applied_to(start))?;
+    let document = validated(profile)?;
     let mut reply = reply(send(ProfileSave { id: None, document, based_on: None, undo: false }, preview)?, preview);
     add_any(&mut reply, "not_carried_over", edit.losses);
     Ok(reply)
@@ -52,12 +53,18 @@ pub fn update(arguments: &Arguments, wanted: &Wanted, preview: bool) -> Result<V
     Ok(reply)
 }
 
-/// Sends `profile` with the edit made, and makes it again on a newer state if the host has one.
+/// Sends `profile` with the edit made, and makes it again on a newer state if the host has one: after another
+/// update, in the assistant's copy, or with what is dialled on the display.
 pub fn edited(profile: &Profile, edit: &Edit, send: impl Fn(ProfileSave) -> Sent) -> Result<ProfileOutcome> {
     let (mut base, mut attempts) = (profile.clone(), 1);
     loop {
-        let document = validated(edit.applied_to(super::with_phases(&base)?))?;
-        match send(ProfileSave { id: Some(base.id), document, based_on: Some(base.document), undo: false }) {
+        let mut start = super::with_phases(&base)?;
+        // A person's profile that has the mark already would share its label with the assistant's copy.
+        if !base.by_assistant && base.name != base.label.trim() {
+            start[edit.format.label_key()] = format!("{} 2", base.name).into();
+        }
+        let document = validated(edit.applied_to(start))?;
+        match send(ProfileSave { id: Some(profile.id.clone()), document, based_on: Some(base.document), undo: false }) {
             Err(MachineError::Changed(newer)) if attempts < MOST_ATTEMPTS => (base, attempts) = (newer, attempts + 1),
             outcome => return Ok(outcome?),
         }
@@ -90,14 +97,15 @@ pub fn reply(outcome: ProfileOutcome, preview: bool) -> Value {
         (None, None) => {}
     }
     add_any(&mut reply, "clamped", clamps.into_iter().map(clamp));
-    let mut warnings: Vec<_> =
-        dropped.iter().map(|field| format!("{field} is not a known field and was left out.")).chain(cautions).collect();
-    if let Ok(checked) = check(&profile.document, machine_read::status().unwrap_or_default()) {
-        warnings.extend(checked.warnings.iter().map(sentence));
-        add_any(&mut reply, "explanation", checked.explanation.into_iter().filter(|_| preview));
+    if preview && let Ok(checked) = check(&profile.document) {
+        add_any(&mut reply, "explanation", checked.explanation);
     }
-    add_any(&mut reply, "warnings", warnings);
+    add_any(&mut reply, "warnings", warnings(&dropped, cautions));
     reply
+}
+
+pub fn warnings(dropped: &[String], cautions: Vec<String>) -> Vec<String> {
+    dropped.iter().map(|field| format!("{field} is not a known field and was left out.")).chain(cautions).collect()
 }
 
 pub fn clamp(Clamp { field, requested, applied, mut reason }: Clamp) -> Value {
@@ -123,16 +131,15 @@ pub fn validated(mut profile: Value) -> Result<String> {
         fields.shift_remove("id");
     }
     let document = profile.to_string();
-    let errors = match check(&document, Vec::new()) {
+    let errors = match check(&document) {
         Ok(checked) => checked.errors.iter().filter(|error| error.name != "out_of_range").map(sentence).collect(),
         Err(reason) => vec![reason],
     };
     if errors.is_empty() { Ok(document) } else { Err(MachineError::Invalid(errors.join(" ")).into()) }
 }
 
-/// `setup` is what is known of the machine.
-pub fn check(document: &str, setup: Vec<Figure>) -> std::result::Result<CheckedProfile, String> {
-    let checked = profile_validator::check(document.as_bytes(), &setup).map_err(reason)?;
+pub fn check(document: &str) -> std::result::Result<CheckedProfile, String> {
+    let checked = profile_validator::check(document.as_bytes(), &[]).map_err(reason)?;
     checked.into_iter().next().ok_or_else(|| "The validator found no profile.".into())
 }
 

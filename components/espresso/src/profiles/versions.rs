@@ -43,7 +43,7 @@ pub fn undo(arguments: &Arguments, wanted: &Wanted, preview: bool) -> Result<Val
         None => previous(&versions, current)?,
     };
     let is_step_back = number.is_none();
-    let based_on = current.map(|current| current.document.clone());
+    let based_on = current.filter(|_| is_step_back).map(|current| current.document.clone());
     let save = ProfileSave { id: Some(id), document: target.profile.document.clone(), based_on, undo: is_step_back };
     let mut reply = save::reply(save::send(save, preview)?, preview);
     reply["restored_version"] = target.number.into();
@@ -71,7 +71,7 @@ fn previous<'a>(versions: &'a [ProfileVersion], current: Option<&Profile>) -> Re
     let differs =
         |version: &ProfileVersion, from: &Profile| !differences(&version.profile.document, &from.document).is_empty();
     let mut trail: Vec<&ProfileVersion> = Vec::new();
-    for version in versions {
+    for version in versions.iter().filter(|version| version.action != "original") {
         let returned_to = trail.iter().rposition(|step| version.action == "undo" && !differs(step, &version.profile));
         match returned_to {
             Some(step) => trail.truncate(step + 1),

@@ -25,6 +25,16 @@ pub fn set_final_weight(profile: &mut Value, format: Format, grams: f64) {
     }
 }
 
+/// For a GaggiMate with no scale: stretches the last phase's stop on water pumped or, without one, its time.
+pub fn pour_more(profile: &mut Value, factor: f64) {
+    let Some(last) = profile["phases"].as_array_mut().and_then(|phases| phases.last_mut()) else { return };
+    let by_water = last["targets"].as_array().and_then(|stops| stops.iter().position(|stop| stop["type"] == "pumped"));
+    let place = by_water.map_or_else(|| "/duration".into(), |stop| format!("/targets/{stop}/value"));
+    if let Some(end) = last.pointer_mut(&place) {
+        *end = end.as_f64().map(|amount| (amount * factor * 10.0).round() / 10.0).into();
+    }
+}
+
 fn add_stop(profile: &mut Value, format: Format, grams: f64) {
     if format == Format::Gaggiuino {
         if !profile["globalStopConditions"].is_object() {

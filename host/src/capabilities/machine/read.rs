@@ -24,7 +24,11 @@ impl machine_read::Host for Guest {
     }
 
     fn status(&mut self) -> Answer<Vec<Figure>> {
-        self.ask_machine(async { Ok(device(&self.call.host)?.status().await?.readings) })
+        self.ask_machine(async { Ok(self.visit.status(&self.call.host).await?.readings) })
+    }
+
+    fn firmware(&mut self) -> wasmtime::Result<Option<String>> {
+        self.wait_for(async { device(&self.call.host).ok()?.firmware().await })
     }
 
     fn shot_index(&mut self) -> Answer<Option<Vec<u8>>> {
@@ -36,7 +40,7 @@ impl machine_read::Host for Guest {
     }
 
     fn profiles(&mut self) -> Answer<Vec<Profile>> {
-        self.ask_machine(profiles::list(&self.call.host))
+        self.ask_machine(profiles::list(&self.call.host, &self.visit))
     }
 
     fn profile_versions(&mut self, id: Option<String>) -> Answer<Vec<ProfileVersion>> {

@@ -1,4 +1,4 @@
-//! Profile changes that wait for a person. Components can [`propose`]; only front doors can [`approve`].
+//! Profile changes that wait for a person. Components can [`plan`] and [`propose`] them; only front doors can [`approve`].
 
 mod book;
 mod proposal;
@@ -10,7 +10,7 @@ pub use book::Book;
 
 use super::config::Target;
 use super::outline::quoted;
-use super::profiles;
+use super::profiles::{self, Plan, Step, Visit};
 use super::{Author, Outcome, device, misconfigured, storage, take_turn, try_turn};
 use crate::contract::machines::{self, MachineError, ProfileChange, ProfileOutcome};
 use crate::host::Host;
@@ -27,6 +27,7 @@ pub struct Draft {
     pub created: String,
     pub title: String,
     pub changes: Vec<String>,
+    pub warnings: Vec<String>,
     /// The proposer's words, which nobody has checked.
     pub reason: String,
     pub component: String,
@@ -40,6 +41,7 @@ impl Draft {
     pub fn text(&self) -> String {
         let mut lines = vec![format!("Draft {}: {}, on {}.", self.id, self.title, self.machine)];
         lines.extend(self.changes.iter().map(|change| format!("- {change}")));
+        lines.extend(self.warnings.iter().map(|warning| format!("Warning: {warning}")));
         lines.extend(
             (!self.reason.is_empty()).then(|| format!("The reason that {} gives: {:?}", self.component, self.reason)),
         );
@@ -55,15 +57,21 @@ pub struct Token {
     content: [u8; 32],
 }
 
-pub async fn propose(
+/// The first step of a proposal. With `select`, a saved profile is also selected on approval.
+pub async fn plan(host: &Host, visit: &Visit, author: &Author, change: &ProfileChange, select: bool) -> Outcome<Plan> {
+    let refused = |error: &MachineError| profiles::audit_failure(host, author, change, error);
+    profiles::plan(host, visit, change, select).await.inspect_err(refused)
+}
+
+/// Keeps what [`plan`] made of `change` as a draft.
+pub fn propose(
     host: &Host,
     author: &Author,
     change: &ProfileChange,
+    plan: Plan,
     select: bool,
     reason: &str,
 ) -> Outcome<ProfileOutcome> {
-    let refused = |error: &MachineError| profiles::audit_failure(host, author, change, error);
-    let plan = profiles::plan(host, change).await.inspect_err(refused)?;
     let target = Target::of(&host.settings, &device(host)?.describe()).map_err(misconfigured)?;
     let Some(proposal) = Proposal::of(target, change, &plan, select) else {
         return Ok(ProfileOutcome { changed: false, ..plan.into_outcome(host) });
@@ -134,7 +142,10 @@ async fn deliver(host: &Host, token: Token, person: &Author) -> Outcome<String> 
         _ => return Err(MachineError::Refused(format!("Draft {id} was discarded. Ask for a new draft."))),
     }
     let (status, outcome) = match send(host, &proposal, person).await {
-        Ok(Sent::Done) => ("approved", Ok(format!("Approved and done: {}.", proposal.title()))),
+        Ok(Sent::Done { side_effects }) => {
+            let done = format!("Approved and done: {}.", proposal.title());
+            ("approved", Ok([vec![done], side_effects].concat().join(" ")))
+        }
         Ok(Sent::Outdated) => ("outdated", Err(outdated())),
         Err(error) => ("waiting", Err(error)),
     };
@@ -143,15 +154,17 @@ async fn deliver(host: &Host, token: Token, person: &Author) -> Outcome<String> 
 }
 
 enum Sent {
-    Done,
+    Done { side_effects: Vec<String> },
     Outdated,
 }
 
 async fn send(host: &Host, proposal: &Proposal, person: &Author) -> Outcome<Sent> {
-    super::device_for(host, &proposal.target)?.refresh_status().await?;
-    let change = proposal.change();
-    let plan = match (profiles::plan(host, &change).await, &change) {
-        (Err(MachineError::ProfileNotFound(_)), ProfileChange::Delete(_)) => return Ok(Sent::Done),
+    super::device_for(host, &proposal.target)?;
+    let (change, visit) = (proposal.change(), Visit::begin());
+    let plan = match (profiles::plan(host, &visit, &change, proposal.selects_after_saving()).await, &change) {
+        (Err(MachineError::ProfileNotFound(_)), ProfileChange::Delete(_)) => {
+            return Ok(Sent::Done { side_effects: Vec::new() });
+        }
         (Err(MachineError::ProfileNotFound(_)), _) => return Ok(Sent::Outdated),
         (plan, _) => plan?,
     };
@@ -162,14 +175,16 @@ async fn send(host: &Host, proposal: &Proposal, person: &Author) -> Outcome<Sent
         let message = "The draft was made under other limits or another mark. Approve it with the server's settings.";
         return Err(MachineError::Refused(message.into()));
     }
-    let saved = profiles::carry_out(host, plan).await?;
+    let saved = profiles::carry_out(host, &visit, plan).await?;
     profiles::audit_success(host, person, &change, &saved);
     if proposal.selects_after_saving() && !saved.profile.selected {
-        let select = ProfileChange::Select(saved.profile.id);
-        let selected = profiles::carry_out(host, profiles::plan(host, &select).await?).await?;
-        profiles::audit_success(host, person, &select, &selected);
+        let selected =
+            profiles::carry_out(host, &visit, Plan::on(&saved.profile, Step::Select)).await.map_err(|error| {
+                MachineError::Device(format!("The profile is saved, but NOT selected. {}", error.message()))
+            })?;
+        profiles::audit_success(host, person, &ProfileChange::Select(saved.profile.id), &selected);
     }
-    Ok(Sent::Done)
+    Ok(Sent::Done { side_effects: saved.side_effects })
 }
 
 fn person_at(door: &str) -> Author {
@@ -189,5 +204,16 @@ fn proposal(entry: &Entry) -> Outcome<Proposal> {
 fn shown(entry: Entry, proposal: &Proposal) -> Draft {
     let Entry { id, created, component, reason, status, failure, .. } = entry;
     let (title, changes, machine) = (proposal.title(), proposal.changes(), proposal.target.to_string());
-    Draft { id, status, created, title, changes, reason, component, machine, failure }
+    Draft {
+        id,
+        status,
+        created,
+        title,
+        changes,
+        warnings: proposal.warnings.clone(),
+        reason,
+        component,
+        machine,
+        failure,
+    }
 }

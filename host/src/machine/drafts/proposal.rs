@@ -16,6 +16,8 @@ pub struct Proposal {
     /// The profile that the change starts from, as it was on the machine.
     before: Option<Value>,
     action: Action,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -42,14 +44,15 @@ impl Proposal {
                 id: save.id.clone(),
                 document: safe.document.clone(),
                 undo: save.undo,
-                replaces: plan.replaced().is_some(),
+                replaces: plan.replaced.is_some(),
                 select,
             },
             (_, Step::Delete) => Action::Delete(id),
             (_, step) if (select || matches!(step, Step::Select)) && !plan.profile.selected => Action::Select(id),
             _ => return None,
         };
-        Some(Self { target, label: plan.profile.label.clone(), before: starting_point(plan), action })
+        let (label, warnings) = (plan.profile.label.clone(), plan.warnings());
+        Some(Self { target, label, before: starting_point(plan), action, warnings })
     }
 
     pub fn change(&self) -> ProfileChange {
@@ -78,7 +81,7 @@ impl Proposal {
     pub fn is_sent_by(&self, plan: &Plan) -> bool {
         match (&self.action, &plan.step) {
             (Action::Save { document, replaces, .. }, Step::Save { safe, .. }) => {
-                safe.document == *document && plan.replaced().is_some() == *replaces
+                safe.document == *document && plan.replaced.is_some() == *replaces
             }
             _ => plan.clamps.is_empty() && plan.profile.label == self.label,
         }

@@ -1,12 +1,14 @@
 //! A GaggiMate: shots over HTTP, everything else over its WebSocket.
 
+mod dial;
 mod request;
 mod safe_profile;
 mod socket;
 mod status;
 mod words;
+mod writes;
 
-use std::time::Duration;
+use std::time::Instant;
 
 use futures_util::future::BoxFuture;
 use serde_json::Value;
@@ -15,15 +17,12 @@ pub use words::outline;
 
 use super::Outcome;
 use super::config::Link;
-use super::device::{Device, Note, Pending, Rules, SafeProfile, Status, StoredProfile};
+use super::device::{Device, Note, Pending, Rules, SafeProfile, Status, StoredProfile, Targets};
 use super::http::Http;
 use super::pacing::{SharedRead, retrying};
 use crate::contract::machines::{Machine, MachineError, ProbeStep};
 use request::Request;
 use socket::Socket;
-
-/// Status comes every half second.
-const STATUS_PATIENCE: Duration = Duration::from_millis(1200);
 
 pub struct Gaggimate {
     link: Link,
@@ -91,12 +90,12 @@ impl Device for Gaggimate {
         Box::pin(self.http.probe(vec![("http", http), ("websocket", websocket)]))
     }
 
-    fn status(&self) -> Pending<'_, Status> {
-        Box::pin(retrying(|| self.socket.status(status::Merged::status)))
+    fn status_since(&self, since: Instant) -> Pending<'_, Status> {
+        Box::pin(retrying(move || self.socket.status(since)))
     }
 
-    fn refresh_status(&self) -> Pending<'_, ()> {
-        Box::pin(retrying(|| self.socket.next_status(STATUS_PATIENCE)))
+    fn firmware(&self) -> BoxFuture<'_, Option<String>> {
+        Box::pin(self.socket.firmware())
     }
 
     fn last_shot(&self) -> Pending<'_, Option<u32>> {
@@ -141,32 +140,33 @@ impl Device for Gaggimate {
         }))
     }
 
-    fn save_profile<'a>(&'a self, id: &'a str, profile: &'a SafeProfile, is_new: bool) -> Pending<'a, StoredProfile> {
-        Box::pin(async move {
-            let mut document = profile.document.clone();
-            document["id"] = id.into();
-            let mut saved =
-                self.read_profile(self.ask_for("profile", &Request::SaveProfile { profile: &document }).await?);
-            if saved.id.is_empty() {
-                return Err(senseless("profile"));
-            }
-            // Only favourites show on the machine's display. Its list may be full, which is no failure.
-            if is_new && saved.document["favorite"] != true {
-                let favourite = Request::FavouriteProfile { id: &saved.id };
-                if let Ok(Ok(_)) = tokio::time::timeout(STATUS_PATIENCE, self.socket.ask(&favourite)).await {
-                    saved.document["favorite"] = true.into();
-                }
-            }
-            Ok(saved)
-        })
+    fn targets_of(&self, document: &Value) -> Targets {
+        dial::targets_of(document)
+    }
+
+    fn dialled(&self, document: &Value, targets: Targets) -> Value {
+        dial::dialled(document, targets)
+    }
+
+    fn forgets_selection(&self) -> bool {
+        false
+    }
+
+    fn save_profile<'a>(
+        &'a self,
+        id: &'a str,
+        profile: &'a SafeProfile,
+        replaced: Option<&'a StoredProfile>,
+    ) -> Pending<'a, StoredProfile> {
+        Box::pin(self.save(id, profile, replaced))
     }
 
     fn select_profile<'a>(&'a self, id: &'a str) -> Pending<'a, ()> {
-        Box::pin(async move { self.socket.ask(&Request::SelectProfile { id }).await.map(drop) })
+        Box::pin(self.select(id))
     }
 
     fn delete_profile<'a>(&'a self, id: &'a str) -> Pending<'a, ()> {
-        Box::pin(async move { self.socket.ask(&Request::DeleteProfile { id }).await.map(drop) })
+        Box::pin(self.delete(id))
     }
 
     fn keeps_notes(&self) -> bool {

@@ -11,6 +11,8 @@ use crate::machine::device::Note;
 pub enum Request<'a> {
     #[serde(rename = "req:profiles:list")]
     ListProfiles,
+    #[serde(rename = "req:profiles:load")]
+    LoadProfile { id: &'a str },
     #[serde(rename = "req:profiles:save")]
     SaveProfile { profile: &'a Value },
     #[serde(rename = "req:profiles:select")]
@@ -23,6 +25,9 @@ pub enum Request<'a> {
     GetNotes { id: &'a str },
     #[serde(rename = "req:history:notes:save")]
     SaveNotes { id: &'a str, notes: &'a Note },
+    /// With any other field, this would change the channel of updates.
+    #[serde(rename = "req:ota-settings")]
+    Version,
 }
 
 #[derive(Serialize)]

@@ -42,20 +42,22 @@ impl Check<'_> {
     }
 
     fn phase(&mut self, given: &Field) -> Checked<Value> {
-        let kind = given.child("phase").text()?;
+        let (kind, pump) = (given.child("phase").text()?, self.pump(&given.child("pump"))?);
+        let holds = ["pressure", "flow"].iter().any(|quantity| pump[quantity].as_f64() == Some(HOLD));
         let mut phase = json!({
             "name": given.child("name").text()?,
             "phase": if kind == "preinfusion" { kind } else { "brew" },
             "valve": u8::from(given.child("valve").switch()?),
             "duration": self.0.bounded(&given.child("duration"), DURATION, &[])?,
             "temperature": self.0.bounded(&given.child("temperature").or(&json!(0)), self.0.limits.temperature, &[INHERIT])?,
-            "pump": self.pump(&given.child("pump"))?,
-            "transition": self.transition(&given.child("transition").or(&json!({})))?,
+            "pump": pump,
+            "transition": self.transition(&given.child("transition").or(&json!({})), holds)?,
         });
         let none = json!([]);
         let stops = given.child("targets").or(&none).items(0, MOST_STOPS)?;
+        let stops = stops.iter().filter_map(|stop| self.stop(stop).transpose()).collect::<Checked<Vec<_>>>()?;
         if !stops.is_empty() {
-            phase["targets"] = stops.iter().map(|stop| self.stop(stop)).collect::<Checked<_>>()?;
+            phase["targets"] = stops.into();
         }
         self.bound_pressure(&mut phase, given);
         self.0.finish(phase, given, &["targets"])
@@ -87,22 +89,23 @@ impl Check<'_> {
         self.0.finish(pump, given, &[])
     }
 
-    fn transition(&mut self, given: &Field) -> Checked<Value> {
+    /// A phase that `holds` a value is adaptive by default. Otherwise it would hold the previous phase's setting.
+    fn transition(&mut self, given: &Field, holds: bool) -> Checked<Value> {
         let (instant, time) = (json!("instant"), json!("time"));
         let over = given.child("target").or(&time).word(&["time", "volumetric", "pumped"])?;
         let length = if over == "time" { RAMP_TIME } else { AMOUNT };
         let mut transition = json!({
             "type": given.child("type").or(&instant).word(&["instant", "linear", "ease-in", "ease-out", "ease-in-out"])?,
             "duration": self.0.bounded(&given.child("duration").or(&json!(0)), length, &[])?,
-            "adaptive": given.child("adaptive").or(&json!(false)).switch()?,
+            "adaptive": given.child("adaptive").or(&json!(holds)).switch()?,
         });
-        if over != "time" {
+        if over != "time" && transition["type"] != instant {
             transition["target"] = over.into();
         }
         self.0.finish(transition, given, &["target"])
     }
 
-    fn stop(&mut self, given: &Field) -> Checked<Value> {
+    fn stop(&mut self, given: &Field) -> Checked<Option<Value>> {
         let kind = given.child("type").word(&["volumetric", "pressure", "flow", "pumped", "ratio"])?;
         let bounds = match kind {
             "pressure" => Bounds { least: 0.0, ..self.0.limits.pressure },
@@ -114,7 +117,14 @@ impl Check<'_> {
             "operator": given.child("operator").or(&json!("gte")).word(&["gte", "lte"])?,
             "value": self.0.bounded(&given.child("value"), bounds, &[])?,
         });
-        self.0.finish(stop, given, &[])
+        if kind == "volumetric" && stop["value"] == 0 {
+            self.0.mended.push(format!(
+                "{}, a weight stop of 0, is left out: firmware 1.8.1 would end the phase at once.",
+                given.path
+            ));
+            return Ok(None);
+        }
+        self.0.finish(stop, given, &[]).map(Some)
     }
 }
 

@@ -1,14 +1,15 @@
 //! The one WebSocket that all calls share. The firmware allows three, the person's browser included.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::{SinkExt, StreamExt};
 use serde_json::{Map, Value, json};
 use tokio::net::TcpStream;
-use tokio::sync::{Mutex, mpsc, oneshot, watch};
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::sync::{Mutex, OnceCell, mpsc, oneshot, watch};
+use tokio::time::{sleep_until, timeout};
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{Error, Message};
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
@@ -18,6 +19,7 @@ use super::status::Merged;
 use crate::contract::machines::MachineError;
 use crate::machine::Outcome;
 use crate::machine::config::Link;
+use crate::machine::device::Status;
 use crate::machine::http::link_error;
 use crate::machine::pacing::Gate;
 use crate::machine::text::{make_storable, storable};
@@ -26,12 +28,22 @@ use crate::simulators::network::SIMULATED_HEADER;
 /// The firmware's receive buffer holds 64 KiB.
 const REQUEST_LIMIT: usize = 60 << 10;
 const REPLY_LIMIT: usize = 4 << 20;
+/// Status comes every half second, so one that is older than this has been missed.
+const STATUS_LIFE: Duration = Duration::from_secs(1);
+const STATUS_PATIENCE: Duration = Duration::from_millis(2500);
+const VERSION_PATIENCE: Duration = Duration::from_secs(2);
 
 type Reply = Map<String, Value>;
 type Stream = WebSocketStream<MaybeTlsStream<TcpStream>>;
 
 enum Command {
-    Ask { rid: String, frame: String, reply: oneshot::Sender<Reply> },
+    Ask {
+        rid: String,
+        frame: String,
+        reply: oneshot::Sender<Reply>,
+    },
+    /// A request whose answer goes to every client, with no `rid`.
+    Tell(String),
     StayOpen,
 }
 
@@ -40,6 +52,7 @@ enum Command {
 struct Connection {
     commands: mpsc::UnboundedSender<Command>,
     status: watch::Receiver<Merged>,
+    firmware: Arc<OnceCell<Option<String>>>,
 }
 
 pub struct Socket {
@@ -76,44 +89,57 @@ impl Socket {
         };
         let reply = self.within_time(exchange).await?;
         match reply.get("error").and_then(Value::as_str).filter(|error| !error.is_empty()) {
+            Some("Profile not found") => Err(MachineError::ProfileNotFound("The machine has no such profile.".into())),
             Some(error) => Err(MachineError::Device(format!("The machine answered: {error:.200}."))),
             None => Ok(reply),
         }
     }
 
-    /// The state, once this connection has been told it.
-    pub async fn status<T>(&self, read: impl FnOnce(&Merged) -> T) -> Outcome<T> {
+    /// The state, once a live frame has come after `since`.
+    pub async fn status(&self, since: Instant) -> Outcome<Status> {
+        let asked = Instant::now();
+        let is_fresh = |heard: Instant| heard > since && asked.saturating_duration_since(heard) < STATUS_LIFE;
         let mut status = self.within_time(self.connect()).await?.status;
-        let told = self.within_time(async {
-            let merged = status.wait_for(|merged| merged.live_frames > 0).await.map_err(|_| self.closed())?;
-            Ok(read(&merged))
-        });
-        told.await.map_err(|error| match error {
-            MachineError::Timeout(_) => MachineError::Timeout(format!(
-                "The machine at {} took the WebSocket but sent no status, so it is unknown whether a shot is running. Restarting it may help.",
-                self.link.address()
-            )),
-            other => other,
-        })
+        let has_spoken = status.borrow().heard_at.is_some();
+        let patience = if has_spoken { STATUS_PATIENCE.min(self.link.timeout) } else { self.link.timeout };
+        match timeout(patience, status.wait_for(|merged| merged.heard_at.is_some_and(is_fresh))).await {
+            Ok(merged) => merged.map(|merged| merged.status()).map_err(|_| self.closed()),
+            Err(_) => {
+                self.hang_up();
+                Err(MachineError::Timeout(format!(
+                    "The machine at {} has sent no status for {} s, so its readings are unknown, and so is whether a \
+                     shot is running. If that lasts, restart it.",
+                    self.link.address(),
+                    patience.as_secs_f64()
+                )))
+            }
+        }
     }
 
-    /// Waits for the next live frame, for no longer than `patience`.
-    pub async fn next_status(&self, patience: Duration) -> Outcome<()> {
-        let mut status = self.within_time(self.connect()).await?.status;
-        let seen = status.borrow().live_frames;
-        match timeout(patience, status.wait_for(|merged| merged.live_frames > seen)).await {
-            Ok(Err(_)) => Err(self.closed()),
-            _ => Ok(()),
+    /// Asked once for each connection, since an update restarts the machine.
+    pub async fn firmware(&self) -> Option<String> {
+        let Connection { commands, mut status, firmware } = self.within_time(self.connect()).await.ok()?;
+        let ask = async || {
+            commands.send(Command::Tell(json!(Request::Version).to_string())).ok()?;
+            let told = timeout(VERSION_PATIENCE, status.wait_for(|merged| merged.firmware.is_some())).await;
+            told.ok()?.ok()?.firmware.clone()
+        };
+        firmware.get_or_init(ask).await.clone()
+    }
+
+    async fn within_time<T>(&self, work: impl Future<Output = Outcome<T>>) -> Outcome<T> {
+        let outcome = self.gate.pass(work).await;
+        if let Err(MachineError::Timeout(_)) = outcome {
+            self.hang_up();
         }
+        outcome
     }
 
     /// A machine that lost power leaves a socket that looks open, so silence ends the connection.
-    async fn within_time<T>(&self, work: impl Future<Output = Outcome<T>>) -> Outcome<T> {
-        let outcome = self.gate.pass(work).await;
-        if let (Err(MachineError::Timeout(_)), Ok(mut connection)) = (&outcome, self.connection.try_lock()) {
+    fn hang_up(&self) {
+        if let Ok(mut connection) = self.connection.try_lock() {
             *connection = None;
         }
-        outcome
     }
 
     async fn connect(&self) -> Outcome<Connection> {
@@ -136,7 +162,7 @@ impl Socket {
         let (commands, inbox) = mpsc::unbounded_channel();
         let (publish, status) = watch::channel(Merged::default());
         tokio::spawn(attend(stream, inbox, publish, self.link.clone()));
-        Ok(slot.insert(Connection { commands, status }).clone())
+        Ok(slot.insert(Connection { commands, status, firmware: Arc::default() }).clone())
     }
 
     fn closed(&self) -> MachineError {
@@ -158,11 +184,16 @@ async fn attend(
             command = inbox.recv() => {
                 let Some(command) = command else { break };
                 idle_at = Instant::now() + link.idle;
-                if let Command::Ask { rid, frame, reply } = command {
-                    awaited.insert(rid, reply);
-                    if !matches!(timeout(link.timeout, stream.send(Message::text(frame))).await, Ok(Ok(()))) {
-                        break;
+                let frame = match command {
+                    Command::Ask { rid, frame, reply } => {
+                        awaited.insert(rid, reply);
+                        frame
                     }
+                    Command::Tell(frame) => frame,
+                    Command::StayOpen => continue,
+                };
+                if !matches!(timeout(link.timeout, stream.send(Message::text(frame))).await, Ok(Ok(()))) {
+                    break;
                 }
             }
             message = stream.next() => match message {
@@ -170,7 +201,7 @@ async fn attend(
                 Some(Ok(Message::Close(_)) | Err(_)) | None => break,
                 Some(Ok(_)) => {}
             },
-            () = sleep_until(idle_at) => {
+            () = sleep_until(idle_at.into()) => {
                 awaited.retain(|_, reply| !reply.is_closed());
                 if awaited.is_empty() {
                     break;
@@ -190,6 +221,8 @@ fn route(text: &str, awaited: &mut HashMap<String, oneshot::Sender<Reply>>, stat
     let field = |key: &str| frame.get(key).and_then(Value::as_str);
     if field("tp") == Some("evt:status") {
         status.send_modify(|merged| merged.add(frame));
+    } else if field("tp") == Some("res:ota-settings") {
+        status.send_modify(|merged| merged.firmware = field("displayVersion").map(|version| format!("{version:.60}")));
     } else if let Some(reply) = field("rid").and_then(|rid| awaited.remove(rid)) {
         let _ = reply.send(frame);
     }

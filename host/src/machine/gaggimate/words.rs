@@ -14,13 +14,14 @@ pub fn outline(profile: &Value) -> Vec<Part> {
         ("purpose", if_set(profile["utility"] == true, "cleaning")),
         ("description", text("description")),
     ];
-    outline::parts(profile, whole, phase)
+    let before = |index: usize| index.checked_sub(1).map_or(&Value::Null, |before| &profile["phases"][before]);
+    outline::parts(profile, whole, |index, each| phase(each, before(index)))
 }
 
-fn phase(phase: &Value) -> Vec<(&'static str, String)> {
+fn phase(phase: &Value, before: &Value) -> Vec<(&'static str, String)> {
     let stops: Vec<_> = phase["targets"].as_array().into_iter().flatten().map(stop).collect();
     vec![
-        ("pump", pump(&phase["pump"])),
+        ("pump", pump(phase, before)),
         ("ramp", ramp(&phase["transition"])),
         ("duration", format!("{} s", number(&phase["duration"]))),
         ("stop at", stops.join(" or ")),
@@ -30,12 +31,17 @@ fn phase(phase: &Value) -> Vec<(&'static str, String)> {
     ]
 }
 
-fn pump(pump: &Value) -> String {
+fn pump(phase: &Value, before: &Value) -> String {
+    let pump = &phase["pump"];
     if !pump.is_object() {
         return format!("{} % power with no pressure limit", number(pump));
     }
     let amount = |(quantity, unit): (&str, &str)| match number(&pump[quantity]) {
-        ..0.0 => format!("the {quantity} that the phase starts with"),
+        ..0.0 if phase["transition"]["adaptive"] == true => format!("the {quantity} measured as the phase starts"),
+        ..0.0 => match number(&before["pump"][quantity]) {
+            ..0.0 => format!("the {quantity} that the phase before holds"),
+            setting => format!("{setting} {unit} (as set for the phase before)"),
+        },
         value => format!("{value} {unit}"),
     };
     let (pressure, flow) = (("pressure", "bar"), ("flow", "ml/s"));

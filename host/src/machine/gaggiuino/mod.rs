@@ -3,12 +3,14 @@
 mod loose;
 mod request;
 mod safe_profile;
+mod status;
 mod update;
 mod words;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::future::BoxFuture;
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -17,7 +19,7 @@ pub use words::outline;
 
 use super::Outcome;
 use super::config::{Limits, Link};
-use super::device::{Device, Note, Pending, Rules, SafeProfile, Status, StoredProfile, readings};
+use super::device::{Device, Note, Pending, Rules, SafeProfile, Status, StoredProfile, Targets, not_done, unconfirmed};
 use super::http::Http;
 use super::pacing::{Gate, SharedRead};
 use crate::contract::machines::{Machine, MachineError, ProbeStep};
@@ -26,26 +28,22 @@ use update::Socket;
 
 const ANSWER_LIMIT: usize = 1 << 20;
 const MOST_PROFILES: usize = 500;
-/// Before each reading back of a replaced profile.
-const PAUSES_MS: [u64; 5] = [20, 100, 400, 1000, 2000];
-const NUMBERS: [(&str, &str); 5] = [
-    ("temperature", "temperature_c"),
-    ("targetTemperature", "target_temperature_c"),
-    ("pressure", "pressure_bar"),
-    ("weight", "weight_g"),
-    ("waterLevel", "water_level_percent"),
-];
+/// Before each reading back of a write.
+const PAUSES_MS: [u64; 5] = [0, 100, 400, 1000, 2000];
 
 pub struct Gaggiuino {
     link: Link,
     http: Http,
     socket: Gate,
     profiles: SharedRead<Vec<StoredProfile>>,
+    /// As the latest status gave it.
+    firmware: Mutex<Option<String>>,
 }
 
 impl Gaggiuino {
     pub fn new(link: Link) -> anyhow::Result<Self> {
-        Ok(Self { http: Http::new(&link)?, socket: Gate::new(&link), profiles: SharedRead::new(), link })
+        let (http, socket) = (Http::new(&link)?, Gate::new(&link));
+        Ok(Self { link, http, socket, profiles: SharedRead::new(), firmware: Mutex::default() })
     }
 
     /// `None` for a 404.
@@ -62,6 +60,13 @@ impl Gaggiuino {
     fn senseless(&self, request: Read) -> MachineError {
         let (address, path) = (self.link.address(), request.path());
         MachineError::Device(format!("{address} does not answer {path} as a Gaggiuino Gen 3 does."))
+    }
+
+    async fn fetch_status(&self) -> Outcome<Status> {
+        let answer = self.read(Read::Status).await?.unwrap_or_default();
+        let said = loose::object(&answer);
+        *self.firmware.lock() = said["coreVersion"].as_str().map(|version| format!("{version:.60}"));
+        status::read(said).ok_or_else(|| self.senseless(Read::Status))
     }
 
     /// Each profile's id, with its entry in the machine's list.
@@ -109,11 +114,14 @@ impl Gaggiuino {
         let id = json(&answer).and_then(|answer| loose::id(&loose::object(&answer)["id"]));
         let id = id.filter(|id| before.iter().all(|(taken, _)| taken != id));
         let id = id.ok_or_else(|| MachineError::Device("The machine did not say what it stored.".into()))?;
-        if let Some(held) = self.read_back(id, profile).await? {
+        if let Some(held) = self.read_back(id, profile).await.map_err(unconfirmed)? {
             return Ok(self.stored(held, id, false));
         }
         // It has passed no check, and each retry would add another.
-        self.delete_profile(&id.to_string()).await?;
+        self.delete(id).await.map_err(|error| {
+            let message = format!("The machine's new profile {id} is not what was sent. Delete it there.");
+            MachineError::Device(format!("{message} {}", error.message()))
+        })?;
         Err(MachineError::Device(
             "The machine stored something other than was sent, so that was deleted again. A shorter name may help."
                 .into(),
@@ -126,24 +134,18 @@ impl Gaggiuino {
             opened => opened?,
         };
         self.socket.pass(socket.replace(id, &profile.document)).await?;
-        let mut held = None;
-        for pause in PAUSES_MS.map(Duration::from_millis) {
-            if held.is_none() {
-                tokio::time::sleep(pause).await;
-                held = self.read_back(id, profile).await?;
-            }
-        }
+        let held = soon(|| self.read_back(id, profile)).await?;
         let _ = tokio::time::timeout(Duration::from_secs(1), socket.close()).await;
         let differs =
             || MachineError::Device(format!("The machine's profile {id} is not what was sent. Check it there."));
-        let (held, status) = (held.ok_or_else(differs)?, self.status().await?);
+        let (held, status) = (held.ok_or_else(differs)?, self.fetch_status().await?);
         let selected = status.selected_profile == Some(id.to_string());
         if selected && status.shot_running {
             return Err(MachineError::Device("It was saved as a shot began. Select it again afterwards.".into()));
         }
         // The machine brews from a copy of the selected profile, which selecting renews.
         if selected {
-            self.change(Write::Select(id)).await?;
+            self.select(id).await?;
         }
         Ok(self.stored(held, id, selected))
     }
@@ -151,23 +153,46 @@ impl Gaggiuino {
     /// Replaces over HTTP alone, as when browser tabs hold all three sockets. The old profile goes last.
     async fn recreate(&self, id: u32, profile: &SafeProfile) -> Outcome<StoredProfile> {
         let new = self.create(profile).await?;
-        let (new_id, status) = (number(&new.id)?, self.status().await?);
+        let (new_id, status) = (number(&new.id)?, self.fetch_status().await?);
         if status.shot_running {
             let message = format!("It was saved as profile {new_id} as a shot began, so profile {id} is still there.");
             return Err(MachineError::Device(message));
         }
         let selected = status.selected_profile == Some(id.to_string());
         if selected {
-            self.change(Write::Select(new_id)).await?;
+            self.select(new_id).await?;
         }
-        self.change(Write::Delete(id)).await?;
+        self.delete(id).await?;
         Ok(self.stored(new.document, new_id, selected))
+    }
+
+    async fn select(&self, id: u32) -> Outcome<()> {
+        self.change(Write::Select(id)).await?;
+        let is_shown = || async { Ok(self.fetch_status().await?.selected_profile.filter(|it| *it == id.to_string())) };
+        soon(is_shown).await?.map(drop).ok_or_else(|| not_done("select the profile"))
+    }
+
+    async fn delete(&self, id: u32) -> Outcome<()> {
+        self.change(Write::Delete(id)).await?;
+        let is_gone = || async { Ok(self.listed().await?.iter().all(|(listed, _)| *listed != id).then_some(())) };
+        soon(is_gone).await?.ok_or_else(|| not_done("delete the profile"))
     }
 
     async fn change(&self, request: Write<'_>) -> Outcome<()> {
         let gone = || MachineError::ProfileNotFound("The machine no longer has that profile.".into());
         self.write(request).await?.map(drop).ok_or_else(gone)
     }
+}
+
+/// Reads back until `look` finds a write, which the machine may take a moment to make.
+async fn soon<T, F: Future<Output = Outcome<Option<T>>>>(look: impl Fn() -> F) -> Outcome<Option<T>> {
+    for pause in PAUSES_MS.map(Duration::from_millis) {
+        tokio::time::sleep(pause).await;
+        if let Some(found) = look().await.map_err(unconfirmed)? {
+            return Ok(Some(found));
+        }
+    }
+    Ok(None)
 }
 
 /// Only a shot is long, and as a tree of values JSON can take a hundred times its size.
@@ -198,31 +223,15 @@ impl Device for Gaggiuino {
     }
 
     fn probe(&self) -> BoxFuture<'_, Vec<ProbeStep>> {
-        Box::pin(self.http.probe(vec![("http", Box::pin(async { self.status().await.map(drop) }))]))
+        Box::pin(self.http.probe(vec![("http", Box::pin(async { self.fetch_status().await.map(drop) }))]))
     }
 
-    fn status(&self) -> Pending<'_, Status> {
-        Box::pin(async {
-            let answer = self.read(Read::Status).await?.unwrap_or_default();
-            let said = loose::object(&answer);
-            let shot_running = loose::switch(&said["brewSwitchState"]).ok_or_else(|| self.senseless(Read::Status))?;
-            let selected_profile = loose::id(&said["profileId"]).map(|id| id.to_string());
-            let mode = loose::switch(&said["steamSwitchState"]).map(|steam| if steam { "steam" } else { "brew" });
-            let state = [
-                ("shot_running", shot_running.into()),
-                ("mode", mode.into()),
-                ("profile_id", selected_profile.clone().into()),
-                ("profile_name", said["profileName"].clone()),
-            ];
-            let rounded = |key| loose::number(&said[key]).map(|number| (number * 100.0).round() / 100.0);
-            let readings = readings(state.into_iter().chain(NUMBERS.map(|(key, name)| (name, rounded(key).into()))));
-            Ok(Status { shot_running, selected_profile, readings })
-        })
+    fn status_since(&self, _: Instant) -> Pending<'_, Status> {
+        Box::pin(self.fetch_status())
     }
 
-    /// Each status is asked for afresh.
-    fn refresh_status(&self) -> Pending<'_, ()> {
-        Box::pin(async { Ok(()) })
+    fn firmware(&self) -> BoxFuture<'_, Option<String>> {
+        Box::pin(async { self.firmware.lock().clone() })
     }
 
     fn last_shot(&self) -> Pending<'_, Option<u32>> {
@@ -232,7 +241,7 @@ impl Device for Gaggiuino {
                     .map(Some)
                     .ok_or_else(|| self.senseless(Read::LatestShot)),
                 // Some other server must not pass for an empty history.
-                None => self.status().await.map(|_| Some(0)),
+                None => self.fetch_status().await.map(|_| Some(0)),
             }
         })
     }
@@ -277,18 +286,36 @@ impl Device for Gaggiuino {
         Box::pin(self.profiles.get(self.fetch_profiles()))
     }
 
-    fn save_profile<'a>(&'a self, id: &'a str, profile: &'a SafeProfile, is_new: bool) -> Pending<'a, StoredProfile> {
-        Box::pin(
-            async move { if is_new { self.create(profile).await } else { self.replace(number(id)?, profile).await } },
-        )
+    /// Its status does not tell what was dialled from what the profile holds.
+    fn targets_of(&self, _: &Value) -> Targets {
+        Targets::default()
+    }
+
+    fn dialled(&self, document: &Value, _: Targets) -> Value {
+        document.clone()
+    }
+
+    fn forgets_selection(&self) -> bool {
+        true
+    }
+
+    fn save_profile<'a>(
+        &'a self,
+        id: &'a str,
+        profile: &'a SafeProfile,
+        replaced: Option<&'a StoredProfile>,
+    ) -> Pending<'a, StoredProfile> {
+        Box::pin(async move {
+            if replaced.is_none() { self.create(profile).await } else { self.replace(number(id)?, profile).await }
+        })
     }
 
     fn select_profile<'a>(&'a self, id: &'a str) -> Pending<'a, ()> {
-        Box::pin(async move { self.change(Write::Select(number(id)?)).await })
+        Box::pin(async move { self.select(number(id)?).await })
     }
 
     fn delete_profile<'a>(&'a self, id: &'a str) -> Pending<'a, ()> {
-        Box::pin(async move { self.change(Write::Delete(number(id)?)).await })
+        Box::pin(async move { self.delete(number(id)?).await })
     }
 
     fn keeps_notes(&self) -> bool {

@@ -17,7 +17,7 @@ pub fn outline(profile: &Value) -> Vec<Part> {
         ("noted yield", unless_zero(number(&recipe["coffeeOut"]), "g")),
         ("noted ratio", unless_zero(number(&recipe["ratio"]), "to 1")),
     ];
-    outline::parts(profile, whole, phase)
+    outline::parts(profile, whole, |_, each| phase(each))
 }
 
 fn phase(phase: &Value) -> Vec<(&'static str, String)> {

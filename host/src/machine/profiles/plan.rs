@@ -3,8 +3,10 @@
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::{content, is_plain, shown, unmarked, versions};
-use crate::contract::machines::{Clamp, MachineError, ProfileChange, ProfileOutcome, ProfileSave};
+use super::dial::Dial;
+use super::{content, is_assistants, is_plain, shown, versions};
+use crate::contract::figures::Figure;
+use crate::contract::machines::{Clamp, MachineError, ProfileChange, ProfileOutcome, ProfileSave, ProfileVersion};
 use crate::host::Host;
 use crate::machine::device::{Rules, SafeProfile, StoredProfile};
 use crate::machine::{Device, Outcome};
@@ -14,6 +16,9 @@ const DOCUMENT_LIMIT: usize = 256 << 10;
 
 /// The id in a plan, until the machine has picked one.
 const NOT_YET_NUMBERED: &str = "new";
+
+const FORGETS_SELECTION: &str = "This machine goes back to its boot profile when it is switched off. To keep this one, \
+                                 set it as the default on the machine.";
 
 pub enum Step {
     Nothing,
@@ -26,38 +31,53 @@ pub struct Plan {
     pub step: Step,
     /// The profile afterwards, or the one deleted.
     pub profile: StoredProfile,
+    /// What the change starts from, with anything dialled on the display.
     pub before: Option<StoredProfile>,
+    /// What the machine stores under this id now.
+    pub replaced: Option<StoredProfile>,
     pub clamps: Vec<Clamp>,
     dropped: Vec<String>,
-    cautions: Vec<String>,
+    /// What is unwise in the profile.
+    pub cautions: Vec<String>,
+    /// What else the write does, or fails to do.
+    pub side_effects: Vec<String>,
+    pub(super) dial: Option<Dial>,
+    /// The machine's readings, which tell its equipment.
+    pub readings: Vec<Figure>,
+    /// The entry in the history, once the plan is carried out.
+    pub(super) version: Option<ProfileVersion>,
 }
 
 impl Plan {
-    fn on(profile: &StoredProfile, step: Step) -> Self {
+    pub fn on(profile: &StoredProfile, step: Step) -> Self {
         Self {
             step,
             profile: profile.clone(),
             before: Some(profile.clone()),
+            replaced: Some(profile.clone()),
             clamps: Vec::new(),
             dropped: Vec::new(),
             cautions: Vec::new(),
+            side_effects: Vec::new(),
+            dial: None,
+            readings: Vec::new(),
+            version: None,
         }
     }
 
-    /// What the machine holds under this id now.
-    pub fn replaced(&self) -> Option<&StoredProfile> {
-        self.before.as_ref().filter(|before| before.id == self.profile.id)
+    pub fn warnings(&self) -> Vec<String> {
+        [&self.side_effects[..], &self.cautions].concat()
     }
 
     pub fn into_outcome(self, host: &Host) -> ProfileOutcome {
         ProfileOutcome {
             profile: shown(host, &self.profile),
+            cautions: self.warnings(),
             before: self.before.map(|before| shown(host, &before)),
             changed: !matches!(self.step, Step::Nothing),
             clamps: self.clamps,
             dropped: self.dropped,
-            cautions: self.cautions,
-            version: None,
+            version: self.version,
             draft: None,
         }
     }
@@ -68,20 +88,38 @@ pub struct Planner<'a> {
     pub device: &'a dyn Device,
     pub rules: Rules<'a>,
     pub on_machine: Vec<StoredProfile>,
+    pub dial: Option<Dial>,
+    pub readings: Vec<Figure>,
 }
 
 impl Planner<'_> {
-    pub fn plan(&self, change: &ProfileChange) -> Outcome<Plan> {
-        match change {
+    /// With `then_select`, the profile is going to be selected after the change.
+    pub fn plan(self, change: &ProfileChange, then_select: bool) -> Outcome<Plan> {
+        let plan = match change {
             ProfileChange::Save(save) => self.save(save),
             ProfileChange::Select(id) => self.select(self.find(id).ok_or_else(|| not_found(id))?),
             ProfileChange::Delete(id) => self.delete(self.find(id).ok_or_else(|| not_found(id))?),
-        }
+        }?;
+        let side_effects = self.side_effects(&plan, then_select);
+        Ok(Plan { side_effects, dial: self.dial, readings: self.readings, ..plan })
+    }
+
+    fn side_effects(&self, plan: &Plan, then_select: bool) -> Vec<String> {
+        let selects = matches!(plan.step, Step::Select) || then_select && !plan.profile.selected;
+        let resets = self.dial.as_ref().filter(|_| selects || matches!(plan.step, Step::Save { .. }));
+        let reset = resets.and_then(|dial| {
+            let after = if dial.profile.id == plan.profile.id { &plan.profile } else { &dial.profile };
+            dial.reset_to(self.device.targets_of(&after.document))
+        });
+        reset
+            .into_iter()
+            .chain((selects && self.device.forgets_selection()).then(|| FORGETS_SELECTION.into()))
+            .collect()
     }
 
     fn select(&self, profile: &StoredProfile) -> Outcome<Plan> {
         // Another tool may have left the assistant's profile beyond the limits. A person's is their own affair.
-        if unmarked(self.host, profile).is_some()
+        if is_assistants(self.host, profile)
             && let Some(clamp) = self.device.make_safe(&profile.document, None, &self.rules)?.clamps.first()
         {
             return Err(MachineError::Refused(format!(
@@ -95,7 +133,7 @@ impl Planner<'_> {
     fn delete(&self, profile: &StoredProfile) -> Outcome<Plan> {
         if !self.is_writable(&profile.id) {
             return Err(MachineError::Refused(format!(
-                "'{}' is not the assistant's. Only profiles marked {} can be deleted here.",
+                "'{}' is not the assistant's. Only profiles marked {} can be deleted here, and no copy saved on the display.",
                 profile.label,
                 self.rules.mark.trim()
             )));
@@ -113,7 +151,7 @@ impl Planner<'_> {
         let named = save.id.as_deref().and_then(|id| self.find(id));
         let safe = self.device.make_safe(&document, named.map(|named| &named.document), &self.rules)?;
         let (id, action) = match (save.id.as_deref(), named) {
-            (None, _) => (self.id_for_new(&safe)?, "create"),
+            (None, _) => (self.id_for_new(&safe), "create"),
             (Some(id), None) if save.based_on.is_none() && self.was_deleted(id)? => {
                 // Where the machine picks ids, a restore whose answer was lost is under another.
                 let restored = self.twin(&safe).filter(|_| self.device.numbers_profiles());
@@ -124,52 +162,53 @@ impl Planner<'_> {
             (Some(_), Some(theirs)) => (self.id_for_copy(theirs, &safe)?, "copy"),
         };
         let existing = self.find(&id);
-        let before = existing.or(named);
-        if let Some((before, based_on)) = before.zip(save.based_on.as_deref())
-            && content(&before.document) != content(&parse(based_on)?)
-        {
-            return Err(MachineError::Changed(shown(self.host, before)));
+        // A change to the selected profile starts from what the person brews, also where it goes to a copy.
+        let dial =
+            self.dial.as_ref().filter(|dial| dial.profile.id == id || save.id.as_ref() == Some(&dial.profile.id));
+        let before =
+            existing.or(named).map(|it| dial.map_or_else(|| it.clone(), |dial| dial.applied_to(self.device, it)));
+        if let Some((before, based_on)) = before.as_ref().zip(save.based_on.as_deref()) {
+            // A step back is counted from what is stored.
+            let base = existing.filter(|_| save.undo).unwrap_or(before);
+            if content(&base.document) != content(&parse(based_on)?) {
+                return Err(MachineError::Changed(shown(self.host, base)));
+            }
         }
-        let (clamps, dropped, before) = (safe.clamps.clone(), safe.dropped.clone(), before.cloned());
-        let cautions = safe.cautions.clone();
-        if let Some(existing) = existing.filter(|existing| save.id.is_none() || self.equals(existing, &safe)) {
+        let (clamps, dropped) = (safe.clamps.clone(), safe.dropped.clone());
+        let cautions = [&safe.mended[..], &safe.cautions].concat();
+        let is_dialled = dial.is_some_and(|dial| dial.profile.id == id);
+        if let Some(existing) = existing.filter(|existing| !is_dialled && self.equals(existing, &safe)) {
             return Ok(Plan { clamps, dropped, cautions, ..Plan::on(existing, Step::Nothing) });
         }
         let selected = existing.is_some_and(|existing| existing.selected);
         let profile = StoredProfile { id, label: safe.label.clone(), selected, document: safe.document.clone() };
-        Ok(Plan { step: Step::Save { safe, action }, profile, before, clamps, dropped, cautions })
+        let plan = Plan::on(&profile, Step::Save { safe, action });
+        Ok(Plan { before, replaced: existing.cloned(), clamps, dropped, cautions, ..plan })
     }
 
     /// A create that is repeated finds the profile that it made the first time.
-    fn id_for_new(&self, safe: &SafeProfile) -> Outcome<String> {
-        if let Some(twin) = self.twin(safe) {
-            return Ok(twin.id.clone());
+    fn id_for_new(&self, safe: &SafeProfile) -> String {
+        match self.twin(safe) {
+            Some(twin) => twin.id.clone(),
+            None if self.device.numbers_profiles() => NOT_YET_NUMBERED.into(),
+            None => self.derived_id(&safe.document, |_| false),
         }
-        if self.device.numbers_profiles() {
-            return Ok(NOT_YET_NUMBERED.into());
-        }
-        // Older firmware drops fields that it does not know, so its copy may not be equal.
-        let first_choice = self.derived_id(&safe.document, |_| true);
-        let history = versions::of(self.host, &first_choice)?;
-        let is_as_created = |held: &StoredProfile| {
-            let mut versions = history.iter().map(|version| content(&version.profile.document));
-            held.label == safe.label && versions.all(|version| version == content(&held.document))
-        };
-        Ok(self.derived_id(&safe.document, |id| id == first_choice && self.find(id).is_some_and(is_as_created)))
     }
 
     /// Changes to a person's profile gather in one copy. It is known by an id derived from that state of the
-    /// original or, where the machine picks ids, by its label and its history.
+    /// original or, where the machine picks ids, by that state at the start of its history.
     fn id_for_copy(&self, theirs: &StoredProfile, safe: &SafeProfile) -> Outcome<String> {
         if !self.device.numbers_profiles() {
             return Ok(self.derived_id(&content(&theirs.document), |id| self.is_writable(id)));
         }
-        for held in self.on_machine.iter().filter(|held| held.label == safe.label && self.is_writable(&held.id)) {
-            if versions::of(self.host, &held.id)?.first().is_some_and(|first| first.action == "copy") {
+        for held in self.on_machine.iter().filter(|held| self.is_writable(&held.id)) {
+            let history = versions::of(self.host, &held.id)?;
+            let original = history.first().filter(|first| first.action == "original");
+            if original.is_some_and(|original| content(&original.profile.document) == content(&theirs.document)) {
                 return Ok(held.id.clone());
             }
         }
-        self.id_for_new(safe)
+        Ok(self.id_for_new(safe))
     }
 
     fn twin(&self, safe: &SafeProfile) -> Option<&StoredProfile> {
@@ -184,18 +223,18 @@ impl Planner<'_> {
 
     fn equals(&self, held: &StoredProfile, safe: &SafeProfile) -> bool {
         let checked = self.device.make_safe(&held.document, Some(&held.document), &self.rules);
-        checked.is_ok_and(|held| held.clamps.is_empty() && held.document == safe.document)
+        checked.is_ok_and(|held| held.clamps.is_empty() && held.mended.is_empty() && held.document == safe.document)
     }
 
     /// Only an id that the assistant once held can be claimed, because the machine may have files that it does not list.
     fn was_deleted(&self, id: &str) -> Outcome<bool> {
         let last = versions::of(self.host, id)?.pop();
-        let was_ours = last.is_some_and(|last| unmarked(self.host, &last.profile).is_some());
+        let was_ours = last.is_some_and(|last| is_assistants(self.host, &last.profile));
         Ok(was_ours && is_plain(id) && self.sharing_file(id).next().is_none())
     }
 
     fn is_writable(&self, id: &str) -> bool {
-        is_plain(id) && self.sharing_file(id).all(|profile| unmarked(self.host, profile).is_some())
+        is_plain(id) && self.sharing_file(id).all(|profile| is_assistants(self.host, profile))
     }
 
     /// An SD card does not tell upper case from lower.
@@ -206,6 +245,11 @@ impl Planner<'_> {
     fn find(&self, id: &str) -> Option<&StoredProfile> {
         self.on_machine.iter().find(|profile| profile.id == id)
     }
+}
+
+/// Whether `id` has the form of those that [`Planner::derived_id`] makes.
+pub fn is_derived(id: &str) -> bool {
+    id.strip_prefix("ai").is_some_and(|digest| digest.len() == 8 && hex::decode(digest).is_ok())
 }
 
 fn parse(document: &str) -> Outcome<Value> {

@@ -66,13 +66,18 @@ fn an_update_keeps_the_id_reaches_the_next_shot_and_can_be_undone() {
 }
 
 #[test]
-fn changes_to_a_persons_profile_gather_in_one_copy() {
+fn changes_to_a_persons_profile_gather_in_one_copy_until_they_change_it() {
     let rig = Rig::gaggiuino(&[]);
     let (mut server, original) = (rig.serve(), rig.api("profile/2"));
     for temperature in [92, 94] {
         assert_eq!(server.call(TOOL, update("2", temperature))["profile"]["id"], 4);
     }
     assert_eq!((rig.api("profile/2"), &rig.api("profile/4")["waterTemperature"]), (original, &json!(94.0)));
+
+    let mut changed = rig.api("profile/2");
+    changed["globalStopConditions"]["weight"] = 50.into();
+    rig.control("profile/2", changed);
+    assert_eq!(server.call(TOOL, update("2", 90))["profile"]["globalStopConditions"]["weight"], 50);
 }
 
 #[test]

@@ -1,0 +1,59 @@
+//! What one tool call knows of the machine, so that it asks for nothing twice.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use parking_lot::Mutex;
+
+use crate::host::Host;
+use crate::machine::device::{Status, StoredProfile};
+use crate::machine::{Outcome, device};
+
+pub struct Visit {
+    /// When the call began, or was last answered a listing or a write. A status that comes after an answer cannot
+    /// have been on its way since before the request.
+    since: Mutex<Instant>,
+    listing: Mutex<Option<Listing>>,
+}
+
+struct Listing {
+    /// What the stamp file held before the machine was asked.
+    stamp: Vec<u8>,
+    profiles: Vec<StoredProfile>,
+}
+
+impl Visit {
+    pub fn begin() -> Self {
+        Self { since: Mutex::new(Instant::now()), listing: Mutex::new(None) }
+    }
+
+    pub async fn status(&self, host: &Host) -> Outcome<Status> {
+        let since = *self.since.lock();
+        device(host)?.status_since(since).await
+    }
+
+    /// Each listing costs a GaggiMate 1.8.1 a file handle, so there is another only after a write, by any process.
+    pub(super) async fn profiles(&self, host: &Host) -> Outcome<Vec<StoredProfile>> {
+        let stamp = fs::read(stamp_file(host)).unwrap_or_default();
+        if let Some(listing) = self.listing.lock().as_ref().filter(|listing| listing.stamp == stamp) {
+            return Ok(listing.profiles.clone());
+        }
+        let profiles = device(host)?.profiles().await?;
+        *self.since.lock() = Instant::now();
+        *self.listing.lock() = Some(Listing { stamp, profiles: profiles.clone() });
+        Ok(profiles)
+    }
+
+    /// Outdates every call's listing. Call it after a write or a failed one, while still holding the turn.
+    pub(super) fn note_write(&self, host: &Host) {
+        (*self.since.lock(), *self.listing.lock()) = (Instant::now(), None);
+        if let Err(error) = fs::write(stamp_file(host), fastrand::u64(..).to_le_bytes()) {
+            tracing::warn!("other calls under way cannot be told of a profile write: {error}");
+        }
+    }
+}
+
+fn stamp_file(host: &Host) -> PathBuf {
+    host.settings.data.join(".profiles.stamp")
+}
