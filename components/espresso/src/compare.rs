@@ -46,7 +46,7 @@ pub fn compare_shots(arguments: &Arguments) -> Outcome {
         json!({"shot": row.get("id"), "against": rows[0].get("id"), "changed": changed, "followed": followed})
     });
     let reply = Row::default().with("differences", differences.collect::<Vec<_>>()).with("shots", json!(rows));
-    success(reply.with("machine_offline", contact.notice()))
+    success(with_notices(reply, &contact))
 }
 
 /// The best other shot of the same coffee, else the one before.
@@ -92,10 +92,16 @@ pub fn get_shot_chart(arguments: &Arguments) -> Outcome {
             Failure::new("no_samples", why, "Choose other shots.")
         },
     )?;
-    let mut reply =
-        success_about(simulated, Row::default().with("shots", ids).with("machine_offline", contact.notice()))?;
+    let mut reply = success_about(simulated, with_notices(Row::default().with("shots", ids), &contact))?;
     reply.images.push(Image { media_type: "image/png".into(), bytes });
     Ok(reply)
+}
+
+fn with_notices(reply: Row, contact: &Contact) -> Row {
+    reply
+        .with("latest", contact.latest.clone())
+        .with("warnings", contact.library_fault.clone().map(|why| vec![why]))
+        .with("machine_offline", contact.notice())
 }
 
 fn open_all(arguments: &Arguments, contact: &mut Contact) -> Result<Vec<Analysed>> {

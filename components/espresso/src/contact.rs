@@ -1,9 +1,10 @@
-//! One call's dealings with a machine that may be switched off.
+//! One call's dealings with a machine that may be switched off, and a library that may be damaged.
 
 use demitasse_sdk::tool::Failure;
 
-use crate::bindings::library_write;
-use crate::bindings::machines::MachineError::{self, Interrupted, Timeout, Unreachable};
+use crate::bindings::library::StoredShot;
+use crate::bindings::machines::MachineError::{self, Interrupted, Storage, Timeout, Unreachable};
+use crate::bindings::{library_read, library_write};
 
 type Answer<T> = Result<T, MachineError>;
 
@@ -12,6 +13,10 @@ type Answer<T> = Result<T, MachineError>;
 pub struct Contact {
     silence: Option<MachineError>,
     has_answered: bool,
+    /// Why the library cannot be used, once that has shown.
+    pub library_fault: Option<String>,
+    /// For the reply's `latest`: which shot that was taken to mean, and when it was pulled.
+    pub latest: Option<String>,
 }
 
 impl Contact {
@@ -37,6 +42,27 @@ impl Contact {
         Ok(self.ask(|| library_write::catch_up(newest))?.is_some())
     }
 
+    /// The same for a tool that can do without the library. Returns whether the library can be used.
+    pub fn catch_up_if_stored(&mut self, newest: u32) -> Answer<bool> {
+        let caught_up = self.catch_up(newest);
+        Ok(self.unless_faulty(caught_up)?.is_some())
+    }
+
+    /// The library's shot with this number. A faulty library has none.
+    pub fn stored_as(&mut self, number: u32) -> Answer<Option<StoredShot>> {
+        Ok(self.unless_faulty(library_read::numbered(number))?.flatten())
+    }
+
+    fn unless_faulty<T>(&mut self, answer: Answer<T>) -> Answer<Option<T>> {
+        match answer {
+            Err(Storage(why)) => {
+                self.library_fault = Some(why);
+                Ok(None)
+            }
+            answer => answer.map(Some),
+        }
+    }
+
     pub fn is_silent(&self) -> bool {
         self.silence.is_some()
     }
@@ -48,8 +74,8 @@ impl Contact {
         Some(format!("{why} {share} from the library, so the machine may have newer shots and notes."))
     }
 
-    /// The failure for a shot that the library lacks: the machine's silence, if that is the cause.
+    /// The failure for a shot that the library lacks: the library's fault or the machine's silence, if one is the cause.
     pub fn or(&self, otherwise: impl FnOnce() -> Failure) -> Failure {
-        self.silence.clone().map_or_else(otherwise, Into::into)
+        self.library_fault.clone().map(Storage).or(self.silence.clone()).map_or_else(otherwise, Into::into)
     }
 }

@@ -5,12 +5,13 @@ use serde_json::{Value, json};
 
 use crate::beans::Beans;
 use crate::bindings::library::Filter;
+use crate::bindings::machines::MachineError;
 use crate::bindings::{library_read, machine_read};
 use crate::contact::Contact;
 use crate::kept::Kept;
-use crate::record::{Record, Row};
-use crate::reply::{Result, given, sentence, success};
-use crate::{shots, trend};
+use crate::record::{Record, Row, stars};
+use crate::reply::{Result, given, rounded, sentence, success};
+use crate::{latest, shots, trend, unstored};
 
 /// How many of the machine's newest shots a search fetches first, if they are new. `sync` fetches all.
 pub const CATCH_UP: u32 = 10;
@@ -20,35 +21,45 @@ const MOST_COFFEES_NAMED: usize = 50;
 pub fn list_recent_shots(arguments: &Arguments) -> Outcome {
     let limit = arguments.integer("limit")?.unwrap_or(10).clamp(1, 50) as u32;
     let (filter, mut contact) = (read_filter(arguments, shots::filter())?, Contact::default());
-    let on_machine = contact.catch_up(shots::to_fetch_for_a_list(limit))?;
-    if !on_machine || !shots::keeps_notes() {
-        library_read::analyse()?;
-    }
-    if !on_machine && library_read::newest(&shots::filter(), 1)?.is_empty() {
-        return Err(contact.or(|| Failure::new("shot_not_found", "There are no shots yet.", "Pull one.")));
-    }
-    let (kept, least) = (Kept::read(None), filter.min_rating);
-    let rows = |filter: &Filter, limit| -> Result<Vec<Value>> {
-        let found = library_read::newest(filter, limit)?;
-        Ok(found.into_iter().map(|stored| listed(&stored.into(), &kept)).collect())
+    contact.catch_up_if_stored(shots::to_fetch_for_a_list(limit))?;
+    let kept = Kept::read(None);
+    let is_filtered =
+        filter.profile.is_some() || filter.since.or(filter.before).is_some() || filter.min_rating.is_some();
+    let shots = match contact.library_fault.clone() {
+        None => from_library(filter, limit, &kept, &contact)?,
+        // Only the library can filter.
+        Some(why) if is_filtered => return Err(MachineError::Storage(why).into()),
+        Some(_) => unstored::listed(limit)?.into_iter().map(|shot| listed(&shot.into(), &kept)).collect(),
     };
-    let mut filter = Filter { on_machine, ..filter };
-    let mut shots = rows(&filter, limit)?;
-    // Gaggimate MCP's ratings reach the library only with a shot's notes.
-    if least.is_some() && kept.any_inherited() {
-        filter.min_rating = None;
-        let stars = |row: &Value| row["user_rating"].as_f64().or(row["rating"].as_f64());
-        let newest = rows(&filter, 500)?;
-        let older: Vec<_> = shots.into_iter().filter(|row| newest.iter().all(|new| new["id"] != row["id"])).collect();
-        shots = newest.into_iter().filter(|row| stars(row) >= least).chain(older).take(limit as usize).collect();
-    }
+    let warnings: Vec<_> = contact.library_fault.iter().chain(&kept.warnings).cloned().collect();
     let count = shots.len();
     let reply = Row::default().with("shots", shots).with("count", count).with("limit", limit);
     success(
-        reply
-            .with("warnings", Some(kept.warnings).filter(|all| !all.is_empty()))
-            .with("machine_offline", contact.notice()),
+        reply.with("warnings", Some(warnings).filter(|all| !all.is_empty())).with("machine_offline", contact.notice()),
     )
+}
+
+fn from_library(filter: Filter, limit: u32, kept: &Kept, contact: &Contact) -> Result<Vec<Value>> {
+    if contact.is_silent() || !shots::keeps_notes() {
+        library_read::analyse()?;
+    }
+    if contact.is_silent() && library_read::newest(&shots::filter(), 1)?.is_empty() {
+        return Err(contact.or(|| Failure::new("shot_not_found", "There are no shots yet.", "Pull one.")));
+    }
+    let rows = |filter: &Filter, limit| -> Result<Vec<Value>> {
+        let found = library_read::newest(filter, limit)?;
+        Ok(found.into_iter().map(|stored| listed(&stored.into(), kept)).collect())
+    };
+    let (least, filter) = (filter.min_rating, latest::own_or_all(filter, contact)?);
+    let shots = rows(&filter, limit)?;
+    if least.is_none() || !kept.any_inherited() {
+        return Ok(shots);
+    }
+    // Gaggimate MCP's ratings reach the library only with a shot's notes.
+    let newest = rows(&Filter { min_rating: None, ..filter }, 500)?;
+    let older: Vec<_> = shots.into_iter().filter(|row| newest.iter().all(|new| new["id"] != row["id"])).collect();
+    let is_rated = |row: &Value| stars(&row["user_rating"]).or(stars(&row["rating"])) >= least;
+    Ok(newest.into_iter().filter(is_rated).chain(older).take(limit as usize).collect())
 }
 
 /// In Gaggimate MCP's shape.
@@ -64,7 +75,7 @@ fn listed(record: &Record, kept: &Kept) -> Value {
         "timestamp": stored.started,
         "duration": from_index("duration_s").as_f64().map(|seconds| (seconds * 1000.0).round() as u64),
         "volume": from_index("final_weight_g"),
-        "rating": if is_listed { listing["rating"].clone() } else { json!(stored.rating.map(|stars| stars as u8)) },
+        "rating": if is_listed { listing["rating"].clone() } else { json!(stored.rating.map(|stars| rounded(stars, 1))) },
         "incomplete": listing["completed"] == false || record.detail("incomplete") == true,
         "has_notes": listing["has_notes"] == true || (has_note && !is_listed),
     });

@@ -8,6 +8,7 @@ mod connection;
 mod contact;
 mod history;
 mod kept;
+mod latest;
 mod notes;
 mod profiles;
 mod record;
@@ -16,6 +17,7 @@ mod shots;
 mod status;
 mod stops;
 mod trend;
+mod unstored;
 
 mod bindings {
     wit_bindgen::generate!({

@@ -10,33 +10,44 @@ use crate::bindings::machines::{MachineError, NotesEdit, NotesOutcome};
 use crate::bindings::{library_read, library_write, machine_read, notes_write};
 use crate::contact::Contact;
 use crate::kept::Kept;
+use crate::latest;
 use crate::record::{Record, TASTE_AXES};
 use crate::reply::{Result, add_any, given, parsed, success};
-use crate::shots::{self, ShotId};
+use crate::shots::{self, Analysed, ShotId};
 
 /// A shot that is known to the machine, the library or both.
 struct Target {
     /// Only while the machine can take notes under it.
     number: Option<u32>,
     stored: Option<StoredShot>,
+    /// The newer runs that `latest` passed over.
+    skipped: Vec<String>,
 }
 
 pub fn manage_shot_notes(arguments: &Arguments) -> Outcome {
     let action = arguments.choice("action", &["update", "get"])?;
     let mut contact = Contact::default();
     let target = Target::find(ShotId::read(arguments)?, &mut contact)?;
-    let mut reply = if action == Some("get") { get(&target)? } else { update(&target, arguments, &mut contact)? };
+    let mut reply = match action {
+        Some("get") => get(&target, &contact)?,
+        _ => update(&target, arguments, &mut contact)?,
+    };
     let stored = match (&target.stored, target.number) {
         (Some(stored), _) => Some(stored.clone()),
-        (None, number) => number.and_then(|number| library_read::numbered(number).ok()?),
+        (None, number) => number.and_then(|number| contact.stored_as(number).ok()?),
     };
     // The note is saved, whatever else fails.
     if let Some(stored) = stored.and_then(|stored| library_read::analyse().and(library_read::get(stored.key)).ok()?) {
         let record = Record::from(stored);
         (reply["library_id"], reply["brew"]) = (record.library_id().into(), json!(record.brew(&Beans::default())));
     }
-    if let Some(notice) = contact.notice() {
-        reply["machine_offline"] = notice.into();
+    let warnings = target.number.into_iter().flat_map(|number| Kept::read(Some(number)).warnings);
+    add_any(&mut reply, "warnings", warnings.chain(contact.library_fault.clone()));
+    add_any(&mut reply, "skipped", target.skipped);
+    for (key, notice) in [("machine_offline", contact.notice()), ("latest", contact.latest)] {
+        if let Some(notice) = notice {
+            reply[key] = notice.into();
+        }
     }
     success(reply)
 }
@@ -45,9 +56,14 @@ impl Target {
     fn find(id: ShotId, contact: &mut Contact) -> Result<Self> {
         let (number, key) = match id {
             ShotId::Latest => {
-                let latest = shots::open(id, contact).map_err(without_latest)?.record.stored;
+                let Analysed { record, skipped, .. } = shots::open(id, contact).map_err(without_latest)?;
+                let latest = record.stored;
+                // None of the machine's shots is known, and this is an imported one or another machine's.
+                if latest.number.is_none() {
+                    return Err(without_latest(contact.or(|| shots::not_in_library("from this machine"))));
+                }
                 let number = latest.number.filter(|_| shots::keeps_notes());
-                return Ok(Self { number, stored: Some(latest).filter(|stored| stored.has_file) });
+                return Ok(Self { number, stored: Some(latest).filter(|stored| stored.has_file), skipped });
             }
             ShotId::Number(number) => (Some(number), None),
             ShotId::Stored(key) => (shots::stored(key)?.number, Some(key)),
@@ -57,11 +73,11 @@ impl Target {
         if let Some(Ok(Some(file))) = &fetched
             && file.is_empty()
         {
-            contact.catch_up(0)?;
+            contact.catch_up_if_stored(0)?;
         }
         let stored = match key {
             Some(key) => Some(shots::stored(key)?),
-            None => number.and_then(|number| library_read::numbered(number).ok()?),
+            None => number.map(|number| contact.stored_as(number)).transpose()?.flatten(),
         };
         let number = match (fetched, &stored) {
             (Some(Err(MachineError::ShotNotFound(_))), Some(_)) => None,
@@ -69,7 +85,7 @@ impl Target {
             (Some(Err(error)), None) if !shots::keeps_notes() => return Err(error.into()),
             (_, None) => number,
         };
-        Ok(Self { number: number.filter(|_| shots::keeps_notes()), stored })
+        Ok(Self { number: number.filter(|_| shots::keeps_notes()), stored, skipped: Vec::new() })
     }
 
     fn in_library(&self, contact: &Contact) -> Result<&StoredShot> {
@@ -88,10 +104,10 @@ fn without_latest(mut failure: Failure) -> Failure {
     failure
 }
 
-fn get(target: &Target) -> Result<Value> {
+fn get(target: &Target, contact: &Contact) -> Result<Value> {
     let in_library = target.stored.clone().map(Record::from);
     let Some(shot) = target.number else {
-        let record = Record::from(target.in_library(&Contact::default())?.clone());
+        let record = Record::from(target.in_library(contact)?.clone());
         let note = Some(&record.note).filter(|note| **note != json!({}));
         return Ok(json!({"shot_id": record.id(), "notes": note, "source": "local"}));
     };
@@ -117,7 +133,6 @@ fn get(target: &Target) -> Result<Value> {
         }
         add_any(&mut reply, "not_sent", local.withheld.clone());
     }
-    add_any(&mut reply, "warnings", kept.warnings);
     Ok(reply)
 }
 
@@ -136,28 +151,43 @@ fn update(target: &Target, arguments: &Arguments, contact: &mut Contact) -> Resu
             .iter()
             .any(|name| arguments.value(name).is_some());
     let key = if extras.is_empty() && target.number.is_some() { None } else { Some(target.in_library(contact)?.key) };
-    let mut reply = match target.number.filter(|_| has_edit) {
-        Some(shot) => send(shot, &edit, arguments.flag("sync_to_device")?.unwrap_or(true))?,
+    let send = arguments.flag("sync_to_device")?.unwrap_or(true);
+    let outcome = match (target.number, key) {
+        _ if !has_edit => None,
+        (Some(number), _) => Some(notes_write::update(number, &edit, send)?),
+        (None, Some(key)) => notes_write::update_elsewhere(key, &edit, send)?,
+        (None, None) => None,
+    };
+    let library_edit = Some(&edit).filter(|_| has_edit && outcome.is_none());
+    let own_id = target.stored.clone().map(|stored| Record::from(stored).id());
+    let mut reply = match outcome {
+        Some(outcome) => noted(outcome, send),
         None => json!({
             "message": "Saved in the library on this computer.",
-            "shot_id": target.stored.clone().map(|stored| Record::from(stored).id()),
             "rating": {"rating": edit.rating, "notes": edit.text},
             "sync_status": {"device_synced": false, "local_saved": true, "waiting": false, "device_error": null},
         }),
     };
+    if target.number.is_none() || !has_edit {
+        reply["shot_id"] = own_id.into();
+    }
     if let Some(key) = key {
-        library_write::annotate(key, Some(&edit).filter(|_| has_edit && target.number.is_none()), &extras)?;
+        library_write::annotate(key, library_edit, &extras)?;
         // Naming the coffee of the newest shot says what is in the grinder.
-        let newest = || library_read::analyse().and_then(|()| library_read::newest(&shots::coffee_filter(), 1));
         if let Some(bag) = bag
             && contact.catch_up(shots::to_fetch_for_a_list(1)).is_ok()
-            && newest()?.first().is_some_and(|newest| newest.key == key)
+            && newest_coffee(contact)? == Some(key)
         {
             library_write::choose_bag(&bag)?;
             reply["current_bag"] = beans::current_bag(&Beans::default())?.into();
         }
     }
     Ok(reply)
+}
+
+fn newest_coffee(contact: &Contact) -> Result<Option<i64>> {
+    library_read::analyse()?;
+    Ok(library_read::newest(&latest::own_or_all(shots::coffee_filter(), contact)?, 1)?.pop().map(|shot| shot.key))
 }
 
 /// What no machine keeps, and the bag if one was named.
@@ -195,8 +225,7 @@ fn extras(arguments: &Arguments, target: &Target) -> Result<(Vec<Figure>, Option
     Ok((extras, Some(Bag { coffee: coffee.id().into(), number })))
 }
 
-fn send(shot: u32, edit: &NotesEdit, send: bool) -> Result<Value> {
-    let NotesOutcome { kept, undelivered } = notes_write::update(shot, edit, send)?;
+fn noted(NotesOutcome { kept, undelivered }: NotesOutcome, send: bool) -> Value {
     let message = match (&undelivered, send) {
         (Some(_), _) => {
             "Saved on this computer. It is waiting for the machine and will be sent when that next answers."
@@ -204,10 +233,10 @@ fn send(shot: u32, edit: &NotesEdit, send: bool) -> Result<Value> {
         (None, true) => "Saved on the machine and on this computer.",
         (None, false) => "Saved on this computer only.",
     };
-    let mut reply = json!({
+    json!({
         "message": message,
-        "shot_id": format!("{shot:06}"),
-        "api_id": shot.to_string(),
+        "shot_id": format!("{:06}", kept.shot),
+        "api_id": kept.shot.to_string(),
         "rating": kept.entry(),
         "sync_status": {
             "device_synced": send && undelivered.is_none(),
@@ -215,7 +244,5 @@ fn send(shot: u32, edit: &NotesEdit, send: bool) -> Result<Value> {
             "waiting": kept.waiting,
             "device_error": undelivered,
         },
-    });
-    add_any(&mut reply, "warnings", Kept::read(Some(shot)).warnings);
-    Ok(reply)
+    })
 }

@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 use crate::beans::{self, Beans};
 use crate::bindings::library::StoredShot;
 use crate::reply::{parsed, rounded};
+use crate::unstored;
 
 pub const TASTE_AXES: [&str; 7] = ["acidity", "sweetness", "bitterness", "body", "aroma", "finish", "overall"];
 
@@ -53,13 +54,13 @@ impl From<StoredShot> for Record {
 }
 
 impl Record {
-    pub fn library_id(&self) -> String {
-        format!("L{}", self.stored.key)
+    pub fn library_id(&self) -> Option<String> {
+        (self.stored.key != unstored::KEY).then(|| format!("L{}", self.stored.key))
     }
 
     /// What to give as a `shot_id`.
     pub fn id(&self) -> String {
-        self.stored.number.map_or_else(|| self.library_id(), |number| number.to_string())
+        self.stored.number.map(|number| number.to_string()).or_else(|| self.library_id()).unwrap_or_default()
     }
 
     /// From the shot's file, else from the machine's index.
@@ -71,6 +72,13 @@ impl Record {
     pub fn update(&mut self, group: &str, figures: &[Figure]) {
         let known = figures.iter().filter(|figure| !matches!(figure.value, Reading::Absent(_)));
         self.analysis[group] = known.map(|figure| (figure.name.clone(), json!(figure.value))).collect();
+    }
+
+    /// Takes the machine's note, for a shot that the library could not store.
+    pub fn take_note(&mut self, json: &str) {
+        self.note = parsed(json);
+        self.stored.rating = stars(&self.note["rating"]);
+        self.stored.coffee = text(&self.note["beanType"]);
     }
 
     pub fn is_simulated(&self) -> bool {
@@ -88,7 +96,7 @@ impl Record {
 
     pub fn row(&self, beans: &Beans) -> Row {
         let (facts, run) = (&self.analysis["facts"], &self.analysis["run"]);
-        let no_trace = if self.stored.has_file {
+        let no_trace = if self.stored.has_file || !facts.is_null() {
             self.analysis["error"].clone()
         } else {
             "Its file is empty or has not been fetched; `demitasse sync` fetches all.".into()
@@ -134,6 +142,18 @@ impl Record {
             .with("balance", balance)
             .with("taste", Some(taste.0).filter(|taste| !taste.is_empty()))
             .with("notes", noted("notes", "notes"))
+            .with("not_read", Some(self.not_read().0).filter(|fields| !fields.is_empty()))
+    }
+
+    /// What was typed as a rating or a weight, and is none.
+    fn not_read(&self) -> Row {
+        let unread = |key: &str, is_read: bool| {
+            text(&self.note[key]).filter(|typed| !is_read && !typed.trim_matches(['0', '.']).is_empty())
+        };
+        Row::default()
+            .with("rating", unread("rating", self.stored.rating.is_some()))
+            .with("dose_g", unread("doseIn", grams(&self.note["doseIn"]).is_some()))
+            .with("yield_g", unread("doseOut", grams(&self.note["doseOut"]).is_some()))
     }
 
     fn bag(&self, beans: &Beans) -> Row {
@@ -148,6 +168,11 @@ impl Record {
             .with("bag", bag)
             .with("days_off_roast", bag.zip(day).and_then(|(bag, day)| beans::days_off_roast(&coffee, bag, day)))
     }
+}
+
+/// A number that can be a rating.
+pub fn stars(value: &Value) -> Option<f64> {
+    value.as_f64().filter(|stars| (0.5..=5.0).contains(stars))
 }
 
 fn text(value: &Value) -> Option<String> {

@@ -89,7 +89,7 @@ impl From<MachineError> for Failure {
                 "Get it again, then repeat the change.",
             ),
             MachineError::Storage(message) => {
-                ("storage_error", message, "Free some space or fix the folder, then call again.")
+                ("storage_error", message, "Tell the person. `demitasse doctor` checks the data folder.")
             }
         };
         Self::new(code, message, suggestion)

@@ -1,7 +1,6 @@
 //! Finding the shot that a `shot_id` means: on the machine if it answers, else in the library.
 
 use demitasse_sdk::Named;
-use demitasse_sdk::contract::shots::FormatError::{InProgress, NoSamples};
 use demitasse_sdk::contract::shots::{Report, Shot};
 use demitasse_sdk::tool::{Arguments, Failure};
 use serde_json::{Value, json};
@@ -12,11 +11,9 @@ use crate::bindings::{library_read, machine_read, shot_diagnostics, shot_formats
 use crate::contact::Contact;
 use crate::record::Record;
 use crate::reply::{Result, unreadable};
-use crate::stops;
+use crate::{latest, stops, unstored};
 
 pub const NOT_COFFEE: [&str; 3] = ["flush", "backflush", "water"];
-/// Each may cost a fetch from the machine.
-const MOST_RUNS_TO_SKIP: u32 = 25;
 
 #[derive(Clone, Copy)]
 pub enum ShotId {
@@ -81,7 +78,7 @@ pub fn keeps_notes() -> bool {
 
 pub fn open(id: ShotId, contact: &mut Contact) -> Result<Analysed> {
     match id {
-        ShotId::Latest => latest(contact),
+        ShotId::Latest => latest::open(contact),
         ShotId::Number(number) => numbered(number, contact),
         ShotId::Stored(key) => from_library(stored(key)?, contact),
     }
@@ -91,7 +88,7 @@ pub fn stored(key: i64) -> Result<StoredShot> {
     library_read::get(key)?.ok_or_else(|| not_in_library(format!("L{key}")))
 }
 
-fn not_in_library(id: impl std::fmt::Display) -> Failure {
+pub fn not_in_library(id: impl std::fmt::Display) -> Failure {
     Failure::new("shot_not_found", format!("The library has no shot {id}."), "search_shots shows the ids.")
 }
 
@@ -100,8 +97,9 @@ fn numbered(number: u32, contact: &mut Contact) -> Result<Analysed> {
         Ok(Some(file)) => match shot_formats::decode(&file) {
             Ok(shot) => {
                 let start = shot.details.number("raw_start_s").unwrap_or(0.0) as u32;
-                let stored = library_read::numbered(number).ok().flatten().filter(|stored| stored.raw_start == start);
-                return Ok(analyse(shot, stored.unwrap_or_else(|| unstored(number, start)), contact));
+                let stored = contact.stored_as(number).ok().flatten().filter(|stored| stored.raw_start == start);
+                let stored = stored.unwrap_or_else(|| unstored::shot(number, &shot.details));
+                return Ok(analyse(shot, stored, contact));
             }
             // Only the index can tell a file that was emptied from a new shot under an old number.
             Err(error) if contact.catch_up(0).unwrap_or(false) => unreadable(error),
@@ -111,7 +109,7 @@ fn numbered(number: u32, contact: &mut Contact) -> Result<Analysed> {
         Err(missing @ MachineError::ShotNotFound(_)) => missing.into(),
         Err(error) => return Err(error.into()),
     };
-    let stored = library_read::numbered(number)?.filter(|stored| stored.has_file).ok_or(failure)?;
+    let stored = contact.stored_as(number)?.filter(|stored| stored.has_file).ok_or(failure)?;
     let mut analysed = from_library(stored, contact)?;
     if !contact.is_silent() {
         analysed.shot.warnings.push("The machine no longer has this shot's file. This is the library's copy.".into());
@@ -135,31 +133,12 @@ fn from_library(mut stored: StoredShot, contact: &mut Contact) -> Result<Analyse
     Ok(analyse(shot_formats::decode(&file).map_err(unreadable)?, stored, contact))
 }
 
-/// Stands in when the library cannot be written.
-fn unstored(number: u32, raw_start: u32) -> StoredShot {
-    let empty = || "{}".to_owned();
-    StoredShot {
-        key: 0,
-        number: Some(number),
-        raw_start,
-        started: None,
-        day: None,
-        has_file: false,
-        listing: empty(),
-        analysis: empty(),
-        note: empty(),
-        extras: empty(),
-        coffee: None,
-        joined: None,
-        rating: None,
-    }
-}
-
-fn analyse(mut shot: Shot, stored: StoredShot, contact: &mut Contact) -> Analysed {
+pub fn analyse(mut shot: Shot, stored: StoredShot, contact: &mut Contact) -> Analysed {
     let mut report = shot_diagnostics::diagnose(&shot);
     let mut record = Record::from(stored);
     if !record.stored.has_file {
-        shot.warnings.push("This shot could not be stored in the library. Check the data folder's space.".into());
+        let why = contact.library_fault.as_deref().unwrap_or("`demitasse doctor` checks the data folder.");
+        shot.warnings.push(format!("This shot could not be stored in the library. {why}"));
     }
     // An old log does not say why it ended. Where that is in doubt, the profile's stops settle it.
     let ended_by = report.group("run").and_then(|run| run.figures.text("ended_by"));
@@ -178,15 +157,17 @@ fn analyse(mut shot: Shot, stored: StoredShot, contact: &mut Contact) -> Analyse
 impl Analysed {
     /// Takes in what a person has typed on the machine. Without it the shot can still be judged.
     pub fn read_notes(&mut self, contact: &mut Contact) -> Result<()> {
-        if let Some(number) = self.record.stored.number.filter(|_| keeps_notes())
-            && let Err(MachineError::Device(why)) = contact.ask(|| machine_read::notes(number))
-        {
+        let number = self.record.stored.number.filter(|_| keeps_notes());
+        let answer = number.map(|number| contact.ask(|| machine_read::notes(number)));
+        if let Some(Err(MachineError::Device(why))) = &answer {
             self.shot.warnings.push(format!("Its notes could not be read. {why}"));
         }
         if self.record.stored.has_file {
             let analysis = self.record.analysis.take();
             self.record = stored(self.record.stored.key)?.into();
             self.record.analysis = analysis;
+        } else if let Some(Ok(Some(Some(note)))) = answer {
+            self.record.take_note(&note);
         }
         Ok(())
     }
@@ -194,45 +175,4 @@ impl Analysed {
     pub fn kind(&self) -> &Value {
         &self.record.analysis["run"]["kind"]
     }
-}
-
-/// The newest run that made a coffee.
-fn latest(contact: &mut Contact) -> Result<Analysed> {
-    let on_machine = contact.catch_up(to_fetch_for_a_list(crate::history::CATCH_UP))?;
-    let mut skipped = Vec::new();
-    for listed in library_read::newest(&Filter { on_machine, ..filter() }, MOST_RUNS_TO_SKIP)? {
-        let key = listed.key;
-        let id = listed.number.map_or_else(|| format!("L{key}"), |number| number.to_string());
-        let fetched = match listed.number.map(|number| contact.ask(|| machine_read::shot_file(number))) {
-            Some(Err(MachineError::ShotNotFound(_))) | None => None,
-            Some(answer) => answer?,
-        };
-        let stored = match listed.number.filter(|_| fetched.as_ref().is_some_and(|file| !file.is_empty())) {
-            Some(number) => library_read::numbered(number)?.unwrap_or(listed),
-            None => listed,
-        };
-        let file = if stored.has_file { library_read::file(stored.key)? } else { fetched };
-        let reason = match file.map(|file| shot_formats::decode(&file)) {
-            // An older shot must not pass for one that was listed and never fetched.
-            None if contact.is_silent() => return Err(contact.or(|| not_in_library(id))),
-            None => "its file is gone".to_owned(),
-            Some(Err(InProgress(_))) => "still running, or its file is empty".to_owned(),
-            Some(Err(NoSamples(_))) => "no samples".to_owned(),
-            // Nor for one that cannot be read.
-            Some(Err(error)) => return Err(unreadable(error)),
-            Some(Ok(shot)) => {
-                let analysed = analyse(shot, stored, contact);
-                match NOT_COFFEE.into_iter().find(|kind| analysed.kind() == kind) {
-                    Some(kind) => kind.to_owned(),
-                    None => return Ok(Analysed { skipped, ..analysed }),
-                }
-            }
-        };
-        skipped.push(format!("{id}: {reason}"));
-    }
-    let message = match skipped.len() {
-        0 => "The machine has no shots yet.".to_owned(),
-        _ => format!("None of the machine's latest runs is a coffee ({}).", skipped.join(", ")),
-    };
-    Err(contact.or(|| Failure::new("shot_not_found", message, "Pull a shot, or find an older one with search_shots.")))
 }

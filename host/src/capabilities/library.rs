@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 
 use super::{Capability, linking};
 use crate::contract::figures::Figure;
@@ -10,8 +11,9 @@ use crate::contract::library::{Bag, Filter, Page, StoredShot};
 use crate::contract::machines::{MachineError, NotesEdit};
 use crate::contract::{library_read, library_write};
 use crate::host::Host;
-use crate::library::{self, analysis, notes, query, sync, unusable};
-use crate::machine::{self, Outcome};
+use crate::library::query::{self, View};
+use crate::library::{self, analysis, notes, numbers, sync};
+use crate::machine::{self, Outcome, storage};
 use crate::sandbox::Guest;
 use crate::settings::Area;
 
@@ -39,7 +41,13 @@ type Answer<T> = wasmtime::Result<Outcome<T>>;
 impl Guest {
     fn read_library<T>(&self, read: impl FnOnce(&Host) -> anyhow::Result<T>) -> Answer<T> {
         self.in_time()?;
-        Ok(read(&self.call.host).map_err(unusable))
+        Ok(read(&self.call.host).map_err(storage))
+    }
+
+    /// If it is not known which machine the settings mean, every shot can still be found by its key.
+    fn view_library<T>(&self, read: impl FnOnce(View) -> anyhow::Result<T>) -> Answer<T> {
+        let lineage = machine::presumed(&self.call.host).unwrap_or_default().lineage;
+        self.read_library(|host| read(View { library: &host.library, lineage }))
     }
 
     fn write_library(&self, action: &str, target: &str, write: impl FnOnce() -> Outcome<()>) -> Answer<()> {
@@ -62,19 +70,24 @@ impl library_read::Host for Guest {
     }
 
     fn find(&mut self, filter: Filter, offset: u32, limit: u32) -> Answer<Page> {
-        self.read_library(|host| query::find(host, &filter, offset as usize, limit as usize))
+        self.view_library(|view| view.find(&filter, offset as usize, limit as usize))
     }
 
     fn newest(&mut self, filter: Filter, limit: u32) -> Answer<Vec<StoredShot>> {
-        self.read_library(|host| query::newest(host, &filter, limit as usize))
+        self.view_library(|view| view.newest(&filter, limit as usize))
     }
 
     fn get(&mut self, key: i64) -> Answer<Option<StoredShot>> {
-        self.read_library(|host| query::get(host, key))
+        self.view_library(|view| view.get(key))
     }
 
     fn numbered(&mut self, number: u32) -> Answer<Option<StoredShot>> {
-        self.read_library(|host| query::numbered(host, number))
+        self.in_time()?;
+        let library = &self.call.host.library;
+        Ok(machine::presumed(&self.call.host).and_then(|presumed| {
+            numbers::check_is_clear(library, &presumed, number)?;
+            View { library, lineage: presumed.lineage }.numbered(number).map_err(storage)
+        }))
     }
 
     fn file(&mut self, key: i64) -> Answer<Option<Vec<u8>>> {
@@ -82,15 +95,20 @@ impl library_read::Host for Guest {
     }
 
     fn coffees(&mut self) -> Answer<Vec<String>> {
-        self.read_library(query::coffees)
+        self.read_library(|host| query::coffees(&host.library))
     }
 
     fn current_bag(&mut self) -> Answer<Option<Bag>> {
-        self.read_library(query::current_bag)
+        self.read_library(|host| query::current_bag(&host.library))
     }
 
     fn today(&mut self) -> wasmtime::Result<String> {
         Ok(query::day(Timestamp::now()))
+    }
+
+    fn local_time(&mut self, unix_s: i64) -> wasmtime::Result<Option<(String, i64)>> {
+        let shown = |time: Timestamp| TimeZone::system().to_datetime(time).strftime("%F %R").to_string();
+        Ok(Timestamp::from_second(unix_s).ok().map(|time| (shown(time), Timestamp::now().as_second() - unix_s)))
     }
 }
 
@@ -104,7 +122,8 @@ impl library_write::Host for Guest {
             let work = machine::detached(&self.call.host, async move |_| sync::catch_up(&call, reach).await);
             let slow =
                 |_| MachineError::Timeout("The machine is slow, and its newest shots are still being fetched.".into());
-            tokio::time::timeout(patience, work).await.map_err(slow)?.map_err(|panic| unusable(panic.into()))??;
+            let outcome = tokio::time::timeout(patience, work).await.map_err(slow)?.map_err(storage)?;
+            outcome.map_err(|error| machine::explain_silence(&self.call.host, error))?;
             machine::notes::deliver_now(&self.call.host).await;
             Ok(())
         })

@@ -12,6 +12,7 @@ use super::terminal;
 use super::tool::{call, items, text};
 use crate::host::Host;
 use crate::machine::config::{Limits, always_needs_approval};
+use crate::machine::profiles::unreadable_versions;
 use crate::sandbox::Call;
 use crate::settings::{Area, Settings};
 use crate::store::files;
@@ -91,8 +92,9 @@ fn data_folder(host: &Host) -> Result<String> {
 }
 
 fn stored_data(host: &Host) -> Result<String> {
-    let faults: Vec<_> =
-        host.databases().filter_map(|database| database.check().err()).map(|fault| format!("{fault:#}.")).collect();
+    let databases = host.databases().filter_map(|database| database.check().err());
+    let faults = databases.chain(unreadable_versions(&host.settings.data));
+    let faults: Vec<_> = faults.take(MOST_NAMED).map(|fault| format!("{fault:#}.")).collect();
     ensure!(faults.is_empty(), "{}", faults.join(" "));
     Ok("all of it can be read".into())
 }

@@ -42,7 +42,7 @@ pub struct Args {
     /// Also write each shot's own file to this folder
     #[arg(long, value_name = "FOLDER")]
     raw: Option<PathBuf>,
-    /// Replace the file if it exists
+    /// Replace files that exist
     #[arg(long)]
     force: bool,
 }
@@ -77,7 +77,7 @@ fn each_shot(host: &Arc<Host>, args: &Args, mut take: impl FnMut(&Value) -> Resu
             let key = key.context("search_shots gave a shot without its library_id")?;
             if seen.insert(key) {
                 take(shot)?;
-                args.raw.iter().try_for_each(|folder| write_raw(host, folder, key))?;
+                args.raw.iter().try_for_each(|folder| write_raw(host, folder, key, args.force))?;
             }
         }
         offset = page["next_offset"].take();
@@ -85,7 +85,7 @@ fn each_shot(host: &Arc<Host>, args: &Args, mut take: impl FnMut(&Value) -> Resu
     Ok(())
 }
 
-fn write_raw(host: &Host, folder: &Path, key: i64) -> Result<()> {
+fn write_raw(host: &Host, folder: &Path, key: i64, force: bool) -> Result<()> {
     let Some(bytes) = library::file(host, key)? else { return Ok(()) };
     let extension = match bytes.trim_ascii_start() {
         [b'S', b'H', b'O', b'T', ..] => "slog",
@@ -94,6 +94,10 @@ fn write_raw(host: &Host, folder: &Path, key: i64) -> Result<()> {
     };
     // No digits at the end, which an import would take for the machine's number.
     let path = folder.join(format!("L{key}-shot.{extension}"));
+    // Another library's export has other shots under the same names.
+    if std::fs::read(&path).is_ok_and(|existing| existing != bytes) {
+        terminal::check_is_free(&path, force)?;
+    }
     std::fs::create_dir_all(folder)
         .and_then(|()| std::fs::write(&path, bytes))
         .with_context(|| format!("cannot write {}", path.display()))
@@ -102,14 +106,16 @@ fn write_raw(host: &Host, folder: &Path, key: i64) -> Result<()> {
 fn as_json(host: &Arc<Host>, args: &Args) -> Result<Vec<u8>> {
     let mut lines = Vec::new();
     each_shot(host, args, |shot| {
-        lines.push(format!("\n{shot}"));
+        lines.push(format!("\n{}", terminal::printable_json(&shot.to_string())));
         Ok(())
     })?;
     Ok(format!("[{}\n]\n", lines.join(",")).into())
 }
 
 fn as_csv(host: &Arc<Host>, args: &Args) -> Result<Vec<u8>> {
-    let mut table = csv::Writer::from_writer(Vec::new());
+    // Excel takes a file for UTF-8 only if it begins with a byte order mark.
+    let mark = if args.file.is_some() { "\u{feff}" } else { "" };
+    let mut table = csv::Writer::from_writer(Vec::from(mark));
     let pointers: Vec<_> = COLUMNS.split(' ').map(|column| format!("/{column}")).collect();
     table.write_record(COLUMNS.split(' ').map(|column| column.trim_start_matches("taste/")))?;
     each_shot(host, args, |shot| Ok(table.write_record(pointers.iter().map(|pointer| cell(shot.pointer(pointer))))?))?;
@@ -123,7 +129,8 @@ fn cell(value: Option<&Value>) -> String {
         Some(Value::Array(names)) => names.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" "),
         Some(other) => return other.to_string(),
     };
+    let text = terminal::printable(&text.replace("\r\n", "\n").replace('\r', "\n"));
     // A spreadsheet would run these as formulas.
-    let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
+    let is_formula = text.starts_with('\t') || text.trim_start().starts_with(['=', '+', '-', '@']);
     if is_formula { format!("'{text}") } else { text }
 }

@@ -55,17 +55,28 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
         }
     }
     let notes = pair(&paths, notes, &mut failed);
-    let (bar, mut read, mut new) = (ProgressBar::new(paths.len() as u64), 0, 0);
+    let (bar, mut read, mut new, mut warnings) = (ProgressBar::new(paths.len() as u64), 0, 0, Vec::new());
     for batch in batches(&paths) {
         let shots: Vec<_> = batch.par_iter().map(|path| read_shot(&call, path, notes.get(path))).collect();
-        let mut good = Vec::new();
+        let (mut good, mut good_paths) = (Vec::new(), Vec::new());
         for (path, shot) in batch.iter().zip(shots) {
             match shot {
-                Ok(shot) => good.push(shot),
+                Ok(shot) => {
+                    good.push(shot);
+                    good_paths.push(path);
+                }
                 Err(error) => failed.push((path.clone(), error)),
             }
         }
-        (read, new) = (read + good.len(), new + identity::import(host, &good)?);
+        for (path, taken) in good_paths.iter().zip(identity::import(host, &good)?) {
+            (read, new) = (read + 1, new + usize::from(taken.is_new));
+            warnings.extend(taken.unread_rating.map(|rating| {
+                format!(
+                    "{}: its notes give the rating {rating:.40}, which is not 1 to 5, so it counts as unrated.",
+                    path.display()
+                )
+            }));
+        }
         bar.inc(batch.len() as u64);
     }
     audit(host, "import", "store shots", &format!("{new} new of {read} files"));
@@ -76,9 +87,12 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
         failed.iter().map(|(path, error)| (path.display().to_string(), format!("{error:#}"))).collect();
     if args.json {
         let failures: Vec<_> = failed.iter().map(|(file, error)| json!({"file": file, "error": error})).collect();
-        terminal::print_json(&json!({"new": new, "known": read - new, "failed": failures}))?;
+        terminal::print_json(&json!({"new": new, "known": read - new, "failed": failures, "warnings": warnings}))?;
     } else {
         terminal::print(&format!("New shots: {new}. Already in the library: {}.", read - new))?;
+        for warning in &warnings {
+            eprintln!("warning: {}", terminal::one_line(warning));
+        }
         for (file, error) in &failed {
             eprintln!("error: {}", terminal::one_line(&format!("{file}: {error}")));
         }

@@ -30,11 +30,11 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     analysis::retry_failures(host)?;
     analysis::refresh(&call, || true)?;
     let reach = Reach { shots: usize::MAX, notes: if args.all_notes { usize::MAX } else { NOTES_READ_AGAIN } };
-    let jobs = host.runtime.block_on(sync::plan(&call, reach)).map_err(|error| {
+    let plan = host.runtime.block_on(sync::plan(&call, reach)).map_err(|error| {
         anyhow!("{} The library is as it was; `demitasse doctor` checks the connection.", error.message())
     })?;
-    let bar = ProgressBar::new(jobs.len() as u64);
-    let tally = host.runtime.block_on(sync::fetch(host, &jobs, || bar.inc(1)));
+    let bar = ProgressBar::new(plan.jobs.len() as u64);
+    let tally = host.runtime.block_on(sync::fetch(host, &plan, || bar.inc(1)));
     bar.finish_and_clear();
     host.library.flush()?;
     analysis::refresh(&call, || true)?;
@@ -51,6 +51,6 @@ fn describe(tally: &Tally) -> String {
     }
     lines.extend(tally.failed.iter().map(|failed| format!("Shot {} failed: {}", failed.shot, failed.error)));
     lines.extend(tally.notes_unread.iter().map(|why| format!("Notes were not read: {why} The next run reads them.")));
-    lines.extend(tally.stopped.iter().map(|why| format!("Stopped early: {why} Run it again to go on.")));
+    lines.extend(tally.stopped.iter().map(|why| format!("Stopped early: {} Run it again to go on.", why.message())));
     lines.join("\n")
 }

@@ -22,10 +22,17 @@ pub fn print(text: &str) -> Result<()> {
 }
 
 pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
-    let mut out = io::BufWriter::new(io::stdout().lock());
-    serde_json::to_writer_pretty(&mut out, value).map_err(io::Error::from)?;
-    writeln!(out)?;
-    Ok(out.flush()?)
+    Ok(writeln!(io::stdout().lock(), "{}", printable_json(&serde_json::to_string_pretty(value)?))?)
+}
+
+/// The same JSON with no control character: serde leaves those from U+007F to U+009F, which a terminal may obey.
+pub fn printable_json(json: &str) -> String {
+    let is_control = |letter: char| ('\u{7f}'..='\u{9f}').contains(&letter);
+    let escaped = |piece: &str| match piece.char_indices().next_back() {
+        Some((at, last)) if is_control(last) => format!("{}\\u{:04x}", &piece[..at], u32::from(last)),
+        _ => piece.to_owned(),
+    };
+    json.split_inclusive(is_control).map(escaped).collect()
 }
 
 /// Prints each file's report, then each error, and fails if there was one.

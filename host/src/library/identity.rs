@@ -1,21 +1,20 @@
-//! Which stored shot a file is. A number is not enough: machines reuse them, and a person may have two machines.
-//! An address plays no part, since it changes.
+//! Which stored shot a file is. Its number is not enough: machines reuse numbers, and people rename files.
 
 use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::{Connection, params};
 use sha2::{Digest, Sha256};
 
-use super::{audit, file_of, notes, rows, run, set_state, value};
+use super::{audit, file_of, listing, notes, numbers, rows, run, value};
 use crate::host::Host;
+use crate::machine::identity::MachineId;
 use crate::machine::notes::Note;
+use crate::machine::stamp::{CLOCK_SLACK_S, date};
 
 /// A log's header is rewritten when the shot ends. Its samples never are.
 const REWRITTEN_BYTES: usize = 512;
-/// Anything earlier counts from a boot, not from 1970.
-const EARLIEST_DATE: u32 = 1_000_000_000;
-/// How far the machine's clock may lag ours.
-const CLOCK_SLACK_S: i64 = 600;
+/// Real shots seldom share their second with even one other.
+const MOST_WITH_ONE_START: u32 = 16;
 
 pub struct Kept {
     pub key: i64,
@@ -32,24 +31,31 @@ pub struct Imported {
     pub note: Note,
 }
 
-/// Stores what the machine has just served under `number`.
-pub fn keep(host: &Host, number: u32, raw_start: u32, bytes: &[u8]) -> Result<Kept> {
+/// What became of an imported file.
+pub struct Taken {
+    pub is_new: bool,
+    /// What its notes give as a rating, if that is none.
+    pub unread_rating: Option<String>,
+}
+
+/// Stores what `machine` has just served under `number`.
+pub fn keep(host: &Host, machine: &MachineId, number: u32, raw_start: u32, bytes: &[u8]) -> Result<Kept> {
     let kept = host.library.database.write(|database| {
-        let (kept, is_news) = match find(database, Some(number), raw_start, bytes)? {
-            Some(key) => (store_file(database, key, bytes)?, claim_number(database, key, number)?),
+        let shot = Sought { machine: Some(machine), number: Some(number), raw_start, bytes };
+        let (stored, listed) = (shot.with_file(database)?, shot.only_listed(database)?);
+        if let Some((key, twin)) = stored.zip(listed) {
+            absorb(database, key, twin)?;
+        }
+        let (kept, is_news) = match stored.or(listed) {
+            Some(key) => (store_file(database, key, bytes)?, numbers::claim(database, key, machine, number)?),
             None => {
-                // Shots are fetched newest first, and one without a date must stay before its successor.
-                let successor = "SELECT place FROM shots WHERE on_machine AND number > ? ORDER BY number LIMIT 1";
-                let place =
-                    date(raw_start).map_or_else(|| value(database, successor, [number]), |date| Ok(Some(date)))?;
-                let place = place.unwrap_or_else(|| Timestamp::now().as_second());
-                let key = insert_seen(database, number, raw_start, place, Some(bytes))?;
+                let key = insert_seen(database, machine, number, raw_start, date(raw_start).unwrap_or(0), Some(bytes))?;
                 (Kept { key, is_new: true, better: None }, true)
             }
         };
         if is_news {
-            // The list that was last taken in no longer tells the whole story.
-            set_state(database, "index", "")?;
+            put_in_order(database, kept.key, machine, number, raw_start)?;
+            listing::outdate(database, machine)?;
         }
         Ok(kept)
     })?;
@@ -59,13 +65,12 @@ pub fn keep(host: &Host, number: u32, raw_start: u32, bytes: &[u8]) -> Result<Ke
     Ok(kept)
 }
 
-/// Returns how many were new. An imported note fills gaps, and replaces nothing.
-pub fn import(host: &Host, shots: &[Imported]) -> Result<usize> {
+/// An imported note fills gaps, and replaces nothing.
+pub fn import(host: &Host, shots: &[Imported]) -> Result<Vec<Taken>> {
     host.library.database.write_durably(|database| {
-        let mut new = 0;
-        for Imported { number, raw_start, bytes, note } in shots {
-            let copy = value(database, "SELECT key FROM shots WHERE digest = ?", [digest(bytes)])?;
-            let key = match copy.or(find(database, *number, *raw_start, bytes)?) {
+        let take = |Imported { number, raw_start, bytes, note }: &Imported| {
+            let shot = Sought { machine: None, number: *number, raw_start: *raw_start, bytes };
+            let key = match shot.with_file(database)?.or(shot.only_listed(database)?) {
                 Some(key) => key,
                 None => {
                     let insert = "INSERT INTO shots (number, raw_start, place) VALUES (?, ?, ?)";
@@ -73,43 +78,82 @@ pub fn import(host: &Host, shots: &[Imported]) -> Result<usize> {
                     database.last_insert_rowid()
                 }
             };
-            new += usize::from(store_file(database, key, bytes)?.is_new);
+            let is_new = store_file(database, key, bytes)?.is_new;
             notes::fill_in(database, key, note)?;
-        }
-        Ok(new)
+            Ok(Taken { is_new, unread_rating: notes::unread_rating(database, key)? })
+        };
+        shots.iter().map(take).collect()
     })
 }
 
-fn find(database: &Connection, number: Option<u32>, raw_start: u32, bytes: &[u8]) -> Result<Option<i64>> {
-    let query = "SELECT key FROM shots WHERE number IS ? AND raw_start = ? ORDER BY digest IS NULL, holds_number DESC";
-    let (mut found, mut only_listed) = (None, None);
-    for (key,) in rows(database, query, params![number, raw_start])? {
-        let Some(stored) = file_of(database, key)? else {
-            only_listed = Some(key);
-            break;
-        };
-        let is_other_format = number.is_some() && date(raw_start).is_some() && stored.first() != bytes.first();
-        found = found.or((is_other_format || is_one_recording(&stored, bytes)).then_some(key));
+/// A file that is looked for among the stored shots.
+struct Sought<'a> {
+    /// `None` for one that is imported.
+    machine: Option<&'a MachineId>,
+    number: Option<u32>,
+    raw_start: u32,
+    bytes: &'a [u8],
+}
+
+impl Sought<'_> {
+    fn with_file(&self, database: &Connection) -> Result<Option<i64>> {
+        let is_dated = date(self.raw_start).is_some();
+        let query = "SELECT key FROM shots INDEXED BY by_number WHERE number = ? AND raw_start = ? AND digest NOT NULL
+            ORDER BY holds_number DESC";
+        let is_same =
+            |stored: &[u8]| (is_dated && stored.first() != self.bytes.first()) || is_one_recording(stored, self.bytes);
+        if let Some(key) = first_that(database, rows(database, query, params![self.number, self.raw_start])?, is_same)?
+        {
+            return Ok(Some(key));
+        }
+        // The number of an imported file comes from its name, which may be any. A machine's own numbers are right.
+        let whose = if self.machine.is_some() { "AND machine IS NULL" } else { "" };
+        let copy = value(database, &format!("SELECT key FROM shots WHERE digest = ? {whose}"), [digest(self.bytes)])?;
+        if copy.is_some() || !is_dated {
+            return Ok(copy);
+        }
+        let query = format!("SELECT key FROM shots WHERE raw_start = ? {whose} LIMIT ?");
+        let begun_together = rows(database, &query, [self.raw_start, MOST_WITH_ONE_START])?;
+        first_that(database, begun_together, |stored| is_one_recording(stored, self.bytes))
     }
-    if found.is_none() {
-        // It may have been imported from a file with no number in its name.
-        let query = "SELECT key FROM shots INDEXED BY by_digest WHERE digest = ? AND number IS NULL";
-        found = value(database, query, [digest(bytes)])?;
-        if let Some((key, twin)) = found.zip(only_listed) {
-            absorb(database, key, twin)?;
+
+    /// The row that a machine's index made for it.
+    fn only_listed(&self, database: &Connection) -> Result<Option<i64>> {
+        let query = "SELECT key FROM shots INDEXED BY by_number
+            WHERE number = ?1 AND raw_start = ?2 AND digest IS NULL AND (?3 IS NULL OR machine = ?3 AND holds_number)
+            ORDER BY holds_number DESC";
+        value(database, query, params![self.number, self.raw_start, self.machine])
+    }
+}
+
+fn first_that(database: &Connection, keys: Vec<(i64,)>, has_file: impl Fn(&[u8]) -> bool) -> Result<Option<i64>> {
+    for (key,) in keys {
+        if file_of(database, key)?.is_some_and(|stored| has_file(&stored)) {
+            return Ok(Some(key));
         }
     }
-    Ok(found.or(only_listed))
+    Ok(None)
 }
 
 /// The machine's index made `twin` for a shot that was there already.
 fn absorb(database: &Connection, key: i64, twin: i64) -> Result<()> {
-    let merge = "UPDATE shots SET listing = twin.listing, place = twin.place,
-        joined_coffee = twin.joined_coffee, joined_bag = twin.joined_bag,
+    let merge = "UPDATE shots SET listing = twin.listing,
+        joined_coffee = ifnull(shots.joined_coffee, twin.joined_coffee), joined_bag = ifnull(shots.joined_bag, twin.joined_bag),
         note = json_patch(shots.note, twin.note), extras = json_patch(shots.extras, twin.extras)
         FROM shots AS twin WHERE shots.key = ? AND twin.key = ?";
     run(database, merge, [key, twin])?;
     run(database, "DELETE FROM shots WHERE key = ?", [twin]).map(drop)
+}
+
+/// Places a shot among its machine's others by its number, since the machine's clock may be unset or wrong.
+fn put_in_order(database: &Connection, key: i64, machine: &MachineId, number: u32, raw_start: u32) -> Result<()> {
+    let next = "SELECT place FROM shots WHERE on_machine AND machine = ? AND number > ? ORDER BY number LIMIT 1";
+    let next = value(database, next, params![machine, number])?;
+    let place = date(raw_start).into_iter().chain(next).min().unwrap_or_else(|| Timestamp::now().as_second());
+    run(database, "UPDATE shots SET place = ?1 WHERE key = ?2 AND place <> ?1", [place, key])?;
+    let earlier = "UPDATE shots INDEXED BY on_the_machine SET place = ?1
+        WHERE on_machine AND machine = ?2 AND number < ?3 AND place > ?1";
+    run(database, earlier, params![place, machine, number]).map(drop)
 }
 
 fn is_one_recording(one: &[u8], other: &[u8]) -> bool {
@@ -135,6 +179,7 @@ fn store_file(database: &Connection, key: i64, bytes: &[u8]) -> Result<Kept> {
 /// A shot from a machine takes its number, and joins the bag that was current when it was pulled.
 pub(super) fn insert_seen(
     database: &Connection,
+    machine: &MachineId,
     number: u32,
     raw_start: u32,
     place: i64,
@@ -144,35 +189,15 @@ pub(super) fn insert_seen(
     let current = "SELECT coffee, bag FROM bags WHERE since <= ? ORDER BY rowid DESC LIMIT 1";
     let (coffee, bag) = rows::<(String, u32)>(database, current, [pulled])?.pop().unzip();
     let insert = "INSERT INTO shots
-        (number, raw_start, place, joined_coffee, joined_bag, digest, made_by, holds_number, on_machine)
-        VALUES (?, ?, ?, ?, ?, ?, ?, 1, 1)";
-    run(database, insert, params![number, raw_start, place, coffee, bag, file.map(digest), file.map(|_| "")])?;
+        (machine, number, raw_start, place, joined_coffee, joined_bag, digest, made_by, holds_number, on_machine)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1, 1)";
+    run(database, insert, params![machine, number, raw_start, place, coffee, bag, file.map(digest), file.map(|_| "")])?;
     let key = database.last_insert_rowid();
-    release_number(database, key, number)?;
+    numbers::take_from_others(database, key, machine, number)?;
     if let Some(bytes) = file {
         run(database, "INSERT INTO files VALUES (?, ?)", params![key, bytes])?;
     }
     Ok(key)
-}
-
-/// From now on `number` means this shot. Returns whether that is news.
-pub(super) fn claim_number(database: &Connection, key: i64, number: u32) -> Result<bool> {
-    let claim = "UPDATE shots SET number = ?2, holds_number = 1, on_machine = 1
-        WHERE key = ?1 AND NOT (holds_number AND on_machine)";
-    let is_news = run(database, claim, params![key, number])? > 0;
-    if is_news {
-        release_number(database, key, number)?;
-    }
-    Ok(is_news)
-}
-
-fn release_number(database: &Connection, holder: i64, number: u32) -> Result<()> {
-    let release = "UPDATE shots SET holds_number = 0, on_machine = 0 WHERE number = ?2 AND key <> ?1 AND holds_number";
-    run(database, release, params![holder, number]).map(drop)
-}
-
-fn date(raw_start: u32) -> Option<i64> {
-    (raw_start >= EARLIEST_DATE).then_some(raw_start.into())
 }
 
 pub(super) fn digest(bytes: &[u8]) -> Vec<u8> {

@@ -7,10 +7,11 @@ use jiff::Timestamp;
 use rusqlite::{Connection, params};
 use serde_json::{Map, Value};
 
-use super::identity::{claim_number, digest, insert_seen};
-use super::{audit, rows, run, set_state, unusable, value};
+use super::identity::{digest, insert_seen};
+use super::{audit, numbers, rows, run, set_state, value};
 use crate::contract::machines::MachineError;
-use crate::machine::Outcome;
+use crate::machine::identity::MachineId;
+use crate::machine::{Outcome, storage};
 use crate::pure::figures::to_object;
 use crate::pure::shots::DECODE_INDEX;
 use crate::sandbox::Call;
@@ -18,11 +19,12 @@ use crate::sandbox::Call;
 pub(super) type Details = Map<String, Value>;
 
 /// `index` is `None` for a machine with no history.
-pub fn take_in(call: &Call, index: Option<Vec<u8>>) -> Outcome<()> {
-    let library = &call.host.library;
+pub fn take_in(call: &Call, machine: &MachineId, index: Option<Vec<u8>>) -> Outcome<()> {
+    let library = &call.host.library.database;
     let fingerprint = hex::encode(digest(index.as_deref().unwrap_or_default()));
-    let last = library.database.read(|database| value(database, "SELECT value FROM state WHERE name = 'index'", []));
-    if last.map_err(unusable)?.as_ref() == Some(&fingerprint) {
+    let last =
+        library.read(|database| value(database, "SELECT value FROM state WHERE name = ?", [state_name(machine)]));
+    if last.map_err(storage)?.as_ref() == Some(&fingerprint) {
         return Ok(());
     }
     let entries = match index.map(|index| call.run(&DECODE_INDEX, (index,))) {
@@ -30,45 +32,57 @@ pub fn take_in(call: &Call, index: Option<Vec<u8>>) -> Outcome<()> {
         Some(Ok(decoded)) => decoded.map_err(|error| MachineError::Device(error.message().into()))?,
         Some(Err(fault)) => return Err(MachineError::Device(fault.to_string())),
     };
+    let next = entries.iter().map(|entry| i64::from(entry.id) + 1).max().unwrap_or(0);
     let entries = entries.into_iter().map(|entry| (entry.id, to_object(&entry.details)));
     let entries: Vec<_> = entries.filter(|(_, details)| details.get("deleted") != Some(&true.into())).collect();
-    let changed = library.database.write(|database| {
-        set_state(database, "index", &fingerprint)?;
-        list(database, &entries)
+    let changed = library.write(|database| {
+        set_state(database, &state_name(machine), &fingerprint)?;
+        numbers::release_from(database, machine, next)?;
+        list(database, machine, &entries)
     });
-    match changed.map_err(unusable)? {
+    match changed.map_err(storage)? {
         0 => {}
         changed => audit(&call.host, &call.tool, "store list", &format!("{changed} new or changed shots")),
     }
     Ok(())
 }
 
-fn list(database: &Connection, entries: &[(u32, Details)]) -> Result<usize> {
-    let date = |details: &Details| details.get("started_at_unix_s")?.as_i64();
-    // A shot from an unset clock stays beside its neighbour.
-    let mut clock = entries.iter().find_map(|(_, details)| date(details));
-    let (mut present, mut changed) = (HashSet::new(), 0);
-    for (number, details) in entries {
+/// The index that was last taken in no longer tells the whole story.
+pub(super) fn outdate(database: &Connection, machine: &MachineId) -> Result<()> {
+    set_state(database, &state_name(machine), "")
+}
+
+fn state_name(machine: &MachineId) -> String {
+    format!("index of {machine}")
+}
+
+fn list(database: &Connection, machine: &MachineId, entries: &[(u32, Details)]) -> Result<usize> {
+    let (mut present, mut changed, mut undated_place) = (HashSet::new(), 0, None);
+    for ((number, details), place) in entries.iter().zip(places(entries)) {
         let raw_start = details.get("raw_start_s").and_then(Value::as_u64).unwrap_or(0) as u32;
         let listing = serde_json::to_string(details)?;
-        let query =
-            "SELECT key, place, listing FROM shots WHERE number = ? AND raw_start = ? ORDER BY holds_number DESC";
-        let known = rows::<(i64, i64, String)>(database, query, [*number, raw_start])?;
-        let known = known.into_iter().find(|(_, _, before)| *before == listing || may_become(before, details));
-        let place = date(details).or(clock).or(known.as_ref().map(|known| known.1));
-        let place = *clock.insert(place.unwrap_or_else(|| Timestamp::now().as_second()));
+        let query = "SELECT key, place, listing, ifnull(machine = ?1, listing = '{}') AS is_own
+            FROM shots INDEXED BY by_number WHERE number = ?2 AND raw_start = ?3 ORDER BY is_own DESC, holds_number DESC";
+        let known = rows::<(i64, i64, String, bool)>(database, query, params![machine, number, raw_start])?;
+        let known =
+            known.into_iter().find(|(_, _, before, is_own)| *before == listing || may_become(before, details, *is_own));
+        // With no date at all, the machine's shots stay together where the first of them is.
+        let first_seen = || known.as_ref().map_or_else(|| Timestamp::now().as_second(), |known| known.1);
+        let place = place.unwrap_or_else(|| *undated_place.get_or_insert_with(first_seen));
         let key = match &known {
             Some((key, ..)) => *key,
-            None => insert_seen(database, *number, raw_start, place, None)?,
+            None => insert_seen(database, machine, *number, raw_start, place, None)?,
         };
-        if known.is_none_or(|(_, placed, before)| placed != place || before != listing) {
-            let update = "UPDATE shots SET place = ?, listing = ?, profile = ?, notes_due = 1 WHERE key = ?";
+        if known.is_none_or(|(_, placed, before, _)| placed != place || before != listing) {
+            let update =
+                "UPDATE shots SET place = ?1, listing = ?2, profile = ?3, notes_due = notes_due OR listing <> ?2
+                WHERE key = ?4";
             changed += run(database, update, params![place, listing, profile(details), key])?;
         }
-        claim_number(database, key, *number)?;
+        numbers::claim(database, key, machine, *number)?;
         present.insert(key);
     }
-    for (key,) in rows::<(i64,)>(database, "SELECT key FROM shots WHERE on_machine", [])? {
+    for (key,) in rows::<(i64,)>(database, "SELECT key FROM shots WHERE on_machine AND machine = ?", [machine])? {
         if !present.contains(&key) {
             run(database, "UPDATE shots SET on_machine = 0 WHERE key = ?", [key])?;
         }
@@ -76,11 +90,30 @@ fn list(database: &Connection, entries: &[(u32, Details)]) -> Result<usize> {
     Ok(changed)
 }
 
-/// Two machines can agree on a number and a start. A finished shot's length and profile never change.
-fn may_become(before: &str, now: &Details) -> bool {
+/// Each shot's date, except that one without stays beside its neighbour, and none comes after a higher number.
+fn places(entries: &[(u32, Details)]) -> Vec<Option<i64>> {
+    let dates = entries.iter().map(|(_, details)| details.get("started_at_unix_s").and_then(Value::as_i64));
+    let mut clock = dates.clone().flatten().next();
+    let mut places: Vec<_> = dates
+        .map(|date| {
+            clock = date.or(clock);
+            clock
+        })
+        .collect();
+    for later in (1..places.len()).rev() {
+        places[later - 1] = places[later - 1].min(places[later]);
+    }
+    places
+}
+
+/// Two machines can agree on a number and a start. A finished shot's length and profile never change, and only they
+/// can show that a shot which is not yet this machine's own is the same.
+fn may_become(before: &str, now: &Details, is_own: bool) -> bool {
     let before: Details = serde_json::from_str(before).unwrap_or_default();
-    before.get("completed") != Some(&true.into())
-        || ["duration_s", "profile_id"].iter().all(|name| before.get(*name) == now.get(*name))
+    match before.get("completed") {
+        Some(Value::Bool(true)) => ["duration_s", "profile_id"].iter().all(|name| before.get(*name) == now.get(*name)),
+        _ => is_own,
+    }
 }
 
 /// The text that a filter by profile searches.

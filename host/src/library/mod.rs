@@ -5,6 +5,7 @@ pub mod analysis;
 pub mod identity;
 mod listing;
 pub mod notes;
+pub mod numbers;
 pub mod query;
 pub mod sync;
 
@@ -13,14 +14,13 @@ use std::path::Path;
 use anyhow::Result;
 use rusqlite::Connection;
 
-use crate::contract::machines::MachineError;
 use crate::host::Host;
 use crate::store::sql::{rows, run, value};
 use crate::store::{Database, Durability, Format, Write};
 
 static FORMAT: Format = Format {
     file: "library.sqlite",
-    migrations: &[include_str!("schema.sql")],
+    migrations: &[include_str!("schema-1.sql"), include_str!("schema-2.sql")],
     // The machine still has most of what is written. The rest is written durably.
     durability: Durability::Crash,
     loss: "`demitasse sync` then fetches what the machine still has. Older shots, and what only the library knew of any, are lost",
@@ -61,8 +61,4 @@ fn file_of(database: &Connection, key: i64) -> Result<Option<Vec<u8>>> {
 
 pub fn audit(host: &Host, tool: &str, action: &str, target: &str) {
     host.audit.record(&Write { component: "host", tool, action, target, verdict: "allow" });
-}
-
-pub fn unusable(error: anyhow::Error) -> MachineError {
-    MachineError::Storage(format!("The shot library cannot be used: {error:#}."))
 }

@@ -5,13 +5,14 @@ use jiff::Timestamp;
 use rusqlite::{Connection, params};
 use serde_json::json;
 
-use super::{rows, run, unusable};
+use super::{Library, rows, run, value};
 use crate::contract::figures::{Figure, Value};
 use crate::contract::library::Bag;
 use crate::contract::machines::{MachineError, NotesEdit};
 use crate::host::Host;
-use crate::machine::Outcome;
 use crate::machine::notes::{self, Note};
+use crate::machine::shots::Located;
+use crate::machine::{Outcome, storage};
 use crate::pure::figures::{check_figures, to_object};
 
 /// Among the extras: the part of the text that the assistant wrote, and so may replace.
@@ -21,11 +22,19 @@ const LONGEST_TEXT: usize = 1000;
 const LONGEST_EXTRAS: u32 = 16 << 10;
 
 /// Copies in the notes of the machine's shot. A field that the machine has lost stays.
-pub fn mirror(host: &Host, number: u32, raw_start: u32, note: &Note, is_machines: bool) -> Result<()> {
-    let update = "UPDATE shots SET note = json_patch(note, ?1), notes_due = notes_due AND NOT ?2
-        WHERE number = ?3 AND raw_start = ?4 AND holds_number AND (notes_due OR note <> json_patch(note, ?1))";
-    let parameters = params![json!(note).to_string(), is_machines, number, raw_start];
-    host.library.database.write(|database| run(database, update, parameters)).map(drop)
+pub fn mirror(library: &Library, shot: &Located, note: &Note, is_machines: bool) -> Result<()> {
+    let update = "UPDATE shots INDEXED BY by_number SET note = json_patch(note, ?1), notes_due = notes_due AND NOT ?2
+        WHERE number = ?3 AND raw_start = ?4 AND machine = ?5 AND holds_number
+        AND (notes_due OR note <> json_patch(note, ?1))";
+    let parameters = params![json!(note).to_string(), is_machines, shot.number, shot.start, shot.machine];
+    library.database.write(|database| run(database, update, parameters)).map(drop)
+}
+
+/// What a shot's notes give as its rating, if that is neither a rating nor a way to say that it has none.
+pub(super) fn unread_rating(database: &Connection, key: i64) -> Result<Option<String>> {
+    let query = "SELECT note -> 'rating' FROM shots
+        WHERE key = ? AND rating IS NULL AND trim(note ->> 'rating', ' 0.') <> ''";
+    value(database, query, [key])
 }
 
 pub(super) fn fill_in(database: &Connection, key: i64, note: &Note) -> Result<()> {
@@ -61,7 +70,7 @@ pub fn annotate(host: &Host, key: i64, edit: Option<&NotesEdit>, extras: &[Figur
             WHERE key = ?3 AND length(json_patch(extras, ?2)) <= ?4";
         run(database, update, params![json!(note).to_string(), json!(extras).to_string(), key, LONGEST_EXTRAS])
     });
-    match written.map_err(unusable)? {
+    match written.map_err(storage)? {
         0 => Err(MachineError::ShotNotFound(format!("The library has no shot L{key} with room for more notes."))),
         _ => Ok(()),
     }
@@ -74,5 +83,5 @@ pub fn choose_bag(host: &Host, bag: &Bag) -> Outcome<()> {
     let parameters = params![Timestamp::now().as_second(), bag.coffee, bag.number];
     let chosen =
         host.library.database.write_durably(|database| run(database, "INSERT INTO bags VALUES (?, ?, ?)", parameters));
-    chosen.map(drop).map_err(unusable)
+    chosen.map(drop).map_err(storage)
 }

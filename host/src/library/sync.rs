@@ -2,12 +2,15 @@
 
 use std::collections::HashSet;
 
-use serde::Serialize;
+use rusqlite::params;
+use serde::{Serialize, Serializer};
 
-use super::{listing, query, rows, run, unusable};
+use super::{listing, numbers, rows, run};
 use crate::contract::machines::MachineError;
 use crate::host::Host;
-use crate::machine::{Outcome, device, notes, shots};
+use crate::machine::identity::MachineId;
+use crate::machine::shots::{self, Located};
+use crate::machine::{Outcome, device, identity, notes, storage};
 use crate::sandbox::Call;
 
 /// A machine that numbers its shots without listing them may have begun at any number.
@@ -22,6 +25,11 @@ pub struct Reach {
     pub shots: usize,
     /// How many of the newest have their notes read again. The index does not show that a note has changed.
     pub notes: usize,
+}
+
+pub struct Plan {
+    machine: MachineId,
+    pub jobs: Vec<Job>,
 }
 
 pub struct Job {
@@ -42,7 +50,8 @@ pub struct Tally {
     /// Why notes were not read. The files do not wait for them.
     pub notes_unread: Option<String>,
     /// Why it ended early.
-    pub stopped: Option<String>,
+    #[serde(serialize_with = "as_message")]
+    pub stopped: Option<MachineError>,
 }
 
 #[derive(Serialize)]
@@ -51,56 +60,49 @@ pub struct Failed {
     pub error: String,
 }
 
-pub async fn plan(call: &Call, reach: Reach) -> Outcome<Vec<Job>> {
-    let host = &call.host;
+fn as_message<S: Serializer>(error: &Option<MachineError>, serializer: S) -> Result<S::Ok, S::Error> {
+    error.as_ref().map(MachineError::message).serialize(serializer)
+}
+
+pub async fn plan(call: &Call, reach: Reach) -> Outcome<Plan> {
+    let (host, limit) = (&call.host, reach.shots.min(MOST_NUMBERS));
     if let Some(last) = device(host)?.last_shot().await? {
-        return plan_by_counting(host, last, reach).await;
+        let machine = identity(host)?.recognise_up_to(Some(last)).await?;
+        return Ok(Plan { jobs: count_down(host, &machine, last, limit).map_err(storage)?, machine });
     }
-    let (index, shared) = (device(host)?.shot_index().await?, call.clone());
-    let listed = host.runtime.spawn_blocking(move || listing::take_in(&shared, index)).await;
-    listed.map_err(|panic| unusable(panic.into()))??;
-    let query = "SELECT number, raw_start, digest IS NULL OR flawed, notes_due FROM shots INDEXED BY by_time
-        WHERE on_machine ORDER BY place DESC, ifnull(number, 0) DESC LIMIT ?";
-    let limit = reach.shots.min(MOST_NUMBERS) as u32;
-    let shots: Vec<(u32, u32, bool, bool)> =
-        host.library.database.read(|database| rows(database, query, [limit])).map_err(unusable)?;
+    let index = device(host)?.shot_index().await?;
+    let machine = identity(host)?.recognise_by_index(index.as_deref()).await?;
+    let (shared, own) = (call.clone(), machine.clone());
+    host.runtime.spawn_blocking(move || listing::take_in(&shared, &own, index)).await.map_err(storage)??;
+    let query = "SELECT number, raw_start, digest IS NULL OR flawed, notes_due FROM shots INDEXED BY on_the_machine
+        WHERE on_machine AND machine = ? ORDER BY number DESC LIMIT ?";
+    let shots: Vec<(u32, u32, bool, bool)> = host
+        .library
+        .database
+        .read(|database| rows(database, query, params![machine, limit as u32]))
+        .map_err(storage)?;
     let jobs = shots.into_iter().enumerate().map(|(age, (number, start, fetch, notes_due))| Job {
         number,
         fetch,
         notes_of: (notes_due || age < reach.notes).then_some(start),
     });
-    Ok(jobs.filter(|job| job.fetch || job.notes_of.is_some()).collect())
+    Ok(Plan { machine, jobs: jobs.filter(|job| job.fetch || job.notes_of.is_some()).collect() })
 }
 
-/// For a machine without an index. One stored shot is fetched again, to see whether numbers still mean what they did.
-async fn plan_by_counting(host: &Host, last: u32, reach: Reach) -> Outcome<Vec<Job>> {
-    let numbers = |query: &str| -> Outcome<HashSet<u32>> {
-        let found = host.library.database.read(|database| rows(database, query, [])).map_err(unusable)?;
-        Ok(found.into_iter().map(|(number,)| number).collect())
-    };
-    // One that a sync has settled, if there is any: others may have been asked for by number since a reset.
-    let witness = numbers("SELECT number FROM shots WHERE on_machine ORDER BY notes_due, number DESC LIMIT 1")?;
-    if let Some(witness) = witness.into_iter().next()
-        && !is_still_there(host, witness).await?
-    {
-        let forget = host.library.database.write(|database| {
-            run(database, "DELETE FROM gaps", [])?;
-            run(database, "UPDATE shots SET on_machine = 0 WHERE on_machine", [])
-        });
-        forget.map_err(unusable)?;
-    }
-    let known = numbers("SELECT number FROM shots WHERE on_machine UNION ALL SELECT number FROM gaps")?;
-    let wanted = (1..=last).rev().take(reach.shots.min(MOST_NUMBERS)).filter(|number| !known.contains(number));
+/// For a machine without an index. A stored shot counts only if it is the one last seen under its number.
+fn count_down(host: &Host, machine: &MachineId, last: u32, limit: usize) -> anyhow::Result<Vec<Job>> {
+    let seen = host.machine.register.stamps(machine, last, limit as u32)?;
+    let seen: HashSet<_> = seen.into_iter().map(|stamp| (stamp.number, Some(stamp.start))).collect();
+    let stored: Vec<(u32, Option<u32>)> = host.library.database.write(|database| {
+        numbers::release_from(database, machine, i64::from(last) + 1)?;
+        let query = "SELECT number, raw_start FROM shots WHERE on_machine AND machine = ?1 AND number > ?2
+            UNION ALL SELECT number, NULL FROM gaps WHERE machine = ?1 AND number > ?2";
+        rows(database, query, params![machine, last.saturating_sub(limit as u32)])
+    })?;
+    let settled = stored.into_iter().filter(|shot @ (_, start)| start.is_none() || seen.contains(shot));
+    let settled: HashSet<_> = settled.map(|(number, _)| number).collect();
+    let wanted = (1..=last).rev().take(limit).filter(|number| !settled.contains(number));
     Ok(wanted.map(|number| Job { number, fetch: true, notes_of: None }).collect())
-}
-
-async fn is_still_there(host: &Host, number: u32) -> Outcome<bool> {
-    let before = query::numbered(host, number).map_err(unusable)?.map(|shot| shot.key);
-    match shots::store(host, number).await {
-        Ok(kept) => Ok(kept.map(|kept| kept.key) == before),
-        Err(MachineError::ShotNotFound(_)) => Ok(false),
-        Err(error) => Err(error),
-    }
 }
 
 /// For a tool, which goes on with what there is. It fails where an older shot could pass for the newest.
@@ -109,26 +111,24 @@ pub async fn catch_up(call: &Call, reach: Reach) -> Outcome<()> {
     // On a machine with notes the index lists a shot that failed. On the other, nothing does.
     let is_listed = device(&call.host)?.keeps_notes();
     let unlisted = tally.failed.into_iter().find(|_| !is_listed);
-    let why =
-        tally.stopped.or(unlisted.map(|failed| format!("Shot {} was not fetched: {}", failed.shot, failed.error)));
-    why.map_or(Ok(()), |why| Err(MachineError::Interrupted(why)))
+    let unlisted =
+        unlisted.map(|it| MachineError::Interrupted(format!("Shot {} was not fetched: {}", it.shot, it.error)));
+    tally.stopped.or(unlisted).map_or(Ok(()), Err)
 }
 
 /// Each shot is stored as it arrives, so the next run goes on where this one ends.
-pub async fn fetch(host: &Host, jobs: &[Job], progress: impl Fn()) -> Tally {
+pub async fn fetch(host: &Host, plan: &Plan, progress: impl Fn()) -> Tally {
     let (mut tally, mut silences, mut gap) = (Tally::default(), 0, 0);
-    for job in jobs {
-        let outcome = work(host, job, &mut tally).await;
+    for job in &plan.jobs {
+        let outcome = work(host, &plan.machine, job, &mut tally).await;
         let is_gap = matches!(outcome, Err(MachineError::ShotNotFound(_))) && job.notes_of.is_none();
         let is_silent = matches!(outcome, Err(MachineError::Timeout(_) | MachineError::Interrupted(_)));
         (gap, silences) = (if is_gap { gap + 1 } else { 0 }, if is_silent { silences + 1 } else { 0 });
         match outcome {
             Ok(()) => {}
             Err(MachineError::ShotNotFound(_)) => tally.missing.push(job.number),
-            Err(error @ (MachineError::Unreachable(_) | MachineError::Storage(_))) => {
-                tally.stopped = Some(error.message().into())
-            }
-            Err(error) if silences == MOST_SILENCES => tally.stopped = Some(error.message().into()),
+            Err(error @ (MachineError::Unreachable(_) | MachineError::Storage(_))) => tally.stopped = Some(error),
+            Err(error) if silences == MOST_SILENCES => tally.stopped = Some(error),
             Err(error) => tally.failed.push(Failed { shot: job.number, error: error.message().into() }),
         }
         progress();
@@ -136,25 +136,27 @@ pub async fn fetch(host: &Host, jobs: &[Job], progress: impl Fn()) -> Tally {
             break;
         }
     }
-    if let Err(error) = remember_gaps(host, &tally.missing) {
-        tally.stopped.get_or_insert(unusable(error).message().into());
+    if device(host).is_ok_and(|device| !device.keeps_notes())
+        && let Err(error) = remember_gaps(host, &plan.machine, &tally.missing)
+    {
+        tally.stopped.get_or_insert(storage(error));
     }
     tally
 }
 
-async fn work(host: &Host, job: &Job, tally: &mut Tally) -> Outcome<()> {
-    let mut raw_start = job.notes_of;
+async fn work(host: &Host, machine: &MachineId, job: &Job, tally: &mut Tally) -> Outcome<()> {
+    let mut start = job.notes_of;
     if job.fetch {
-        match shots::store(host, job.number).await? {
-            Some(kept) => {
+        match shots::store(host, machine, job.number).await? {
+            Some((kept, raw_start)) => {
                 tally.new += usize::from(kept.is_new);
-                raw_start = query::get(host, kept.key).map_err(unusable)?.map(|shot| shot.raw_start);
+                start = Some(raw_start);
             }
             None => tally.no_trace.push(job.number),
         }
     }
-    if let Some(start) = raw_start.filter(|_| tally.notes_unread.is_none()) {
-        match notes::refresh(host, job.number, start).await {
+    if start.is_some() && tally.notes_unread.is_none() {
+        match notes::refresh(host, &Located { machine: machine.clone(), number: job.number, start }).await {
             Err(MachineError::Unreachable(why) | MachineError::Timeout(why) | MachineError::Interrupted(why)) => {
                 tally.notes_unread = Some(why);
             }
@@ -165,13 +167,18 @@ async fn work(host: &Host, job: &Job, tally: &mut Tally) -> Outcome<()> {
 }
 
 /// Only below a shot that exists: the newest number may be a shot that is still being written.
-fn remember_gaps(host: &Host, missing: &[u32]) -> anyhow::Result<()> {
-    let insert =
-        "INSERT OR IGNORE INTO gaps SELECT ?1 WHERE EXISTS (SELECT 1 FROM shots WHERE number > ?1 AND on_machine)";
+fn remember_gaps(host: &Host, machine: &MachineId, missing: &[u32]) -> anyhow::Result<()> {
+    let gone = "UPDATE shots SET on_machine = 0 WHERE on_machine AND machine = ?1 AND number = ?2";
+    let gap = "INSERT OR IGNORE INTO gaps SELECT ?1, ?2
+        WHERE EXISTS (SELECT 1 FROM shots WHERE on_machine AND machine = ?1 AND number > ?2)";
     if missing.is_empty() {
         return Ok(());
     }
-    host.library
-        .database
-        .write(|database| missing.iter().try_for_each(|number| run(database, insert, [number]).map(drop)))
+    host.library.database.write(|database| {
+        for number in missing {
+            run(database, gone, params![machine, number])?;
+            run(database, gap, params![machine, number])?;
+        }
+        Ok(())
+    })
 }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::identity::MachineId;
 use crate::contract::machines::Machine;
 use crate::settings::address::origin;
 use crate::settings::{Settings, names};
@@ -61,18 +62,20 @@ impl Kind {
 }
 
 /// Which machine a draft is for.
-#[derive(Deserialize, PartialEq, Serialize)]
+#[derive(Deserialize, Serialize)]
 pub struct Target {
     pub kind: Kind,
     /// Under `--demo` there is none, since each process has a simulator of its own.
     pub origin: Option<String>,
+    /// `None` in a draft from before machines were told apart.
+    pub machine: Option<MachineId>,
 }
 
 impl Target {
-    pub fn of(settings: &Settings, machine: &Machine) -> Result<Self> {
+    pub fn of(settings: &Settings, machine: &Machine, id: Option<MachineId>) -> Result<Self> {
         let origin = format!("{}://{}", if machine.secure { "https" } else { "http" }, machine.address);
         let kind = Kind::from_word(&machine.kind).context("the machine is of no known kind")?;
-        Ok(Self { kind, origin: (!settings.demo).then_some(origin) })
+        Ok(Self { kind, origin: (!settings.demo).then_some(origin), machine: id })
     }
 }
 

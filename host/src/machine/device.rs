@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use super::Outcome;
 use super::config::Limits;
+use super::stamp::Stamp;
 use crate::contract::figures::{self, Figure};
 use crate::contract::machines::{Clamp, Machine, MachineError, ProbeStep};
 
@@ -119,8 +120,10 @@ pub trait Device: Send + Sync {
     fn last_shot(&self) -> Pending<'_, Option<u32>>;
     fn shot_index(&self) -> Pending<'_, Option<Vec<u8>>>;
     fn shot_file(&self, shot: u32) -> Pending<'_, Vec<u8>>;
-    /// The start time as the file has it. With the number, it identifies a shot.
-    fn shot_start(&self, file: &[u8]) -> Option<u32>;
+    /// `None` if the file has no header.
+    fn shot_stamp(&self, shot: u32, file: &[u8]) -> Option<Stamp>;
+    /// Of every shot in an index, deleted ones too, by number.
+    fn index_stamps(&self, index: &[u8]) -> Outcome<Vec<Stamp>>;
 
     /// The machine chooses a new profile's id itself, and may use that of a deleted one.
     fn numbers_profiles(&self) -> bool;

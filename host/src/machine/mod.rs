@@ -7,32 +7,36 @@ pub mod drafts;
 mod gaggimate;
 mod gaggiuino;
 mod http;
+pub mod identity;
 pub mod notes;
 mod outline;
 mod pacing;
 pub mod profiles;
 pub mod shots;
+pub mod stamp;
 pub mod text;
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 pub use device::Device;
 
 use crate::contract::machines::MachineError;
 use crate::host::Host;
 use crate::simulators;
-use crate::store::{Database, Write};
+use crate::store::{Database, Write, files};
 use config::{Kind, Link, Target};
+use identity::{Address, Ground, Identity, Presumed, Register};
 
 pub type Outcome<T> = Result<T, MachineError>;
 
 pub struct Machine {
     device: OnceLock<Outcome<Box<dyn Device>>>,
+    pub register: Register,
     notes: notes::Notebook,
     drafts: drafts::Book,
     just_shown: shots::JustShown,
@@ -42,14 +46,15 @@ impl Machine {
     pub fn new(data: &Path) -> Self {
         Self {
             device: OnceLock::new(),
+            register: Register::new(data),
             notes: notes::Notebook::new(data),
             drafts: drafts::Book::new(data),
             just_shown: Default::default(),
         }
     }
 
-    pub fn databases(&self) -> [&Database; 2] {
-        [&self.notes.database, self.drafts.database()]
+    pub fn databases(&self) -> [&Database; 3] {
+        [&self.register.database, &self.notes.database, self.drafts.database()]
     }
 }
 
@@ -63,15 +68,53 @@ pub fn device(host: &Host) -> Outcome<&dyn Device> {
     device_or(host, None)
 }
 
+/// Finds out which machine the settings mean.
+pub fn identity(host: &Host) -> Outcome<Identity<'_>> {
+    let device = device(host)?;
+    let described = device.describe();
+    // Each process starts a demo machine of its own, on any port.
+    let at = Address { kind: described.kind, host: if host.settings.demo { "demo".into() } else { described.address } };
+    Ok(Identity { register: &host.machine.register, device, at })
+}
+
+/// Connects to nothing.
+pub fn presumed(host: &Host) -> Outcome<Presumed> {
+    identity(host)?.presumed()
+}
+
+/// Says whose shots stand in for a machine that does not answer, where that is a guess.
+pub fn explain_silence(host: &Host, error: MachineError) -> MachineError {
+    match presumed(host) {
+        Ok(presumed) => presumed.explain(error),
+        Err(_) => error,
+    }
+}
+
+/// What a draft that is made now is for.
+fn target(host: &Host) -> Outcome<Target> {
+    let presumed = presumed(host)?;
+    let machine = presumed.lineage.into_iter().next().filter(|_| presumed.ground == Ground::SeenHere);
+    Target::of(&host.settings, &device(host)?.describe(), machine).map_err(misconfigured)
+}
+
 /// The machine that a draft is for. A terminal seldom has the settings that the MCP client gave the server,
 /// so where they name no machine, the draft does.
-fn device_for<'a>(host: &'a Host, target: &Target) -> Outcome<&'a dyn Device> {
-    let device = device_or(host, Some(target))?;
-    let named = Target::of(&host.settings, &device.describe()).map_err(misconfigured)?;
-    if named != *target {
-        return Err(MachineError::Refused(format!("The draft is for {target}, and the settings name {named}.")));
+async fn device_for<'a>(host: &'a Host, drafted: &Target) -> Outcome<&'a dyn Device> {
+    let (device, named) = (device_or(host, Some(drafted))?, target(host)?);
+    // The person has read the draft's address, so another will do only if the machine has been seen there.
+    let has_moved = drafted.machine.is_some() && named.machine == drafted.machine;
+    if (named.kind, &named.origin) != (drafted.kind, &drafted.origin) && !has_moved {
+        return Err(MachineError::Refused(format!(
+            "The draft is for {drafted}, and the settings name {named}. If that is its new address, run \
+             `demitasse sync` and approve again."
+        )));
     }
-    Ok(device)
+    match &drafted.machine {
+        Some(own) if identity(host)?.recognise().await? != *own => Err(MachineError::Refused(format!(
+            "The draft was made for another machine than {named}, or before that was wiped. Ask for a new draft."
+        ))),
+        _ => Ok(device),
+    }
 }
 
 fn device_or<'a>(host: &'a Host, fallback: Option<&Target>) -> Outcome<&'a dyn Device> {
@@ -139,8 +182,9 @@ async fn take_turn(host: &Host, subject: &str) -> Outcome<File> {
 
 fn try_turn(host: &Host, subject: &str) -> Outcome<Option<File>> {
     let data = &host.settings.data;
-    let file = fs::create_dir_all(data).and_then(|()| File::create(data.join(format!(".{subject}.lock"))));
-    let file = file.map_err(storage)?;
+    let path = data.join(format!(".{subject}.lock"));
+    let file = files::create_private_folder(data).and_then(|()| File::create(&path));
+    let file = file.with_context(|| format!("cannot write {}", path.display())).map_err(storage)?;
     match file.try_lock() {
         Ok(()) => Ok(Some(file)),
         Err(TryLockError::WouldBlock) => Ok(None),
@@ -148,8 +192,8 @@ fn try_turn(host: &Host, subject: &str) -> Outcome<Option<File>> {
     }
 }
 
-fn storage(error: impl Into<anyhow::Error>) -> MachineError {
-    MachineError::Storage(format!("The data folder cannot be used: {:#}.", error.into()))
+pub fn storage(error: impl Into<anyhow::Error>) -> MachineError {
+    MachineError::Storage(format!("Stored data is out of reach: {:#}.", error.into()))
 }
 
 fn misconfigured(error: anyhow::Error) -> MachineError {

@@ -7,19 +7,26 @@ use parking_lot::Mutex;
 use tokio::task::JoinHandle;
 
 use super::device::Note;
-use super::{Outcome, device};
+use super::identity::{Fetched, MachineId};
+use super::{Outcome, device, identity, storage};
 use crate::host::Host;
-use crate::library::identity::{self, Kept};
-use crate::library::unusable;
+use crate::library::identity::{Kept, keep};
 
 /// Long enough to analyse a shot, and too short for its number to pass to another.
 const SHOWN_LATELY: Duration = Duration::from_secs(1);
 
+/// One shot of one machine.
+pub struct Located {
+    pub machine: MachineId,
+    pub number: u32,
+    /// `None` while it is not known, as when the file has no header yet.
+    pub start: Option<u32>,
+}
+
 /// The shot that a component fetched last. Its notes are usually asked for next.
 pub struct Shown {
-    shot: u32,
+    pub shot: Located,
     at: Instant,
-    pub start: u32,
     /// Under way for a shot not seen before, so that they arrive while it is analysed.
     pub notes: Option<JoinHandle<Outcome<Note>>>,
 }
@@ -28,8 +35,8 @@ pub struct Shown {
 pub struct JustShown(Mutex<Option<Shown>>);
 
 impl JustShown {
-    pub fn take(&self, shot: u32) -> Option<Shown> {
-        self.0.lock().take_if(|shown| shown.shot == shot).filter(|shown| shown.at.elapsed() < SHOWN_LATELY)
+    pub fn take(&self, number: u32) -> Option<Shown> {
+        self.0.lock().take_if(|shown| shown.shot.number == number).filter(|shown| shown.at.elapsed() < SHOWN_LATELY)
     }
 }
 
@@ -37,42 +44,41 @@ pub async fn index(host: &Host) -> Outcome<Option<Vec<u8>>> {
     device(host)?.shot_index().await
 }
 
-/// The library's copy, if the machine's has been cut off. A full disk does not keep a shot from being read.
-pub async fn file(host: &Arc<Host>, shot: u32) -> Outcome<Vec<u8>> {
-    let machine = device(host)?;
-    host.machine.just_shown.take(shot);
-    let bytes = machine.shot_file(shot).await?;
-    let Some(start) = machine.shot_start(&bytes) else { return Ok(bytes) };
-    let (best, is_new) = best_copy(host, shot, start, bytes);
-    if machine.keeps_notes() {
+/// The library's copy, if the machine's has been cut off. A shot that cannot be stored can still be read.
+pub async fn file(host: &Arc<Host>, number: u32) -> Outcome<Vec<u8>> {
+    host.machine.just_shown.take(number);
+    let fetched = identity(host)?.fetch(number).await.map_err(|error| super::explain_silence(host, error))?;
+    let (better, is_new) = try_to_keep(host, &fetched).map_or((None, false), |kept| (kept.better, kept.is_new));
+    if let (Ok(machine), Some(stamp), true) = (fetched.machine, fetched.stamp, device(host)?.keeps_notes()) {
         let shared = host.clone();
-        let notes = is_new.then(|| host.runtime.spawn(async move { device(&shared)?.notes(shot).await }));
-        *host.machine.just_shown.0.lock() = Some(Shown { shot, at: Instant::now(), start, notes });
+        let notes = is_new.then(|| host.runtime.spawn(async move { device(&shared)?.notes(number).await }));
+        let shot = Located { machine, number, start: Some(stamp.start) };
+        *host.machine.just_shown.0.lock() = Some(Shown { shot, at: Instant::now(), notes });
     }
-    Ok(best)
+    Ok(better.unwrap_or(fetched.bytes))
 }
 
-/// With whether the library had no file for it.
-fn best_copy(host: &Host, shot: u32, start: u32, bytes: Vec<u8>) -> (Vec<u8>, bool) {
-    match identity::keep(host, shot, start, &bytes) {
-        Ok(kept) => (kept.better.unwrap_or(bytes), kept.is_new),
-        Err(error) => {
-            tracing::error!("shot {shot}: {}", unusable(error).message());
-            (bytes, false)
-        }
-    }
+/// The shot that a number means on the machine now. Fails if there is none.
+pub async fn locate(host: &Host, number: u32) -> Outcome<Located> {
+    let fetched = identity(host)?.fetch(number).await?;
+    try_to_keep(host, &fetched);
+    Ok(Located { machine: fetched.machine?, number, start: fetched.stamp.map(|stamp| stamp.start) })
 }
 
-/// `None` if the file has no header.
-pub async fn store(host: &Host, shot: u32) -> Outcome<Option<Kept>> {
-    let machine = device(host)?;
-    let bytes = machine.shot_file(shot).await?;
-    machine.shot_start(&bytes).map(|start| identity::keep(host, shot, start, &bytes)).transpose().map_err(unusable)
+/// For a `machine` that has just been recognised. Gives the shot's start too, or `None` if the file has no header.
+pub async fn store(host: &Host, machine: &MachineId, number: u32) -> Outcome<Option<(Kept, u32)>> {
+    let device = device(host)?;
+    let bytes = device.shot_file(number).await?;
+    let Some(stamp) = device.shot_stamp(number, &bytes) else { return Ok(None) };
+    host.machine.register.add(machine, &[stamp]).map_err(storage)?;
+    Ok(Some((keep(host, machine, number, stamp.start, &bytes).map_err(storage)?, stamp.start)))
 }
 
-/// Fails if there is no such shot; `None` if it has no header yet.
-pub async fn start(host: &Host, shot: u32) -> Outcome<Option<u32>> {
-    let machine = device(host)?;
-    let bytes = machine.shot_file(shot).await?;
-    Ok(machine.shot_start(&bytes).and_then(|start| machine.shot_start(&best_copy(host, shot, start, bytes).0)))
+fn try_to_keep(host: &Host, fetched: &Fetched) -> Option<Kept> {
+    let stamp = fetched.stamp?;
+    let kept = fetched
+        .machine
+        .clone()
+        .and_then(|machine| keep(host, &machine, stamp.number, stamp.start, &fetched.bytes).map_err(storage));
+    kept.inspect_err(|error| tracing::error!("shot {} was not stored: {}", stamp.number, error.message())).ok()
 }

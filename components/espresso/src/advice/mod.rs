@@ -69,7 +69,7 @@ pub fn suggest_next_shot(arguments: &Arguments) -> Outcome {
     last.read_notes(&mut contact)?;
     let advice = dial_in::next(&past::history(Some(&last), &beans)?, &goal)?;
     let draft = wants_draft.then(|| draft::for_change(&advice, &last.record, &mut contact)).flatten();
-    let reply = shown(advice).with("shot", last.record.row(&beans).0);
+    let reply = shown(advice).with("shot", last.record.row(&beans).0).with("latest", contact.latest.take());
     success(reply.with("draft", draft).with("machine_offline", contact.notice()))
 }
 

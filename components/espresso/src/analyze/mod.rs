@@ -12,7 +12,7 @@ use demitasse_sdk::tool::{Arguments, Outcome};
 use crate::beans::Beans;
 use crate::contact::Contact;
 use crate::kept::Kept;
-use crate::reply::success_about;
+use crate::reply::{rounded, success_about};
 use crate::shots::{self, Analysed, ShotId};
 use samples::Sampling;
 use tree::{Node, Object};
@@ -55,7 +55,7 @@ pub fn analyze_shot(arguments: &Arguments) -> Outcome {
     let noted = number.and_then(|number| kept.on(number, Some(record.stored.raw_start.into())));
     let in_library = || record.stored.rating.filter(|_| number.is_none() || !shots::keeps_notes());
     let rating = noted.map(|note| note.entry()).or_else(|| {
-        Some(serde_json::json!({"shot_id": record.id(), "rating": in_library()? as u8, "notes": record.note["notes"]}))
+        Some(serde_json::json!({"shot_id": record.id(), "rating": rounded(in_library()?, 1), "notes": record.note["notes"]}))
     });
     let mut brew = record.brew(&Beans::default()).0;
     leave_out_text(&mut brew, rating.as_ref().and_then(|rating| rating["notes"].as_str()));
@@ -67,15 +67,17 @@ pub fn analyze_shot(arguments: &Arguments) -> Outcome {
         .with("shot", layout(number.map_or_else(|| record.id(), |number| format!("{number:06}")), shot, report, detail))
         .with("rating", rating)
         .with("brew", Node::Json(brew.into()))
-        .with("library_id", record.stored.has_file.then(|| Node::Json(record.library_id().into())))
+        .with("library_id", record.library_id().filter(|_| record.stored.has_file).map(|id| Node::Json(id.into())))
         .with("incomplete", Node::Flag(shot.details.flag("incomplete") == Some(true)))
         .with("produced_by", report.group("produced_by"))
         .with_any("why_null", reasons(report))
         .with_any("skipped", skipped)
         .with_any("warnings", shot.warnings.iter().chain(&kept.warnings));
+    let notices = [("latest", &contact.latest), ("machine_offline", &offline)];
+    let notices = notices.into_iter().filter_map(|(key, notice)| Some((key, notice.as_deref()?)));
     success_about(
         record.is_simulated(),
-        offline.iter().fold(reply, |reply, notice| reply.with("machine_offline", Node::Text(notice))),
+        notices.fold(reply, |reply, (key, notice)| reply.with(key, Node::Text(notice))),
     )
 }
 

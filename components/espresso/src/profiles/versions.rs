@@ -12,7 +12,8 @@ use crate::reply::{Result, add_any, parsed};
 const MOST_SHOWN: usize = 30;
 
 pub fn history(wanted: &Wanted) -> Result<Value> {
-    let id = if wanted.is_any() { None } else { Some(id_of(wanted, &machine_read::profiles().unwrap_or_default())?) };
+    let is_on = machine_read::recognise().is_ok();
+    let id = if wanted.is_any() { None } else { Some(id_of(wanted, &profiles_if(is_on))?) };
     let versions = machine_read::profile_versions(id.as_deref())?;
     let shown = |(at, version): (usize, &ProfileVersion)| {
         let ProfileVersion { profile, action, number, timestamp, .. } = version;
@@ -27,16 +28,21 @@ pub fn history(wanted: &Wanted) -> Result<Value> {
 }
 
 pub fn get(wanted: &Wanted, number: i64) -> Result<Value> {
-    let id = id_of(wanted, &machine_read::profiles().unwrap_or_default())?;
+    let id = id_of(wanted, &profiles_if(machine_read::recognise().is_ok()))?;
     let versions = machine_read::profile_versions(Some(&id))?;
     Ok(json!({"profile": parsed(&numbered(&versions, number)?.profile.document), "version": number}))
 }
 
 pub fn undo(arguments: &Arguments, wanted: &Wanted, preview: bool) -> Result<Value> {
-    let profiles = machine_read::profiles()?;
+    let profiles = machine_read::recognise().and_then(|()| machine_read::profiles())?;
     let id = id_of(wanted, &profiles)?;
     let (versions, current) =
         (machine_read::profile_versions(Some(&id))?, profiles.iter().find(|profile| profile.id == id));
+    // It may have been saved on another machine that holds the same shots, or none.
+    if let Some(last) = versions.last().filter(|last| wanted.is_any() && current.is_none() && last.action != "delete") {
+        let message = format!("The profile that was changed last, '{}', is not on this machine.", last.profile.label);
+        return Err(Failure::new("nothing_to_undo", message, "To put it there, call again with its profile_name."));
+    }
     let number = arguments.integer("version")?;
     let target = match number {
         Some(number) => numbered(&versions, number)?,
@@ -48,6 +54,10 @@ pub fn undo(arguments: &Arguments, wanted: &Wanted, preview: bool) -> Result<Val
     let mut reply = save::reply(save::send(save, preview)?, preview);
     reply["restored_version"] = target.number.into();
     Ok(reply)
+}
+
+fn profiles_if(is_on: bool) -> Vec<Profile> {
+    is_on.then(|| machine_read::profiles().ok()).flatten().unwrap_or_default()
 }
 
 /// A person's own profile has no history, so its name means the assistant's copy if there is one.

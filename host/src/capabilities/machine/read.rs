@@ -5,7 +5,7 @@ use super::Answer;
 use crate::contract::figures::Figure;
 use crate::contract::machine_read;
 use crate::contract::machines::{KeptNote, Machine, ProbeStep, Profile, ProfileVersion};
-use crate::machine::{Device, device, notes, profiles, shots};
+use crate::machine::{Device, device, identity, notes, profiles, shots};
 use crate::sandbox::Guest;
 
 impl machine_read::Host for Guest {
@@ -29,6 +29,14 @@ impl machine_read::Host for Guest {
 
     fn firmware(&mut self) -> wasmtime::Result<Option<String>> {
         self.wait_for(async { device(&self.call.host).ok()?.firmware().await })
+    }
+
+    fn recognise(&mut self) -> Answer<()> {
+        self.ask_machine(async { identity(&self.call.host)?.recognise().await.map(drop) })
+    }
+
+    fn last_shot(&mut self) -> Answer<Option<u32>> {
+        self.ask_machine(async { device(&self.call.host)?.last_shot().await })
     }
 
     fn shot_index(&mut self) -> Answer<Option<Vec<u8>>> {

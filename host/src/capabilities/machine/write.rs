@@ -3,7 +3,6 @@ use crate::contract::machines::{NotesEdit, NotesOutcome, ProfileChange, ProfileO
 use crate::contract::profile_reports::Problem;
 use crate::contract::{notes_write, profile_drafts, profile_write};
 use crate::machine::profiles::{Plan, Step};
-use crate::machine::text::storable;
 use crate::machine::{Author, drafts, notes, profiles};
 use crate::pure::profiles::CHECK;
 use crate::sandbox::Guest;
@@ -57,14 +56,16 @@ impl profile_drafts::Host for Guest {
 }
 
 impl notes_write::Host for Guest {
-    fn update(&mut self, shot: u32, mut edit: NotesEdit, send: bool) -> Answer<NotesOutcome> {
-        for text in [&mut edit.text, &mut edit.grind].into_iter().flatten() {
-            *text = storable(text).into_owned();
-        }
+    fn update(&mut self, shot: u32, edit: NotesEdit, send: bool) -> Answer<NotesOutcome> {
         let author = author(self);
         match self.finish_on_machine(async move |host| notes::update(host, &author, shot, &edit, send).await)? {
             Ok(delivered) if send && delivered.undelivered.is_none() => self.ask_machine(async { Ok(delivered) }),
             other => Ok(other),
         }
+    }
+
+    fn update_elsewhere(&mut self, key: i64, edit: NotesEdit, send: bool) -> Answer<Option<NotesOutcome>> {
+        let author = author(self);
+        self.finish_on_machine(async move |host| notes::update_elsewhere(host, &author, key, &edit, send).await)
     }
 }

@@ -8,10 +8,9 @@ use sha2::{Digest, Sha256};
 
 pub use book::Book;
 
-use super::config::Target;
 use super::outline::quoted;
 use super::profiles::{self, Plan, Step, Visit};
-use super::{Author, Outcome, device, misconfigured, storage, take_turn, try_turn};
+use super::{Author, Outcome, storage, take_turn, try_turn};
 use crate::contract::machines::{self, MachineError, ProfileChange, ProfileOutcome};
 use crate::host::Host;
 use book::Entry;
@@ -72,7 +71,7 @@ pub fn propose(
     select: bool,
     reason: &str,
 ) -> Outcome<ProfileOutcome> {
-    let target = Target::of(&host.settings, &device(host)?.describe()).map_err(misconfigured)?;
+    let target = super::target(host)?;
     let Some(proposal) = Proposal::of(target, change, &plan, select) else {
         return Ok(ProfileOutcome { changed: false, ..plan.into_outcome(host) });
     };
@@ -159,7 +158,7 @@ enum Sent {
 }
 
 async fn send(host: &Host, proposal: &Proposal, person: &Author) -> Outcome<Sent> {
-    super::device_for(host, &proposal.target)?;
+    super::device_for(host, &proposal.target).await?;
     let (change, visit) = (proposal.change(), Visit::begin());
     let plan = match (profiles::plan(host, &visit, &change, proposal.selects_after_saving()).await, &change) {
         (Err(MachineError::ProfileNotFound(_)), ProfileChange::Delete(_)) => {

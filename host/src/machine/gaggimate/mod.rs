@@ -4,6 +4,7 @@ mod dial;
 mod request;
 mod safe_profile;
 mod socket;
+mod stamps;
 mod status;
 mod words;
 mod writes;
@@ -20,6 +21,7 @@ use super::config::Link;
 use super::device::{Device, Note, Pending, Rules, SafeProfile, Status, StoredProfile, Targets};
 use super::http::Http;
 use super::pacing::{SharedRead, retrying};
+use super::stamp::Stamp;
 use crate::contract::machines::{Machine, MachineError, ProbeStep};
 use request::Request;
 use socket::Socket;
@@ -114,8 +116,12 @@ impl Device for Gaggimate {
         })
     }
 
-    fn shot_start(&self, file: &[u8]) -> Option<u32> {
-        Some(u32::from_le_bytes(*file.strip_prefix(b"SHOT")?.get(20..)?.first_chunk()?))
+    fn shot_stamp(&self, shot: u32, file: &[u8]) -> Option<Stamp> {
+        stamps::of_log(shot, file)
+    }
+
+    fn index_stamps(&self, index: &[u8]) -> Outcome<Vec<Stamp>> {
+        stamps::of_index(index)
     }
 
     fn numbers_profiles(&self) -> bool {

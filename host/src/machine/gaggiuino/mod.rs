@@ -22,6 +22,7 @@ use super::config::{Limits, Link};
 use super::device::{Device, Note, Pending, Rules, SafeProfile, Status, StoredProfile, Targets, not_done, unconfirmed};
 use super::http::Http;
 use super::pacing::{Gate, SharedRead};
+use super::stamp::Stamp;
 use crate::contract::machines::{Machine, MachineError, ProbeStep};
 use request::{Read, Write};
 use update::Socket;
@@ -257,15 +258,22 @@ impl Device for Gaggiuino {
         })
     }
 
-    fn shot_start(&self, file: &[u8]) -> Option<u32> {
+    fn shot_stamp(&self, shot: u32, file: &[u8]) -> Option<Stamp> {
         #[derive(Deserialize)]
-        struct Dated<'a> {
+        struct Times<'a> {
             #[serde(borrow)]
             timestamp: Option<&'a RawValue>,
+            duration: Option<&'a RawValue>,
         }
-        let Dated { timestamp } = serde_json::from_slice(file).ok()?;
-        let start = timestamp.and_then(|raw| loose::number(&json(raw.get().as_bytes())?));
-        Some(start.unwrap_or(0.0) as u32)
+        let Times { timestamp, duration } = serde_json::from_slice(file).ok()?;
+        let whole = |raw: Option<&RawValue>| {
+            raw.and_then(|raw| loose::number(&json(raw.get().as_bytes())?)).unwrap_or(0.0) as u32
+        };
+        Some(Stamp { number: shot, start: whole(timestamp), length: whole(duration) })
+    }
+
+    fn index_stamps(&self, _: &[u8]) -> Outcome<Vec<Stamp>> {
+        Ok(Vec::new())
     }
 
     fn numbers_profiles(&self) -> bool {

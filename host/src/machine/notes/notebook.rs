@@ -16,16 +16,20 @@ use tokio::sync::Notify;
 use super::record::Record;
 use crate::journal::places::gaggimate_mcp_data;
 use crate::machine::device::Note;
+use crate::machine::identity::MachineId;
 use crate::settings::Settings;
 use crate::store::sql::run;
 use crate::store::{Database, Durability, Format, files};
 
 static FORMAT: Format = Format {
     file: "notes.sqlite",
-    migrations: &["CREATE TABLE notes (
+    migrations: &[
+        "CREATE TABLE notes (
         id INTEGER PRIMARY KEY, shot INTEGER NOT NULL, waiting INTEGER NOT NULL, record TEXT NOT NULL);
         CREATE INDEX by_shot ON notes (shot);
-        CREATE INDEX unsent ON notes (id) WHERE waiting"],
+        CREATE INDEX unsent ON notes (id) WHERE waiting",
+        "-- A record may name its machine. A reader that ignored that would send the note to another.",
+    ],
     durability: Durability::PowerCut,
     loss: "The notes on the machine and in the library stay, and those that were waiting will not be sent",
 };
@@ -77,15 +81,20 @@ impl Notebook {
     pub fn save(&self, record: &mut Record) -> Result<()> {
         let row = params![record.row, record.shot, record.is_waiting(), serde_json::to_string(record)?];
         let saved = self.database.write(|database| {
-            run(database, "INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?)", row)?;
-            Ok(database.last_insert_rowid())
+            // A record that has not changed costs no wait for the disk.
+            let upsert = "INSERT INTO notes VALUES (?1, ?2, ?3, ?4)
+                ON CONFLICT DO UPDATE SET waiting = ?3, record = ?4 WHERE record <> ?4";
+            run(database, upsert, row)?;
+            Ok(record.row.unwrap_or_else(|| database.last_insert_rowid()))
         })?;
         record.row = Some(saved);
         Ok(())
     }
 
-    pub fn inherited(&self, settings: &Settings) -> Result<Arc<Inherited>> {
-        let file = gaggimate_mcp_data(settings).map(|data| data.join("ratings.json"));
+    /// The file names no machine, so it is taken to be the first GaggiMate's.
+    pub fn inherited(&self, settings: &Settings, machine: &MachineId) -> Result<Arc<Inherited>> {
+        let data = gaggimate_mcp_data(settings).filter(|_| *machine == MachineId::first("gaggimate"));
+        let file = data.map(|data| data.join("ratings.json"));
         let Some((modified, file)) = file.and_then(|file| Some((file.metadata().ok()?.modified().ok()?, file))) else {
             return Ok(Arc::default());
         };

@@ -6,18 +6,25 @@ use serde_json::Value;
 
 use crate::contract::machines::{KeptNote, NotesEdit};
 use crate::machine::device::Note;
+use crate::machine::identity::MachineId;
+use crate::machine::shots::Located;
+use crate::machine::stamp::{CLOCK_SLACK_S, date};
+use crate::machine::text::{make_storable, storable};
 
 const TEXT: &str = "notes";
 const LONGEST_TEXT: usize = 2000;
 const LONGEST_GRIND: usize = 100;
 const HEAVIEST_G: f64 = 5000.0;
-/// How far the machine's clock may run ahead of ours.
-const CLOCK_SLACK_S: i64 = 600;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Record {
     #[serde(skip)]
     pub row: Option<i64>,
+    /// `None` if it was written before machines were told apart.
+    pub machine: Option<MachineId>,
+    /// While it names no machine: those that turned out not to have its shot.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    not_on: Vec<MachineId>,
     pub shot: u32,
     pub shot_start: Option<u32>,
     written: Option<Timestamp>,
@@ -51,7 +58,7 @@ pub fn checked(edit: &NotesEdit, mark: &str) -> Result<Note, String> {
         set("rating", rating.into(), (0..=5).contains(&rating), format!("rating must be 0 to 5, not {rating}."))?;
     }
     if let Some(text) = edit.text.as_deref() {
-        let text = text.replace(mark, "").replace(mark.trim(), "").replace('\0', "");
+        let text = storable(text).replace(mark, "").replace(mark.trim(), "");
         let text = if text.trim().is_empty() { String::new() } else { format!("{mark}{}", text.trim()) };
         let fits = text.chars().count() <= LONGEST_TEXT;
         set(TEXT, text.into(), fits, format!("notes must be at most {LONGEST_TEXT} characters with their prefix."))?;
@@ -62,7 +69,7 @@ pub fn checked(edit: &NotesEdit, mark: &str) -> Result<Note, String> {
     }
     if let Some(grind) = edit.grind.as_deref().map(str::trim) {
         let rule = format!("grind_setting must be at most {LONGEST_GRIND} characters.");
-        set("grindSetting", grind.into(), grind.chars().count() <= LONGEST_GRIND, rule)?;
+        set("grindSetting", storable(grind).into(), grind.chars().count() <= LONGEST_GRIND, rule)?;
     }
     for (key, name, grams) in [("doseIn", "dose_in", edit.dose_in_g), ("doseOut", "dose_out", edit.dose_out_g)] {
         if let Some(grams) = grams {
@@ -91,9 +98,20 @@ impl Record {
     }
 
     /// A reset machine gives old numbers to new shots, which inherit nothing. No note is older than its shot.
-    pub fn is_about(&self, shot_start: Option<u32>) -> bool {
+    pub fn is_about(&self, shot: &Located) -> bool {
         let (earliest, latest) = self.possible_starts();
-        shot_start.is_none_or(|start| (earliest..=latest).contains(&start))
+        // A number and a date tell the shot, whichever machine it was thought to be on.
+        let has_its_date = shot.start == self.shot_start && shot.start.and_then(date).is_some();
+        has_its_date
+            || self.may_be_on(&shot.machine) && shot.start.is_none_or(|start| (earliest..=latest).contains(&start))
+    }
+
+    pub fn may_be_on(&self, machine: &MachineId) -> bool {
+        match (&self.machine, self.shot_start) {
+            (Some(own), _) => own == machine,
+            (None, Some(_)) => !self.not_on.contains(machine),
+            (None, None) => machine.is_first(),
+        }
     }
 
     fn possible_starts(&self) -> (u32, u32) {
@@ -121,10 +139,13 @@ impl Record {
         self.fields.extend(fields);
     }
 
-    pub fn give_up(&mut self, reason: &str) {
-        // It never had a shot, and must not attach itself to the next one with this number.
-        if self.shot_start.is_none() {
-            self.fields.clear();
+    /// `machine` does not have the shot. If it may be another machine's, the note goes on waiting for that.
+    pub fn give_up_on(&mut self, machine: &MachineId, reason: &str) {
+        match (&self.machine, self.shot_start) {
+            (None, Some(_)) => return self.not_on.push(machine.clone()),
+            // It never had a shot, and must not attach itself to the next one with this number.
+            (_, None) => self.fields.clear(),
+            (Some(_), Some(_)) => {}
         }
         self.withheld.push(format!("{} was not sent: {reason}", Value::from(std::mem::take(&mut self.unsent))));
     }
@@ -181,15 +202,17 @@ impl Record {
         {
             note.insert("ratio".into(), format!("{:.2}", cup / ground).into());
         }
+        note.values_mut().for_each(make_storable);
         if self.unconfirmed.last() != Some(&self.unsent) {
             self.unconfirmed.push(self.unsent.clone());
         }
         note
     }
 
-    /// The firmware says `Ok` even when its write failed, so only a read-back confirms.
+    /// The firmware says `Ok` even when its write failed, so only a read-back confirms. A save replaces the whole
+    /// note, so the person's fields must have arrived too.
     pub fn confirm(&mut self, sent: &Note, read_back: Note) -> bool {
-        let arrived = self.unsent.keys().all(|key| plain(sent, key) == plain(&read_back, key));
+        let arrived = sent.keys().filter(|key| *key != "id").all(|key| plain(sent, key) == plain(&read_back, key));
         if arrived {
             if let Some(Value::String(text)) = std::mem::take(&mut self.unsent).remove(TEXT) {
                 self.own_text = Some(text);
@@ -224,7 +247,9 @@ impl Record {
 
     /// For a shot whose notes were read without a record being made.
     pub fn assume_seen(&mut self, note: Note) {
-        self.seen.get_or_insert(note);
+        if self.row.is_none() && !note.is_empty() {
+            self.seen = Some(note);
+        }
     }
 
     pub fn shown(&self) -> KeptNote {

@@ -8,7 +8,7 @@ mod visit;
 use std::time::Instant;
 
 pub use plan::{Plan, Step};
-pub use versions::history;
+pub use versions::{history, unreadable_versions};
 pub use visit::Visit;
 
 use super::config::{self, Limits};
@@ -129,7 +129,9 @@ pub async fn plan(host: &Host, visit: &Visit, change: &ProfileChange, then_selec
     let limits = Limits::read(&host.settings).map_err(misconfigured)?;
     let rules = Rules { limits, mark: config::profile_mark(&host.settings) };
     let device = device(host)?;
-    let on_machine = visit.profiles(host).await?;
+    // The saved versions are those of the machine that answers now.
+    let identity = super::identity(host)?;
+    let (on_machine, _) = tokio::try_join!(visit.profiles(host), identity.recognise())?;
     let mut status = visit.status(host).await?;
     // Newer firmware reports the weight and time in a frame of their own. Until that has followed another write, the
     // old values would look just like a turn of the dial.

@@ -1,11 +1,12 @@
-//! Every state that a written profile has been in, as `profile-versions/ID/0001.json`. The files that
-//! Gaggimate MCP left are read as the beginning of the same history.
+//! Every state that a written profile has been in, as `profile-versions/ID/0001.json`. Each file names its machine.
+//! The files that Gaggimate MCP left are read as the beginning of the same history.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
@@ -16,15 +17,21 @@ use crate::contract::machines::ProfileVersion;
 use crate::host::Host;
 use crate::journal::places::gaggimate_mcp_data;
 use crate::machine::device::StoredProfile;
-use crate::machine::{Device, Outcome, device, storage};
-use crate::store::files;
+use crate::machine::identity::MachineId;
+use crate::machine::{Device, Outcome, device, identity, presumed, storage};
+use crate::store::{Newer, files};
 
 const FORMAT: u64 = 1;
+const FOLDER: &str = "profile-versions";
+/// For machines that number their profiles.
+const NUMBERED_FOLDER: &str = "gaggiuino-profile-versions";
 
 pub struct Version {
     pub profile: StoredProfile,
     pub action: String,
     at: Timestamp,
+    /// `None` if Gaggimate MCP saved it, or it is from before machines were told apart.
+    machine: Option<MachineId>,
     file: PathBuf,
 }
 
@@ -32,7 +39,7 @@ pub struct Version {
 pub fn history(host: &Host, id: Option<&str>) -> Outcome<Vec<ProfileVersion>> {
     let versions = match id {
         Some(id) => of(host, id)?,
-        None => read(host, &entries(&folder(host))?)?,
+        None => read(host, &entries(&folder(host))?, None)?,
     };
     let mut counts = HashMap::new();
     let mut numbered: Vec<_> = versions
@@ -54,7 +61,7 @@ pub fn history(host: &Host, id: Option<&str>) -> Outcome<Vec<ProfileVersion>> {
 
 pub fn of(host: &Host, id: &str) -> Outcome<Vec<Version>> {
     let own = is_plain(id).then(|| folder(host).join(id));
-    let mut versions = read(host, own.as_slice())?;
+    let mut versions = read(host, own.as_slice(), Some(id))?;
     versions.retain(|version| version.profile.id == id);
     Ok(versions)
 }
@@ -72,11 +79,15 @@ pub fn keep(host: &Host, profile: &StoredProfile, action: &str) -> Outcome<Profi
     if !is_plain(&profile.id) {
         return Err(storage(anyhow::anyhow!("the id '{:.64}' cannot name a folder", profile.id)));
     }
-    let folder = folder(host).join(&profile.id);
-    let next = entries(&folder)?.iter().filter_map(|file| number(file)).max().unwrap_or(0) + 1;
-    let version =
-        json!({"format": FORMAT, "action": action, "timestamp": Timestamp::now(), "profile": profile.document});
-    files::replace(&folder.join(format!("{next:04}.json")), format!("{version:#}\n").as_bytes()).map_err(storage)?;
+    let machine = presumed(host)?.machine()?.clone();
+    let version = json!({
+        "format": FORMAT, "machine": machine, "action": action, "timestamp": Timestamp::now(), "profile": profile.document,
+    });
+    files::replace(&next_file(&folder(host).join(&profile.id))?, format!("{version:#}\n").as_bytes())
+        .map_err(storage)?;
+    if action != "delete" {
+        identity(host)?.remember_profile(&machine, profile)?;
+    }
     history(host, Some(&profile.id))?.pop().ok_or_else(|| storage(anyhow::anyhow!("a version cannot be read back")))
 }
 
@@ -87,62 +98,115 @@ pub fn retire(host: &Host, id: &str) -> Outcome<()> {
     rename(host, id, &ids.find(|retired| !folder(host).join(retired).exists()).expect("ids never run out"))
 }
 
+/// Another machine's versions under the same id stay where they are.
 pub fn rename(host: &Host, id: &str, new_id: &str) -> Outcome<()> {
-    match fs::rename(folder(host).join(id), folder(host).join(new_id)) {
-        Err(error) if error.kind() != ErrorKind::NotFound => Err(storage(error)),
-        _ => Ok(()),
+    let (old, new) = (folder(host).join(id), folder(host).join(new_id));
+    for version in of(host, id)? {
+        let file = next_file(&new)?;
+        let moved = fs::create_dir_all(&new).and_then(|()| fs::rename(&version.file, file));
+        moved.with_context(|| format!("cannot move {}", version.file.display())).map_err(storage)?;
     }
+    // Fails unless it is empty.
+    let _ = fs::remove_dir(old);
+    Ok(())
 }
 
-/// A profile of one machine must never be offered to the other.
+/// Why each of our own files that cannot be read cannot.
+pub fn unreadable_versions(data: &Path) -> Vec<anyhow::Error> {
+    let inside = |folder: PathBuf| entries(&folder).unwrap_or_default();
+    let files = [FOLDER, NUMBERED_FOLDER].into_iter().flat_map(|name| inside(data.join(name))).flat_map(inside);
+    files.filter(|file| number(file).is_some()).filter_map(|file| parse(&file).err()).collect()
+}
+
 fn folder(host: &Host) -> PathBuf {
-    let is_numbered = device(host).is_ok_and(Device::numbers_profiles);
-    host.settings.data.join(if is_numbered { "gaggiuino-profile-versions" } else { "profile-versions" })
+    host.settings.data.join(if device(host).is_ok_and(Device::numbers_profiles) { NUMBERED_FOLDER } else { FOLDER })
 }
 
-/// Gaggimate MCP's versions by time, since its numbers jump; then ours by number, since clocks do.
-fn read(host: &Host, own_folders: &[PathBuf]) -> Outcome<Vec<Version>> {
+fn next_file(folder: &Path) -> Outcome<PathBuf> {
+    let next = entries(folder)?.iter().filter_map(|file| number(file)).max().unwrap_or(0) + 1;
+    Ok(folder.join(format!("{next:04}.json")))
+}
+
+/// The presumed machine's versions: Gaggimate MCP's by time, since its numbers jump; then ours by number, since
+/// clocks do. `asked` is the id, if one profile was asked for.
+fn read(host: &Host, own_folders: &[PathBuf], asked: Option<&str>) -> Outcome<Vec<Version>> {
     let device = device(host)?;
     let inherited = gaggimate_mcp_data(&host.settings)
         .filter(|_| !device.numbers_profiles())
         .and_then(|data| entries(&data.join("profiles")).ok());
     let is_version =
-        |file: &&PathBuf| file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"Agent-"));
-    let mut versions: Vec<_> =
-        inherited.iter().flatten().filter(is_version).filter_map(|file| load(device, file)).collect();
+        |file: &PathBuf| file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"Agent-"));
+    let mut versions = load(device, inherited.into_iter().flatten().filter(is_version))?;
     versions.sort_by_key(|version| version.at);
     for folder in own_folders {
         let mut files = entries(folder)?;
         files.retain(|file| number(file).is_some());
         files.sort_by_key(|file| number(file));
-        versions.extend(files.iter().filter_map(|file| load(device, file)).map(|mut version| {
+        versions.extend(load(device, files)?.into_iter().map(|mut version| {
             if device.numbers_profiles() {
                 version.profile.id = folder.file_name().unwrap_or_default().to_string_lossy().into();
             }
             version
         }));
     }
+    let presumed = presumed(host)?;
+    presumed.machine()?;
+    Ok(belonging_to(&presumed.lineage, versions, device, asked))
+}
+
+/// A version that names no machine is the first one's. Where ids are unique, another machine can have it too: for a
+/// profile that is asked for, or that has later versions there.
+fn belonging_to(
+    lineage: &[MachineId],
+    mut versions: Vec<Version>,
+    device: &dyn Device,
+    asked: Option<&str>,
+) -> Vec<Version> {
+    versions.retain(|version| version.machine.as_ref().is_none_or(|machine| lineage.contains(machine)));
+    if !lineage.iter().any(MachineId::is_first) {
+        let continued =
+            versions.iter().filter(|version| version.machine.is_some()).map(|version| version.profile.id.clone());
+        let ids: HashSet<_> = continued.chain(asked.map(String::from)).filter(|_| !device.numbers_profiles()).collect();
+        versions.retain(|version| version.machine.is_some() || ids.contains(&version.profile.id));
+    }
+    versions
+}
+
+/// A damaged file is passed over. One in a newer format is not, since an undo would then skip a sound version.
+fn load(device: &dyn Device, files: impl IntoIterator<Item = PathBuf>) -> Outcome<Vec<Version>> {
+    let mut versions = Vec::new();
+    for file in files {
+        match parse(&file) {
+            Ok((at, mut saved)) => versions.push(Version {
+                action: saved["action"].as_str().or(saved["metadata"]["action"].as_str()).unwrap_or("update").into(),
+                profile: device.read_profile(saved["profile"].take()),
+                machine: serde_json::from_value(saved["machine"].take()).ok(),
+                at,
+                file,
+            }),
+            Err(error) if error.is::<Newer>() => return Err(storage(error)),
+            Err(error) => tracing::warn!("{error:#}"),
+        }
+    }
     Ok(versions)
 }
 
-fn load(device: &dyn Device, file: &Path) -> Option<Version> {
-    let parse = || {
-        let bytes = files::read_at_most(file, 1).ok()?;
-        let mut saved: Value =
-            serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)).ok()?;
-        let written = saved["timestamp"].as_str().filter(|_| saved["format"].as_u64().unwrap_or(FORMAT) == FORMAT)?;
-        let local = || TimeZone::system().to_timestamp(written.parse::<DateTime>().ok()?).ok();
-        Some(Version {
-            at: written.parse().ok().or_else(local)?,
-            action: saved["action"].as_str().or(saved["metadata"]["action"].as_str()).unwrap_or("update").to_owned(),
-            profile: device.read_profile(saved.get_mut("profile").filter(|profile| profile.is_object())?.take()),
-            file: file.to_owned(),
-        })
+/// When a version was saved, and the file's object.
+fn parse(file: &Path) -> Result<(Timestamp, Value)> {
+    let bytes = files::read_at_most(file, 1)?;
+    let saved: Value =
+        serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)).unwrap_or_default();
+    Newer::refuse(file, saved["format"].as_u64().unwrap_or(FORMAT), FORMAT)?;
+    let written = saved["timestamp"].as_str().filter(|_| saved["profile"].is_object()).unwrap_or_default();
+    let local = || TimeZone::system().to_timestamp(written.parse::<DateTime>().ok()?).ok();
+    let at = written.parse().ok().or_else(local);
+    let damaged = || {
+        format!(
+            "{} is damaged, so its profile's history lacks that version. Put back a copy, or delete it",
+            file.display()
+        )
     };
-    parse().or_else(|| {
-        tracing::warn!("{} is not a profile version that can be read; it is left as it is", file.display());
-        None
-    })
+    Ok((at.with_context(damaged)?, saved))
 }
 
 fn number(file: &Path) -> Option<u64> {
@@ -152,6 +216,10 @@ fn number(file: &Path) -> Option<u64> {
 fn entries(folder: &Path) -> Outcome<Vec<PathBuf>> {
     match fs::read_dir(folder) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(Vec::new()),
-        entries => entries.and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect()).map_err(storage),
+        entries => {
+            let paths: std::io::Result<_> =
+                entries.and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+            paths.with_context(|| format!("cannot read {}", folder.display())).map_err(storage)
+        }
     }
 }
