@@ -2,6 +2,7 @@
 
 mod analyze;
 mod components;
+mod data;
 mod docs;
 mod espresso;
 mod input_limits;

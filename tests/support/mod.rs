@@ -29,9 +29,14 @@ pub fn skip(reason: &str) {
     let _ = std::io::Write::write_all(&mut std::io::stderr(), format!("skipped: {reason}\n").as_bytes());
 }
 
-/// A path in the corpus of real files, which lies beside the checkout. Says so when it is absent.
+/// A path in the corpus of real files.
 pub fn corpus(path: &str) -> Option<PathBuf> {
-    let path = repository().join("../shared/corpus").join(path);
+    shared(&format!("corpus/{path}"))
+}
+
+/// A path among the files that lie beside the checkout. Says so when it is absent.
+pub fn shared(path: &str) -> Option<PathBuf> {
+    let path = repository().join("../shared").join(path);
     if !path.exists() {
         skip(&format!("no {}", path.display()));
         return None;
@@ -89,6 +94,18 @@ impl Home {
             .env("DEMITASSE_DEADLINE_MS", PATIENCE.as_millis().to_string())
             .envs(self.variables.iter().cloned());
         command
+    }
+
+    /// A command that can write no file past this many blocks.
+    #[cfg(unix)]
+    pub fn command_on_a_small_disk(&self, blocks: u32) -> Command {
+        let (ours, mut limited) = (self.command(), Command::new("sh"));
+        limited.args(["-c", &format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" \"$@\"")]).arg(ours.get_program());
+        limited
+            .current_dir(self.path())
+            .env_clear()
+            .envs(ours.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        limited
     }
 
     pub fn run(&self, arguments: &[&str]) -> Ran {

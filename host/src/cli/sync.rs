@@ -8,6 +8,7 @@ use super::terminal;
 use crate::host::Host;
 use crate::library::analysis;
 use crate::library::sync::{self, Reach, Tally};
+use crate::machine::notes;
 use crate::sandbox::Call;
 
 const NOTES_READ_AGAIN: usize = 20;
@@ -36,6 +37,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     let bar = ProgressBar::new(plan.jobs.len() as u64);
     let tally = host.runtime.block_on(sync::fetch(host, &plan, || bar.inc(1)));
     bar.finish_and_clear();
+    host.runtime.block_on(notes::deliver_now(host));
     host.library.flush()?;
     analysis::refresh(&call, || true)?;
     if args.json { terminal::print_json(&tally) } else { terminal::print(&describe(&tally)) }?;

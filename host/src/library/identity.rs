@@ -98,13 +98,17 @@ struct Sought<'a> {
 impl Sought<'_> {
     fn with_file(&self, database: &Connection) -> Result<Option<i64>> {
         let is_dated = date(self.raw_start).is_some();
-        let query = "SELECT key FROM shots INDEXED BY by_number WHERE number = ? AND raw_start = ? AND digest NOT NULL
-            ORDER BY holds_number DESC";
-        let is_same =
-            |stored: &[u8]| (is_dated && stored.first() != self.bytes.first()) || is_one_recording(stored, self.bytes);
-        if let Some(key) = first_that(database, rows(database, query, params![self.number, self.raw_start])?, is_same)?
+        let query = "SELECT key, ifnull(machine <> ?, 0) FROM shots INDEXED BY by_number
+            WHERE number = ? AND raw_start = ? ORDER BY holds_number DESC";
+        for (key, is_anothers) in
+            rows::<(i64, bool)>(database, query, params![self.machine, self.number, self.raw_start])?
         {
-            return Ok(Some(key));
+            let Some(stored) = file_of(database, key)? else { continue };
+            // A log and its JSON export share only their number and their date.
+            let is_export = is_dated && !is_anothers && stored.first() != self.bytes.first();
+            if is_export || is_one_recording(&stored, self.bytes) {
+                return Ok(Some(key));
+            }
         }
         // The number of an imported file comes from its name, which may be any. A machine's own numbers are right.
         let whose = if self.machine.is_some() { "AND machine IS NULL" } else { "" };
@@ -113,8 +117,12 @@ impl Sought<'_> {
             return Ok(copy);
         }
         let query = format!("SELECT key FROM shots WHERE raw_start = ? {whose} LIMIT ?");
-        let begun_together = rows(database, &query, [self.raw_start, MOST_WITH_ONE_START])?;
-        first_that(database, begun_together, |stored| is_one_recording(stored, self.bytes))
+        for (key,) in rows(database, &query, [self.raw_start, MOST_WITH_ONE_START])? {
+            if file_of(database, key)?.is_some_and(|stored| is_one_recording(&stored, self.bytes)) {
+                return Ok(Some(key));
+            }
+        }
+        Ok(None)
     }
 
     /// The row that a machine's index made for it.
@@ -124,15 +132,6 @@ impl Sought<'_> {
             ORDER BY holds_number DESC";
         value(database, query, params![self.number, self.raw_start, self.machine])
     }
-}
-
-fn first_that(database: &Connection, keys: Vec<(i64,)>, has_file: impl Fn(&[u8]) -> bool) -> Result<Option<i64>> {
-    for (key,) in keys {
-        if file_of(database, key)?.is_some_and(|stored| has_file(&stored)) {
-            return Ok(Some(key));
-        }
-    }
-    Ok(None)
 }
 
 /// The machine's index made `twin` for a shot that was there already.

@@ -198,6 +198,8 @@ fn no_advice_rests_on_an_inherited_rating_that_is_older_than_its_shot() {
     let ratings = json!({"000003": entry("2020-01-01T08:00:00"), "000004": entry("2099-01-01T08:00:00")});
     fs::write(rig.home.path().join("ratings.json"), ratings.to_string()).unwrap();
     let mut server = rig.serve();
+    let warnings = [3, 4].map(|id| server.call("analyze_shot", json!({"shot_id": id}))["warnings"].take());
+    assert!(warnings[0].to_string().contains("older than this shot") && warnings[1].is_null(), "{warnings:?}");
     let ratings = [3, 4].map(|id| server.call(TOOL, json!({"shot_id": id, "dose_in": 18}))["brew"]["rating"].take());
     assert_eq!(ratings, [json!(null), json!(5)]);
 }

@@ -96,9 +96,5 @@ fn when_one_file_of_a_call_cannot_be_written_the_others_are_put_back() {
 
 #[cfg(unix)]
 fn serve_on_a_small_disk(home: &Home) -> Mcp {
-    let ours = home.command();
-    let mut limited = std::process::Command::new("sh");
-    limited.args(["-c", "trap '' XFSZ; ulimit -f 400; exec \"$0\" serve"]).arg(ours.get_program());
-    limited.current_dir(home.path()).env_clear().envs(ours.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    Mcp::start(&mut limited)
+    Mcp::start(home.command_on_a_small_disk(400).arg("serve"))
 }

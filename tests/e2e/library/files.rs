@@ -28,6 +28,77 @@ fn a_folder_is_imported_once_with_its_notes_and_a_bad_file_blocks_nothing() {
 }
 
 #[test]
+fn a_renamed_copy_is_stored_once_whichever_comes_first() {
+    let steps: [&[&str]; 3] = [&["import", "copies"], &["sync"], &["call", "list_recent_shots"]];
+    for order in [[0, 1, 2], [1, 0, 2], [2, 0, 1]] {
+        let rig = Rig::new();
+        let folder = rig.home.path().join("copies");
+        fs::create_dir(&folder).unwrap();
+        fs::write(folder.join("best of 2026.slog"), log(&rig, 4)).unwrap();
+        fs::write(folder.join("best of 2026.json"), r#"{"rating": 5}"#).unwrap();
+        fs::write(folder.join("cut off 3.slog"), &log(&rig, 2)[..1500]).unwrap();
+        order.iter().for_each(|step| drop(rig.home.run(steps[*step]).ok()));
+        let shots = stored(&rig.home);
+        assert_eq!(column(&shots, "id"), json!(["6", "5", "4", "3", "2", "1"]), "{order:?}");
+        assert_eq!(shots[2]["rating"], 5);
+    }
+}
+
+#[test]
+fn a_rating_is_read_as_people_type_it_or_named() {
+    let (rig, home) = (Rig::new(), Home::new());
+    let typed = json!(["4,5", "4 / 5", "3 Stars", 0, "", "n/a", 9, "4/10"]);
+    for (number, rating) in (0..).zip(typed.as_array().unwrap()) {
+        fs::write(home.path().join(format!("{number}.slog")), started_at(&log(&rig, 4), 1_700_000_000 - number))
+            .unwrap();
+        fs::write(home.path().join(format!("{number}.json")), json!({"rating": rating}).to_string()).unwrap();
+    }
+    let warnings = home.run(&["import", ".", "--json"]).ok().json()["warnings"].take();
+    assert_eq!(warnings.as_array().unwrap().len(), 3, "{warnings}");
+    assert_has(&warnings[1], "6.slog: its notes give the rating 9");
+    let shots = stored(&home);
+    assert_eq!(column(&shots, "rating"), json!([4.5, 4, 3, null, null, null, null, null]));
+    assert_eq!(column(&shots[4..7], "not_read"), json!([null, {"rating": "n/a"}, {"rating": "9"}]));
+    assert_eq!(home.serve().call("search_shots", json!({"min_rating": 5}))["total"], 0);
+
+    rig.write_note("4", json!({"rating": 9, "doseIn": "lots"}));
+    let server = &mut rig.serve();
+    assert_eq!(
+        server.call("analyze_shot", json!({"shot_id": 4}))["brew"]["not_read"],
+        json!({"rating": "9", "dose_g": "lots"})
+    );
+    assert_eq!(server.call("list_recent_shots", json!({"min_rating": 5}))["count"], 0);
+}
+
+#[test]
+fn an_export_cannot_command_a_terminal_and_a_spreadsheet_knows_its_encoding() {
+    let (rig, home) = (Rig::new(), Home::new());
+    let text = "Crème\u{1b}[2J\u{9b}31m\r\nbrûlée";
+    fs::write(home.path().join("4.slog"), log(&rig, 4)).unwrap();
+    fs::write(home.path().join("4.json"), json!({"notes": text}).to_string()).unwrap();
+    home.run(&["import", "4.slog", "4.json"]).ok();
+    for command in [&["export"][..], &["export", "--json"], &["call", "search_shots"]] {
+        let printed = home.run(command).ok().stdout;
+        assert!(!printed.contains(['\u{1b}', '\u{9b}', '\r', '\u{feff}']) && printed.contains("Crème"), "{printed:?}");
+    }
+    assert_eq!(stored(&home)[0]["notes"], text);
+    home.run(&["export", "shots.csv"]).ok();
+    assert!(fs::read(home.path().join("shots.csv")).unwrap().starts_with(b"\xef\xbb\xbflibrary_id,"));
+}
+
+#[test]
+fn another_librarys_files_are_not_replaced_unasked() {
+    let rig = Rig::new();
+    rig.home.run(&["sync"]).ok();
+    rig.home.run(&["export", "--raw", "raw"]).ok();
+    rig.home.run(&["export", "--raw", "raw"]).ok();
+    let file = rig.home.path().join("raw/L2-shot.slog");
+    fs::write(&file, "another shot").unwrap();
+    assert_has(rig.home.run(&["export", "--raw", "raw"]).stderr, "--force");
+    assert_eq!(fs::read(&file).unwrap(), b"another shot");
+}
+
+#[test]
 fn shots_from_an_unset_clock_have_no_date_and_go_by_number() {
     let (rig, home) = (Rig::new(), Home::new());
     fs::write(home.path().join("8.slog"), started_at(&log(&rig, 2), 0)).unwrap();

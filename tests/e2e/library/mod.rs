@@ -3,6 +3,8 @@
 mod advice;
 mod files;
 mod gaggiuino;
+mod latest;
+pub mod machines;
 mod search;
 mod sync;
 
@@ -14,11 +16,11 @@ use crate::espresso::rig::Rig;
 use crate::support::{Home, Mcp};
 
 /// The whole library, newest first.
-fn stored(home: &Home) -> Vec<Value> {
+pub fn stored(home: &Home) -> Vec<Value> {
     serde_json::from_value(home.run(&["export", "--json"]).ok().json()).unwrap()
 }
 
-fn column(shots: &[Value], key: &str) -> Value {
+pub fn column(shots: &[Value], key: &str) -> Value {
     shots.iter().map(|shot| shot[key].clone()).collect()
 }
 
@@ -26,7 +28,7 @@ fn found(server: &mut Mcp, search: Value) -> Value {
     column(server.call("search_shots", search)["shots"].as_array().unwrap(), "id")
 }
 
-fn log(rig: &Rig, id: u32) -> Vec<u8> {
+pub fn log(rig: &Rig, id: u32) -> Vec<u8> {
     rig.http("GET", &format!("/api/history/{id:06}.slog"), "").1
 }
 
@@ -47,6 +49,10 @@ fn add_coffee(server: &mut Mcp, name: &str, roast_level: &str, roast_date: &str)
     let coffee = json!({"action": "create", "roaster": "Home", "coffee_name": name, "origin": "Kenya",
         "process": "washed", "roast_level": roast_level, "roast_date": roast_date});
     server.call("manage_coffee", coffee);
+}
+
+fn now() -> u32 {
+    jiff::Timestamp::now().as_second() as u32
 }
 
 fn days_ago(days: i64) -> String {

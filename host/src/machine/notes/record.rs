@@ -284,6 +284,15 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_save_is_confirmed_only_if_the_persons_fields_came_back_too() {
+        let mut record = Record::new(1, Note::new());
+        record.edit(Note::from_iter([("rating".into(), 4.into())]), true);
+        let sent = record.begin_sending(&Note::from_iter([("beanType".into(), "Kenya".into())]), "[AI] ");
+        assert!(!record.confirm(&sent, Note::from_iter([("rating".into(), 4.into())])));
+        assert!(record.is_waiting() && record.confirm(&sent, sent.clone()) && !record.is_waiting());
+    }
+
+    #[test]
     fn the_later_edit_shows_whichever_of_two_is_to_be_sent() {
         for sends_first in [true, false] {
             let mut record = Record::new(1, Note::new());

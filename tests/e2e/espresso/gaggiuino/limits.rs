@@ -57,8 +57,15 @@ fn whatever_is_asked_for_only_safe_profiles_and_listed_requests_reach_the_wire()
             assert!(!is_flow || target["end"].is_null() || is_bounded, "{phase}");
         }
     }
-    let allowed =
-        ["GET /ws", "GET /api/system/status", "GET /api/profiles/all", "GET /api/profile/", "POST /api/profile"];
+    let allowed = [
+        "GET /ws",
+        "GET /api/system/status",
+        "GET /api/profiles/all",
+        "GET /api/profile/",
+        "POST /api/profile",
+        "GET /api/shots/latest",
+        "GET /api/shots/",
+    ];
     for line in requests.iter().filter_map(|request| request["http"].as_str()) {
         assert!(allowed.contains(&line.trim_end_matches(|letter: char| letter.is_ascii_digit())), "{line}");
     }
