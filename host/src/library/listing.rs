@@ -1,6 +1,6 @@
 //! Takes in a machine's index, so that the library knows each shot on it before fetching any.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -11,6 +11,7 @@ use super::identity::{digest, insert_seen};
 use super::{audit, numbers, rows, run, set_state, value};
 use crate::contract::machines::MachineError;
 use crate::machine::identity::MachineId;
+use crate::machine::stamp::date;
 use crate::machine::{Outcome, storage};
 use crate::pure::figures::to_object;
 use crate::pure::shots::DECODE_INDEX;
@@ -58,7 +59,8 @@ fn state_name(machine: &MachineId) -> String {
 
 fn list(database: &Connection, machine: &MachineId, entries: &[(u32, Details)]) -> Result<usize> {
     let (mut present, mut changed, mut undated_place) = (HashSet::new(), 0, None);
-    for ((number, details), place) in entries.iter().zip(places(entries)) {
+    let places = places(entries, restart(database, machine, entries)?);
+    for ((number, details), place) in entries.iter().zip(places) {
         let raw_start = details.get("raw_start_s").and_then(Value::as_u64).unwrap_or(0) as u32;
         let listing = serde_json::to_string(details)?;
         let query = "SELECT key, place, listing, ifnull(machine = ?1, listing = '{}') AS is_own
@@ -90,20 +92,37 @@ fn list(database: &Connection, machine: &MachineId, entries: &[(u32, Details)]) 
     Ok(changed)
 }
 
-/// Each shot's date, except that one without stays beside its neighbour, and none comes after a higher number.
-fn places(entries: &[(u32, Details)]) -> Vec<Option<i64>> {
-    let dates = entries.iter().map(|(_, details)| details.get("started_at_unix_s").and_then(Value::as_i64));
-    let mut clock = dates.clone().flatten().next();
-    let mut places: Vec<_> = dates
-        .map(|date| {
-            clock = date.or(clock);
-            clock
-        })
-        .collect();
-    for later in (1..places.len()).rev() {
-        places[later - 1] = places[later - 1].min(places[later]);
+/// When the machine began to count again over the shots that it had, as after losing its settings but not its SD
+/// card: the date of the first shot that has taken an older one's number.
+fn restart(database: &Connection, machine: &MachineId, entries: &[(u32, Details)]) -> Result<Option<i64>> {
+    let query = "SELECT number, min(raw_start) FROM shots INDEXED BY by_number WHERE machine = ? GROUP BY number";
+    let earliest: HashMap<u32, u32> = rows(database, query, [machine])?.into_iter().collect();
+    Ok(entries.iter().find_map(|(number, details)| {
+        let before = earliest.get(number).copied().and_then(date)?;
+        started(details).filter(|started| *started > before)
+    }))
+}
+
+/// Each shot's date, except that one without stays beside its neighbour, and none comes after a higher number of the
+/// same count.
+fn places(entries: &[(u32, Details)], restart: Option<i64>) -> Vec<Option<i64>> {
+    let mut clock = entries.iter().find_map(|(_, details)| started(details));
+    let mut places = Vec::with_capacity(entries.len());
+    for (_, details) in entries {
+        clock = started(details).or(clock);
+        places.push(clock);
+    }
+    let (mut next_in_old_count, mut next_in_new_count) = (i64::MAX, i64::MAX);
+    for place in places.iter_mut().rev().flatten() {
+        let next = if Some(*place) < restart { &mut next_in_old_count } else { &mut next_in_new_count };
+        *place = (*place).min(*next);
+        *next = *place;
     }
     places
+}
+
+fn started(details: &Details) -> Option<i64> {
+    details.get("started_at_unix_s")?.as_i64()
 }
 
 /// Two machines can agree on a number and a start. A finished shot's length and profile never change, and only they

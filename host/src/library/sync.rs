@@ -74,8 +74,8 @@ pub async fn plan(call: &Call, reach: Reach) -> Outcome<Plan> {
     let machine = identity(host)?.recognise_by_index(index.as_deref()).await?;
     let (shared, own) = (call.clone(), machine.clone());
     host.runtime.spawn_blocking(move || listing::take_in(&shared, &own, index)).await.map_err(storage)??;
-    let query = "SELECT number, raw_start, digest IS NULL OR flawed, notes_due FROM shots INDEXED BY on_the_machine
-        WHERE on_machine AND machine = ? ORDER BY number DESC LIMIT ?";
+    let query = "SELECT number, raw_start, digest IS NULL OR flawed, notes_due FROM shots INDEXED BY by_time
+        WHERE on_machine AND machine = ? ORDER BY place DESC, ifnull(number, 0) DESC LIMIT ?";
     let shots: Vec<(u32, u32, bool, bool)> = host
         .library
         .database

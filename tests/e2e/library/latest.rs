@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::machines::{serve_at, sync_at};
 use super::{column, found, log, machine_with, now, started_at, stored};
 use crate::espresso::rig::{Rig, assert_has};
 use crate::support::{Home, Mcp};
@@ -28,6 +29,15 @@ fn it_is_the_highest_number_whatever_the_clock_said() {
         assert_eq!(found(server, json!({})), json!(["5", "4", "3", "2", "1"]));
         assert_eq!(rate_latest(&mut rig.serve_while_off())["api_id"], "5");
     }
+}
+
+#[test]
+fn a_count_that_began_again_over_the_old_shots_is_followed() {
+    let (shot, home) = (log(&Rig::new(), 4), Home::new());
+    let hours_ago = |hours: [u32; 4]| hours.map(|hours| started_at(&shot, 1_700_000_000 - hours * HOUR_S));
+    sync_at(&home, &machine_with(&hours_ago([9, 8, 7, 6])).address);
+    let restarted = machine_with(&hours_ago([2, 1, 7, 6]));
+    assert_eq!(rate_latest(&mut serve_at(&home, &restarted.address))["api_id"], "2");
 }
 
 #[test]
