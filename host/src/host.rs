@@ -14,7 +14,7 @@ use crate::machine::Machine;
 use crate::roasting::Roasting;
 use crate::sandbox::Sandbox;
 use crate::settings::Settings;
-use crate::store::{Audit, Database, files};
+use crate::store::{Audit, Database, privacy};
 
 pub struct Host {
     pub settings: Settings,
@@ -52,8 +52,6 @@ impl Host {
 
     /// Makes the data folder if need be, and leaves it and its databases to their owner alone.
     pub fn make_data_private(&self) -> io::Result<()> {
-        files::create_private_folder(&self.settings.home)?;
-        files::make_private(&self.settings.home)?;
-        self.databases().flat_map(Database::files).try_for_each(|file| files::make_private(&file))
+        privacy::protect(&self.settings.home, self.databases().flat_map(Database::files))
     }
 }

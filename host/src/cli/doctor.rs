@@ -15,7 +15,7 @@ use crate::machine::config::{Limits, always_needs_approval};
 use crate::machine::profiles::unreadable_versions;
 use crate::sandbox::Call;
 use crate::settings::{Area, Settings};
-use crate::store::files;
+use crate::store::privacy;
 use crate::{roasting, tools};
 use clients::Launch;
 
@@ -78,7 +78,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
 
 fn data_folder(host: &Host) -> Result<String> {
     let (data, folder) = (&host.settings.data, host.settings.data.display());
-    let mut trial = files::create_private_folder(data)
+    let mut trial = privacy::create_folder(data)
         .and_then(|()| tempfile::tempfile_in(data))
         .with_context(|| format!("cannot write to {folder}; set DEMITASSE_HOME to a folder that you own"))?;
     trial

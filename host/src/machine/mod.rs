@@ -28,7 +28,7 @@ pub use device::Device;
 use crate::contract::machines::MachineError;
 use crate::host::Host;
 use crate::simulators;
-use crate::store::{Database, Write, files};
+use crate::store::{Database, Write, privacy};
 use config::{Kind, Link, Target};
 use identity::{Address, Ground, Identity, Presumed, Register};
 
@@ -183,7 +183,7 @@ async fn take_turn(host: &Host, subject: &str) -> Outcome<File> {
 fn try_turn(host: &Host, subject: &str) -> Outcome<Option<File>> {
     let data = &host.settings.data;
     let path = data.join(format!(".{subject}.lock"));
-    let file = files::create_private_folder(data).and_then(|()| File::create(&path));
+    let file = privacy::create_folder(data).and_then(|()| File::create(&path));
     let file = file.with_context(|| format!("cannot write {}", path.display())).map_err(storage)?;
     match file.try_lock() {
         Ok(()) => Ok(Some(file)),

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
-use super::{Newer, files};
+use super::{Newer, privacy};
 
 /// SQLite keeps two files of its own beside a database, with these endings.
 const COMPANIONS: [&str; 2] = ["-wal", "-shm"];
@@ -95,8 +95,15 @@ impl Database {
 
     fn with_connection<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
         let mut slot = self.connection.lock();
-        let connection = slot.take().map_or_else(|| self.open(), Ok);
-        connection.and_then(|connection| work(slot.insert(connection))).map_err(|error| self.explain(error))
+        let outcome = match slot.take().map_or_else(|| self.open("normal"), Ok) {
+            Ok(connection) => work(slot.insert(connection)),
+            // Sharing takes a file that a full disk has no room for, so the database is held alone, for this work only.
+            Err(error) if code(&error) == Some(ErrorCode::SystemIoFailure) => {
+                self.open("exclusive").and_then(|mut connection| work(&mut connection))
+            }
+            Err(error) => Err(error),
+        };
+        outcome.map_err(|error| self.explain(error))
     }
 
     fn transact<T>(&self, connection: &mut Connection, work: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
@@ -108,9 +115,9 @@ impl Database {
         Ok(value)
     }
 
-    fn open(&self) -> Result<Connection> {
+    fn open(&self, locking_mode: &str) -> Result<Connection> {
         let folder = self.path.parent().context("it has no folder")?;
-        files::create_private_folder(folder)?;
+        privacy::create_folder(folder)?;
         // One process at a time makes or migrates a file.
         let opening = File::create(folder.join(".opening.lock"))?;
         opening.lock()?;
@@ -122,6 +129,7 @@ impl Database {
 
         let mut connection = Connection::open(&self.path)?;
         connection.busy_timeout(Duration::from_secs(10))?;
+        connection.pragma_update(None, "locking_mode", locking_mode)?;
         let version = self.version(&connection)?;
         connection.pragma_update(None, "journal_mode", "wal")?;
         self.format.durability.apply(&connection)?;
@@ -157,9 +165,8 @@ impl Database {
         if error.is::<Newer>() {
             return error;
         }
-        let code = error.downcast_ref::<rusqlite::Error>().and_then(rusqlite::Error::sqlite_error_code);
         let path = self.path.display();
-        if error.is::<Damage>() || matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) {
+        if error.is::<Damage>() || matches!(code(&error), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) {
             return anyhow!(
                 "{path} is damaged ({error}). Stop Demitasse, then put back the data folder from a backup, or move \
                  this file out of it to start a new one. {}",
@@ -168,6 +175,10 @@ impl Database {
         }
         anyhow!("{path} cannot be used ({error}). Check that the disk has room and that the file is yours to write")
     }
+}
+
+fn code(error: &anyhow::Error) -> Option<ErrorCode> {
+    error.downcast_ref::<rusqlite::Error>()?.sqlite_error_code()
 }
 
 impl Durability {

@@ -1,4 +1,4 @@
-//! Whole-file reads and writes, and who may read them.
+//! Whole-file reads and writes.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -29,30 +29,6 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
         replace_in(&Dir::open_ambient_dir(folder, cap_std::ambient_authority())?, name, bytes)
     };
     write().with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// Makes a folder that its owner alone may enter, unless it exists.
-pub fn create_private_folder(folder: &Path) -> io::Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)
-}
-
-/// Takes away every right that others have to a file or a folder, if it exists. A folder that is there to be
-/// shared, as the sticky bit of `/tmp` says, stays as it is. On Windows a person's folders are private already.
-pub fn make_private(path: &Path) -> io::Result<()> {
-    #[cfg(unix)]
-    if let Ok(metadata) = path.metadata() {
-        use std::os::unix::fs::PermissionsExt;
-        const OTHERS: u32 = 0o077;
-        const STICKY: u32 = 0o1000;
-        let mode = metadata.permissions().mode();
-        if mode & OTHERS != 0 && mode & STICKY == 0 {
-            fs::set_permissions(path, fs::Permissions::from_mode(mode & !OTHERS))?;
-        }
-    }
-    Ok(())
 }
 
 /// Reads a file, refusing one over `limit_mib` without reading it all.

@@ -3,6 +3,7 @@
 mod audit;
 mod database;
 pub mod files;
+pub mod privacy;
 pub mod sql;
 mod version;
 

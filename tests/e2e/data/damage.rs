@@ -130,6 +130,7 @@ fn with_other_databases_damaged_shots_and_notes_are_read_and_no_write_is_claimed
 #[test]
 fn on_a_full_disk_the_doctor_fails_and_new_shots_are_still_read() {
     let rig = used_folder();
+    rig.home.run(&["sync"]).ok();
     rig.home.run(&["doctor"]).ok();
     rig.control("shot", json!({}));
     let full = || rig.home.command_on_a_small_disk(0);
@@ -137,6 +138,7 @@ fn on_a_full_disk_the_doctor_fails_and_new_shots_are_still_read() {
     let server = &mut Mcp::start(full().arg("serve"));
     assert_the_machine_still_answers(server, 7, "disk has room");
     assert_has(server.fails(NOTES, json!({"shot_id": 7, "rating": 3})), "disk has room");
+    assert_eq!(server.call("search_shots", json!({"min_rating": 4}))["shots"][0]["id"], "4");
     assert_eq!(rig.home.run(&["sync", "--json"]).ok().json()["new"], 1);
 }
 
@@ -154,11 +156,14 @@ fn only_its_owner_can_read_a_folder_new_or_old() {
     assert_eq!(mode(&new), 0o700);
     assert_eq!(["library.sqlite", "audit.sqlite"].map(|name| mode(&new.join(name))), [0o600; 2]);
 
-    let files = DATABASES.map(|name| rig.home.path().join(name));
-    for (before, after) in [(0o755, 0o700), (0o1777, 0o1777)] {
-        set_mode(rig.home.path(), before);
-        files.iter().for_each(|file| set_mode(file, 0o644));
-        rig.home.run(&["drafts"]).ok();
-        assert_eq!((mode(rig.home.path()), files.each_ref().map(|file| mode(file))), (after, [0o600; 6]));
-    }
+    // The folder is not closed while another program's is in it.
+    let (files, journal) = (DATABASES.map(|name| rig.home.path().join(name)), rig.home.path().join("coffees"));
+    files.iter().for_each(|file| set_mode(file, 0o644));
+    [rig.home.path(), &journal].into_iter().for_each(|folder| set_mode(folder, 0o755));
+    rig.home.run(&["drafts"]).ok();
+    assert_eq!((mode(rig.home.path()), mode(&journal)), (0o755, 0o700));
+    assert_eq!(files.map(|file| mode(&file)), [0o600; 6]);
+    fs::remove_dir_all(new).unwrap();
+    rig.home.run(&["drafts"]).ok();
+    assert_eq!(mode(rig.home.path()), 0o700);
 }

@@ -154,7 +154,7 @@ fn the_released_folder_opens_whole() {
     let mut server = home.serve();
     // The answers were taken from the running session. Its log has fewer samples, and the release reads 181 from it.
     answers["roasts"]["roasts"][0]["first_crack_c"] = 181.into();
-    assert_holds(&home.run(&["call", "list_roasts"]).ok().json(), &answers["roasts"]);
+    assert_holds(&server.call("list_roasts", json!({}))["roasts"], &answers["roasts"]["roasts"]);
     for shot in answers["shots"].as_array().unwrap() {
         let analysed = server.call("analyze_shot", json!({"shot_id": shot["id"]}));
         assert_eq!((&analysed["library_id"], &analysed["brew"]["rating"]), (&shot["library_id"], &shot["rating"]));

@@ -29,11 +29,17 @@ const SEVERAL_KNOWN: &str = "No machine has answered at this address before, and
 impl Presumed {
     pub(super) fn among(known: &[Known], at: &Address) -> Self {
         let was_wiped = |machine: &&Known| known.iter().any(|other| other.follows.as_ref() == Some(&machine.id));
-        let present: Vec<_> = known.iter().filter(|machine| !was_wiped(machine)).collect();
+        let mut present: Vec<_> = known.iter().filter(|machine| !was_wiped(machine)).collect();
+        if present.len() > 1 {
+            // A number cannot mean a shot of one that has never had any.
+            present.retain(|machine| machine.has_shots || machine.follows.is_some());
+        }
         let (machine, ground) = match (known.iter().find(|machine| machine.is_here), &present[..]) {
             (Some(here), _) => (here, Ground::SeenHere),
             (None, [only]) => (*only, Ground::OnlyOneKnown { last_host: only.last_host.clone() }),
-            (None, []) => return Self { lineage: vec![MachineId::first(&at.kind)], ground: Ground::NoneKnown },
+            (None, _) if known.is_empty() => {
+                return Self { lineage: vec![MachineId::first(&at.kind)], ground: Ground::NoneKnown };
+            }
             (None, _) => return Self::default(),
         };
         let earlier = |later: &&Known| known.iter().find(|other| Some(&other.id) == later.follows.as_ref());
