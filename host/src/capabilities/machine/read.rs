@@ -5,7 +5,7 @@ use super::Answer;
 use crate::contract::figures::Figure;
 use crate::contract::machine_read;
 use crate::contract::machines::{KeptNote, Machine, ProbeStep, Profile, ProfileVersion};
-use crate::machine::{Device, device, identity, notes, profiles, shots};
+use crate::machine::{Device, device, notes, profiles, shots};
 use crate::sandbox::Guest;
 
 impl machine_read::Host for Guest {
@@ -32,7 +32,7 @@ impl machine_read::Host for Guest {
     }
 
     fn recognise(&mut self) -> Answer<()> {
-        self.ask_machine(async { identity(&self.call.host)?.recognise().await.map(drop) })
+        self.ask_machine(self.visit.recognise(&self.call.host))
     }
 
     fn last_shot(&mut self) -> Answer<Option<u32>> {

@@ -129,10 +129,8 @@ pub async fn plan(host: &Host, visit: &Visit, change: &ProfileChange, then_selec
     let limits = Limits::read(&host.settings).map_err(misconfigured)?;
     let rules = Rules { limits, mark: config::profile_mark(&host.settings) };
     let device = device(host)?;
-    // The saved versions are those of the machine that answers now.
-    let identity = super::identity(host)?;
-    let (on_machine, _) = tokio::try_join!(visit.profiles(host), identity.recognise())?;
-    let mut status = visit.status(host).await?;
+    let listed = async { Ok((visit.profiles(host).await?, visit.status(host).await?)) };
+    let ((on_machine, mut status), ()) = tokio::try_join!(listed, visit.recognise(host))?;
     // Newer firmware reports the weight and time in a frame of their own. Until that has followed another write, the
     // old values would look just like a turn of the dial.
     if Dial::find(device, &on_machine, &status).is_some() {

@@ -5,16 +5,18 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use parking_lot::Mutex;
+use tokio::sync::OnceCell;
 
 use crate::host::Host;
 use crate::machine::device::{Status, StoredProfile};
-use crate::machine::{Outcome, device};
+use crate::machine::{Outcome, device, identity};
 
 pub struct Visit {
     /// When the call began, or was last answered a listing or a write. A status that comes after an answer cannot
     /// have been on its way since before the request.
     since: Mutex<Instant>,
     listing: Mutex<Option<Listing>>,
+    recognised: OnceCell<()>,
 }
 
 struct Listing {
@@ -25,7 +27,12 @@ struct Listing {
 
 impl Visit {
     pub fn begin() -> Self {
-        Self { since: Mutex::new(Instant::now()), listing: Mutex::new(None) }
+        Self { since: Mutex::new(Instant::now()), listing: Mutex::new(None), recognised: OnceCell::new() }
+    }
+
+    /// Finds out which machine answers, so that the saved versions and the drafts are its own.
+    pub async fn recognise(&self, host: &Host) -> Outcome<()> {
+        self.recognised.get_or_try_init(async || identity(host)?.recognise().await.map(drop)).await.copied()
     }
 
     pub async fn status(&self, host: &Host) -> Outcome<Status> {
