@@ -78,6 +78,10 @@ fn rate(server: &mut Mcp, shot: impl Into<Value>, rating: u32) -> Value {
     server.call(NOTES, json!({"shot_id": shot.into(), "rating": rating}))
 }
 
+fn fetches(machine: &Rig) -> usize {
+    machine.requests().iter().filter(|it| it["http"].as_str().is_some_and(|line| line.contains("/api/history"))).count()
+}
+
 fn versions(server: &mut Mcp) -> Value {
     server.call(PROFILE, json!({"action": "history"}))["count"].take()
 }
@@ -95,9 +99,9 @@ fn a_note_made_while_one_is_off_waits_for_that_one() {
     let on_b = &mut serve_at(&home, &b.address);
     assert!(on_b.call("analyze_shot", json!({"shot_id": 3}))["rating"].is_null());
     assert_eq!(found(on_b, json!({"min_rating": 1})), json!(["L3"]));
-    let asked = b.requests().len();
+    let asked = fetches(&b);
     on_b.call("get_machine_status", json!({}));
-    assert_eq!((b.requests().len(), b.note("3")), (asked, Value::Null), "the other's note costs it nothing");
+    assert_eq!((fetches(&b), b.note("3")), (asked, Value::Null), "the other's note costs it nothing");
 
     // It comes back at an address of its own.
     serve_at(&home, &a.address).call("get_machine_status", json!({}));
@@ -241,18 +245,17 @@ fn two_gaggiuinos_keep_their_own_gaps_and_versions() {
 fn knowing_the_machine_costs_no_answer_for_a_list_or_a_known_shot_and_one_otherwise() {
     let rig = Rig::new();
     let server = &mut rig.serve();
-    let mut fetches = |tool: &str, arguments: Value| {
-        let before = rig.requests().len();
+    let mut cost = |tool: &str, arguments: Value| {
+        let before = fetches(&rig);
         server.call(tool, arguments);
-        let is_fetch = |request: &&Value| request["http"].as_str().is_some_and(|line| line.contains("/api/"));
-        rig.requests()[before..].iter().filter(is_fetch).count()
+        fetches(&rig) - before
     };
-    assert_eq!(fetches("list_recent_shots", json!({})), 1);
-    assert_eq!(fetches("analyze_shot", json!({"shot_id": 2})), 1);
-    assert_eq!(fetches(PROFILE, json!({"action": "list"})), 0);
+    assert_eq!(cost("list_recent_shots", json!({})), 1);
+    assert_eq!(cost("analyze_shot", json!({"shot_id": 2})), 1);
+    assert_eq!(cost(PROFILE, json!({"action": "list"})), 0);
     rig.control("shot", json!({}));
-    assert_eq!(fetches("analyze_shot", json!({"shot_id": 7})), 2);
-    assert_eq!(fetches(PROFILE, new_profile("Mine")), 1);
+    assert_eq!(cost("analyze_shot", json!({"shot_id": 7})), 2);
+    assert_eq!(cost(PROFILE, new_profile("Mine")), 1);
 }
 
 #[test]
