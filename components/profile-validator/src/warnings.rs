@@ -221,7 +221,7 @@ impl Review<'_> {
     fn equipment(&mut self, setup: &[Figure]) {
         let profile = self.profile;
         let stops = || profile.stops.iter().chain(profile.phases.iter().flat_map(|phase| &phase.stops));
-        if setup.flag("scale_connected") == Some(false)
+        if setup.flag("scale_connected").or(setup.flag("can_stop_by_weight")) == Some(false)
             && let Some(stop) = stops().rfind(|stop| matches!(stop.quantity, Weight | Ratio))
         {
             let estimates = profile.machine == Machine::Gaggiuino || setup.flag("can_stop_by_weight") == Some(true);
@@ -239,7 +239,8 @@ impl Review<'_> {
         if setup.flag("pressure_sensor") == Some(false)
             && let Some(phase) = profile.phases.iter().find(needs_sensor)
         {
-            let message = "it goes by pressure or flow, and this machine has no pressure sensor: such stops are never met, and every such phase runs the pump at 100 %, even one set to 0. Use a pump percentage and time.";
+            let message = "it goes by pressure or flow, and this machine has no pressure sensor: such stops are never \
+                           met, and every such phase runs the pump at 100 %, even one set to 0. Use a pump percentage and time.";
             self.warn("needs_pressure_sensor", phase, &phase.field(profile.machine.field("pump", "type")), message);
         }
     }

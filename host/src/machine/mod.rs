@@ -14,7 +14,7 @@ mod pacing;
 pub mod profiles;
 pub mod shots;
 pub mod stamp;
-pub mod text;
+mod text;
 
 use std::fs::{File, TryLockError};
 use std::path::Path;

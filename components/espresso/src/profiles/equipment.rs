@@ -28,8 +28,8 @@ impl Equipment {
             return Ok(Self { has_pressure_sensor: true, stops_by_weight: true });
         }
         let readings = machine_read::status()?;
-        let weighs_now =
-            readings.flag("scale_connected") != Some(false) || readings.flag("can_stop_by_weight") == Some(true);
+        let signs = ["scale_connected", "can_stop_by_weight"].map(|name| readings.flag(name));
+        let weighs_now = signs.contains(&Some(true)) || signs == [None; 2];
         Ok(Self {
             has_pressure_sensor: readings.flag("pressure_sensor") != Some(false),
             stops_by_weight: weighs_now || has_weighed_lately(),

@@ -129,17 +129,19 @@ impl Gaggiuino {
         ))
     }
 
-    async fn replace(&self, id: u32, profile: &SafeProfile) -> Outcome<StoredProfile> {
+    async fn replace(&self, id: u32, profile: &SafeProfile, earlier: &StoredProfile) -> Outcome<StoredProfile> {
         let mut socket = match self.socket.pass(Socket::open(&self.link)).await {
             Err(MachineError::Unreachable(_)) => return self.recreate(id, profile).await,
             opened => opened?,
         };
         self.socket.pass(socket.replace(id, &profile.document)).await?;
         let held = soon(|| self.read_back(id, profile)).await?;
+        let held = match held {
+            Some(held) => Ok(held),
+            None => Err(self.put_back(&mut socket, id, earlier).await),
+        };
         let _ = tokio::time::timeout(Duration::from_secs(1), socket.close()).await;
-        let differs =
-            || MachineError::Device(format!("The machine's profile {id} is not what was sent. Check it there."));
-        let (held, status) = (held.ok_or_else(differs)?, self.fetch_status().await?);
+        let (held, status) = (held?, self.fetch_status().await.map_err(unconfirmed)?);
         let selected = status.selected_profile == Some(id.to_string());
         if selected && status.shot_running {
             return Err(MachineError::Device("It was saved as a shot began. Select it again afterwards.".into()));
@@ -149,6 +151,17 @@ impl Gaggiuino {
             self.select(id).await?;
         }
         Ok(self.stored(held, id, selected))
+    }
+
+    /// After an update that the machine stored differently, and that has therefore passed no check.
+    async fn put_back(&self, socket: &mut Socket<'_>, id: u32, earlier: &StoredProfile) -> MachineError {
+        let is_earlier = |held: &Value| outline(held) == outline(&earlier.document);
+        let sent = self.socket.pass(socket.replace(id, &earlier.document)).await;
+        let is_back = sent.is_ok()
+            && matches!(soon(|| async { Ok(self.contents(id).await?.filter(is_earlier)) }).await, Ok(Some(_)));
+        let state =
+            if is_back { "It is as it was before" } else { "Do not brew with it before you have checked it there" };
+        MachineError::Device(format!("What the machine stored as profile {id} was not what was sent. {state}."))
     }
 
     /// Replaces over HTTP alone, as when browser tabs hold all three sockets. The old profile goes last.
@@ -314,7 +327,10 @@ impl Device for Gaggiuino {
         replaced: Option<&'a StoredProfile>,
     ) -> Pending<'a, StoredProfile> {
         Box::pin(async move {
-            if replaced.is_none() { self.create(profile).await } else { self.replace(number(id)?, profile).await }
+            match replaced {
+                Some(earlier) => self.replace(number(id)?, profile, earlier).await,
+                None => self.create(profile).await,
+            }
         })
     }
 

@@ -9,7 +9,6 @@ use crate::machine::outline::quoted;
 /// The display moves in whole units, and the machine's numbers have 32 bits.
 const SAME_WITHIN: f64 = 0.05;
 
-#[derive(Clone)]
 pub struct Dial {
     /// The selected profile, as it is stored.
     pub profile: StoredProfile,

@@ -58,6 +58,13 @@ fn asked(change: &ProfileChange) -> (&'static str, &str) {
 
 /// The caller has had the turn for `profiles` since before `plan` was made.
 pub(super) async fn carry_out(host: &Host, visit: &Visit, mut plan: Plan) -> Outcome<Plan> {
+    let status = visit.status(host).await?;
+    if status.shot_running {
+        return Err(MachineError::Refused("A shot is running. No profile is changed until it has ended.".into()));
+    }
+    if matches!(plan.step, Step::Delete) && status.selected_profile.as_ref() == Some(&plan.profile.id) {
+        return Err(plan::still_selected(&plan.profile));
+    }
     if let (Step::Save { .. } | Step::Delete, Some(replaced)) = (&plan.step, &plan.replaced) {
         versions::keep_if_new(host, replaced)?;
         // With what was dialled on the display, so that an undo gives the person that back.
@@ -66,13 +73,6 @@ pub(super) async fn carry_out(host: &Host, visit: &Visit, mut plan: Plan) -> Out
         }
     }
 
-    let status = visit.status(host).await?;
-    if status.shot_running {
-        return Err(MachineError::Refused("A shot is running. No profile is changed until it has ended.".into()));
-    }
-    if matches!(plan.step, Step::Delete) && status.selected_profile.as_ref() == Some(&plan.profile.id) {
-        return Err(plan::still_selected(&plan.profile));
-    }
     let planned_id = plan.profile.id.clone();
     let written = write(device(host)?, &mut plan).await;
     visit.note_write(host);

@@ -24,7 +24,7 @@ pub enum Step {
     Nothing,
     Select,
     Delete,
-    Save { safe: SafeProfile, action: &'static str },
+    Save { safe: Box<SafeProfile>, action: &'static str },
 }
 
 pub struct Plan {
@@ -133,7 +133,8 @@ impl Planner<'_> {
     fn delete(&self, profile: &StoredProfile) -> Outcome<Plan> {
         if !self.is_writable(&profile.id) {
             return Err(MachineError::Refused(format!(
-                "'{}' is not the assistant's. Only profiles marked {} can be deleted here, and no copy saved on the display.",
+                "'{}' is not the assistant's. Only profiles marked {} can be deleted here, and no copy that was saved \
+                 on the display.",
                 profile.label,
                 self.rules.mark.trim()
             )));
@@ -182,7 +183,7 @@ impl Planner<'_> {
         }
         let selected = existing.is_some_and(|existing| existing.selected);
         let profile = StoredProfile { id, label: safe.label.clone(), selected, document: safe.document.clone() };
-        let plan = Plan::on(&profile, Step::Save { safe, action });
+        let plan = Plan::on(&profile, Step::Save { safe: Box::new(safe), action });
         Ok(Plan { before, replaced: existing.cloned(), clamps, dropped, cautions, ..plan })
     }
 

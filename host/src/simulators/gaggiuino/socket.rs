@@ -75,11 +75,14 @@ async fn attend(simulator: &Simulator, mut socket: WebSocket) -> Option<()> {
     socket.send(Message::binary(SETTINGS)).await.ok()?;
     loop {
         let Message::Binary(frame) = socket.recv().await?.ok()? else { continue };
-        let request = decode(&frame, ENVELOPE).unwrap_or_default();
-        let action = request["action"].as_str().unwrap_or_default();
-        let trouble = simulator.network.receive(action, json!({"ws": request})).await;
+        let mut request = decode(&frame, ENVELOPE).unwrap_or_default();
+        let action = request["action"].as_str().unwrap_or_default().to_owned();
+        let trouble = simulator.network.receive(&action, json!({"ws": request})).await;
         let id = request["data"]["id"].as_u64().unwrap_or(0) as u32;
-        if action == "c_upd_prof" && matches!(trouble, None | Some(Kind::Cut)) {
+        if action == "c_upd_prof" && trouble == Some(Kind::Forget) {
+            request["data"]["waterTemperature"] = 0.into();
+        }
+        if action == "c_upd_prof" && matches!(trouble, None | Some(Kind::Cut | Kind::Forget)) {
             let mut state = simulator.state.lock();
             if state.profiles.contains_key(&id) {
                 state.store(id, request["data"].clone());

@@ -61,8 +61,9 @@ fn an_update_keeps_the_id_reaches_the_next_shot_and_can_be_undone() {
     server.call(TOOL, json!({"action": "undo"}));
     assert_eq!(rig.api("profile/4")["waterTemperature"], 93.0);
 
-    rig.control("trouble", json!({"kinds": ["forget"], "on": "c_upd_prof"}));
-    assert_has(server.fails(TOOL, update("4", 90)), "not what was sent");
+    rig.control("trouble", json!({"kinds": ["forget"], "on": "c_upd_prof", "times": 1}));
+    assert_has(server.fails(TOOL, update("4", 90)), "not what was sent. It is as it was before");
+    assert_eq!(rig.api("profile/4")["waterTemperature"], 93.0);
 }
 
 #[test]
