@@ -15,11 +15,11 @@ pub enum Sampling {
 
 #[derive(Serialize)]
 pub struct Sample {
-    time_seconds: f32,
-    temperature_c: Option<f32>,
-    pressure_bar: Option<f32>,
-    flow_ml_s: Option<f32>,
-    weight_g: Option<f32>,
+    time_seconds: f64,
+    temperature_c: Option<f64>,
+    pressure_bar: Option<f64>,
+    flow_ml_s: Option<f64>,
+    weight_g: Option<f64>,
 }
 
 pub fn of_phase(shot: &Shot, phase: usize, sampling: Sampling) -> Vec<Sample> {
@@ -31,10 +31,11 @@ pub fn of_phase(shot: &Shot, phase: usize, sampling: Sampling) -> Vec<Sample> {
     let reach = usize::from(sampling == Sampling::Five);
     let sample = |at: usize| {
         let around = at.saturating_sub(reach).max(span.start)..(at + reach + 1).min(span.end);
-        let mean =
-            |values: &[f32]| (values[around.clone()].iter().sum::<f32>() / around.len() as f32 * 10.0).round() / 10.0;
+        let mean = |values: &[f32]| {
+            f64::from((values[around.clone()].iter().sum::<f32>() / around.len() as f32 * 10.0).round()) / 10.0
+        };
         Sample {
-            time_seconds: (shot.time_s[at] * 100.0).round() / 100.0,
+            time_seconds: f64::from((shot.time_s[at] * 100.0).round()) / 100.0,
             temperature_c: temperature.map(mean),
             pressure_bar: pressure.map(mean),
             flow_ml_s: flow.map(mean),
