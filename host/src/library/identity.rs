@@ -137,7 +137,8 @@ impl Sought<'_> {
 /// The machine's index made `twin` for a shot that was there already.
 fn absorb(database: &Connection, key: i64, twin: i64) -> Result<()> {
     let merge = "UPDATE shots SET listing = twin.listing,
-        joined_coffee = ifnull(shots.joined_coffee, twin.joined_coffee), joined_bag = ifnull(shots.joined_bag, twin.joined_bag),
+        joined_coffee = ifnull(shots.joined_coffee, twin.joined_coffee),
+        joined_bag = ifnull(shots.joined_bag, twin.joined_bag),
         note = json_patch(shots.note, twin.note), extras = json_patch(shots.extras, twin.extras)
         FROM shots AS twin WHERE shots.key = ? AND twin.key = ?";
     run(database, merge, [key, twin])?;

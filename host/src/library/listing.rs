@@ -64,7 +64,8 @@ fn list(database: &Connection, machine: &MachineId, entries: &[(u32, Details)]) 
         let raw_start = details.get("raw_start_s").and_then(Value::as_u64).unwrap_or(0) as u32;
         let listing = serde_json::to_string(details)?;
         let query = "SELECT key, place, listing, ifnull(machine = ?1, listing = '{}') AS is_own
-            FROM shots INDEXED BY by_number WHERE number = ?2 AND raw_start = ?3 ORDER BY is_own DESC, holds_number DESC";
+            FROM shots INDEXED BY by_number WHERE number = ?2 AND raw_start = ?3
+            ORDER BY is_own DESC, holds_number DESC";
         let known = rows::<(i64, i64, String, bool)>(database, query, params![machine, number, raw_start])?;
         let known =
             known.into_iter().find(|(_, _, before, is_own)| *before == listing || may_become(before, details, *is_own));

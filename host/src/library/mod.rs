@@ -23,7 +23,8 @@ static FORMAT: Format = Format {
     migrations: &[include_str!("schema-1.sql"), include_str!("schema-2.sql")],
     // The machine still has most of what is written. The rest is written durably.
     durability: Durability::Crash,
-    loss: "`demitasse sync` then fetches what the machine still has. Older shots, and what only the library knew of any, are lost",
+    loss: "`demitasse sync` then fetches the shots and notes that the machine still has. Older shots are lost, and so \
+           are each shot's coffee and taste",
 };
 
 pub struct Library {

@@ -31,7 +31,8 @@ CREATE TABLE shots (
         analysis ->> '$.details.started_at_unix_s', listing ->> 'started_at_unix_s',
         iif(listing = '{}' AND analysis = '{}' AND raw_start >= 1000000000, raw_start, NULL))) STORED,
     coffee TEXT AS (coalesce(
-        extras ->> 'coffee', nullif(trim(note ->> 'beanType'), ''), joined_coffee, analysis ->> '$.details.coffee')) STORED,
+        extras ->> 'coffee', nullif(trim(note ->> 'beanType'), ''), joined_coffee,
+        analysis ->> '$.details.coffee')) STORED,
     -- `4,5`, `4.5 / 5` and `4.5 stars` all become `4.5`.
     typed_rating TEXT AS (rtrim(replace(replace(replace(lower(coalesce(
         note ->> 'rating', listing ->> 'rating', analysis ->> '$.details.rating')),
@@ -53,7 +54,8 @@ SELECT
     key,
     CASE
         WHEN NOT holds_number THEN NULL
-        WHEN listing = '{}' AND (SELECT instr(bytes, CAST('"datapoints"' AS BLOB)) FROM files WHERE key = earlier_shots.key)
+        WHEN listing = '{}'
+            AND (SELECT instr(bytes, CAST('"datapoints"' AS BLOB)) FROM files WHERE key = earlier_shots.key)
             THEN 'gaggiuino-1'
         ELSE 'gaggimate-1'
     END,
@@ -67,7 +69,9 @@ UPDATE sqlite_sequence SET name = 'shots' WHERE name = 'earlier_shots';
 DROP TABLE earlier_shots;
 
 UPDATE shots SET place = ordered.place
-FROM (SELECT key, min(place) OVER (PARTITION BY machine ORDER BY number DESC) AS place FROM shots WHERE on_machine) AS ordered
+FROM (
+    SELECT key, min(place) OVER (PARTITION BY machine ORDER BY number DESC) AS place FROM shots WHERE on_machine
+) AS ordered
 WHERE shots.key = ordered.key AND shots.place > ordered.place;
 
 CREATE INDEX by_number ON shots (number, raw_start, machine, holds_number);

@@ -20,7 +20,8 @@ const PROFILE: &str = "manage_profile";
 /// Makes an empty library and notebook in version 1 of their formats.
 fn first_version() -> Home {
     let home = Home::new();
-    let notes = "CREATE TABLE notes (id INTEGER PRIMARY KEY, shot INTEGER NOT NULL, waiting INTEGER NOT NULL, record TEXT NOT NULL);";
+    let notes = "CREATE TABLE notes (
+        id INTEGER PRIMARY KEY, shot INTEGER NOT NULL, waiting INTEGER NOT NULL, record TEXT NOT NULL);";
     for (file, schema) in
         [("library.sqlite", include_str!("../../../host/src/library/schema-1.sql")), ("notes.sqlite", notes)]
     {
@@ -43,7 +44,8 @@ fn sync_as_first_version(home: &Home, machine: &Rig, count: u32) {
         let log = log(machine, number);
         let profile = String::from_utf8_lossy(&log[28..60]).trim_end_matches('\0').to_owned();
         let listing = json!({"completed": true, "duration_s": f64::from(field(&log, 20)) / 1e3, "profile_id": profile});
-        let insert = "INSERT INTO shots (number, raw_start, place, holds_number, on_machine, notes_due, digest, made_by, listing)
+        let insert = "INSERT INTO shots
+            (number, raw_start, place, holds_number, on_machine, notes_due, digest, made_by, listing)
             VALUES (?1, ?2, ?2, 1, 1, 0, ?3, '', ?4)";
         library
             .execute(insert, params![number, field(&log, 24), &Sha256::digest(&log)[..16], listing.to_string()])
@@ -93,7 +95,8 @@ fn a_migration_survives_kills_and_several_processes_at_once() {
     let home = first_version();
     let fill = "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n <= ?)
         INSERT INTO shots (number, raw_start, place, holds_number, on_machine, listing, note)
-        SELECT n, 1700000000 + n, 1700000000 + n, 1, 1, '{\"completed\":true}', json_object('rating', '4,5', 'notes', 'Cup ' || n)
+        SELECT n, 1700000000 + n, 1700000000 + n, 1, 1, '{\"completed\":true}',
+            json_object('rating', '4,5', 'notes', 'Cup ' || n)
         FROM numbers";
     let library = open(&home, "library.sqlite");
     library.execute(fill, [SHOTS]).unwrap();

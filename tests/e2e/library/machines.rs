@@ -259,6 +259,17 @@ fn knowing_the_machine_costs_no_answer_for_a_list_or_a_known_shot_and_one_otherw
 }
 
 #[test]
+fn calls_that_meet_a_machine_at_once_take_it_for_one() {
+    for rig in [Rig::with_options(&["--delay-ms", "20"]), Rig::gaggiuino(&["--delay-ms", "20"])] {
+        let mut server = rig.serve();
+        let history = server.send_call(PROFILE, json!({"action": "history"}));
+        let calls = [2, 4, 5, 1].map(|shot| server.send_call("analyze_shot", json!({"shot_id": shot})));
+        calls.into_iter().chain([history]).for_each(|call| drop(server.receive(call)));
+        assert_eq!(found(&mut server, json!({"offline": true})), json!(["5", "4", "2", "1"]));
+    }
+}
+
+#[test]
 fn the_demo_is_one_machine_on_whatever_port() {
     let home = Home::new();
     let call = |tool, arguments: Value| home.run(&["--demo", "call", tool, &arguments.to_string()]).ok().json();

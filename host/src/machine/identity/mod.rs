@@ -65,7 +65,7 @@ impl Identity<'_> {
         let stamps = index.map(|index| self.device.index_stamps(index)).transpose()?.unwrap_or_default();
         match self.recall(&stamps)? {
             Some(machine) => Ok(machine),
-            None => self.admit(&stamps).await,
+            None => self.admit(&stamps, &self.known()?).await,
         }
     }
 
@@ -89,7 +89,7 @@ impl Identity<'_> {
                 (Some(machine), _) => return Ok(machine),
                 (None, Some(recognised)) => recognised?,
                 (None, None) if is_first_sight && stamp.is_some_and(|stamp| stamp.length > 0) => {
-                    self.admit(stamps).await?
+                    self.admit(stamps, &[]).await?
                 }
                 (None, None) => self.recognise_up_to(last).await?,
             };
@@ -107,8 +107,9 @@ impl Identity<'_> {
     /// Looks for each known machine's newest shots. The machine's own first and last show how old its history is.
     async fn recognise_by_sampling(&self, last: u32) -> Outcome<MachineId> {
         let mut numbers = BTreeSet::from([1, last.saturating_sub(1), last]);
-        for known in self.known()? {
-            let newest = self.register.stamps(&known.id, last, SHOTS_SOUGHT).map_err(storage)?;
+        let known = self.known()?;
+        for machine in &known {
+            let newest = self.register.stamps(&machine.id, last, SHOTS_SOUGHT).map_err(storage)?;
             numbers.extend(newest.iter().map(|stamp| stamp.number));
         }
         let (mut stamps, mut failure) = (Vec::new(), None);
@@ -125,22 +126,20 @@ impl Identity<'_> {
         }
         match failure.filter(|_| stamps.is_empty()) {
             Some(error) => Err(error),
-            None => self.admit(&stamps).await,
+            None => self.admit(&stamps, &known).await,
         }
     }
 
-    /// For a machine that holds no known shot. It can be a known one only if it holds none from before that one
-    /// was last seen.
-    async fn admit(&self, stamps: &[Stamp]) -> Outcome<MachineId> {
-        let known = self.known()?;
+    /// For a machine that holds no shot of those `known`. It can be one of them only if it holds none from before that
+    /// one was last seen.
+    async fn admit(&self, stamps: &[Stamp], known: &[Known]) -> Outcome<MachineId> {
         let dates = || stamps.iter().map(|stamp| date(stamp.start));
         let may_be = |machine: &&Known| dates().flatten().all(|start| start >= machine.seen - CLOCK_SLACK_S);
         let here = known.iter().find(|machine| machine.is_here);
         let mut earlier = here.filter(may_be).filter(|here| !here.has_shots);
         if earlier.is_none() && known.iter().filter(may_be).any(|machine| machine.last_profile.is_some()) {
             let held: Vec<_> = self.device.profiles().await?.iter().map(|it| Some(profile_name(it))).collect();
-            earlier =
-                here.into_iter().chain(&known).filter(may_be).find(|machine| held.contains(&machine.last_profile));
+            earlier = here.into_iter().chain(known).filter(may_be).find(|machine| held.contains(&machine.last_profile));
         }
         // The address alone counts only if every shot is known to be new.
         let earlier = earlier.or(here.filter(may_be).filter(|_| dates().all(|start| start.is_some())));

@@ -93,7 +93,8 @@ impl Register {
     pub fn recall(&self, at: &Address, stamps: &[Stamp]) -> Result<Option<MachineId>> {
         let Some(machine) = self.read(|database| holder(database, at, stamps))? else { return Ok(None) };
         let is_current = "SELECT 1 FROM machines JOIN addresses ON machine = id
-            WHERE id = ?1 AND host = ?2 AND abs(seen - ?3) < ?4 AND NOT EXISTS (SELECT 1 FROM machines WHERE follows = ?1)";
+            WHERE id = ?1 AND host = ?2 AND abs(seen - ?3) < ?4
+            AND NOT EXISTS (SELECT 1 FROM machines WHERE follows = ?1)";
         let parameters = params![machine, at.host, Timestamp::now().as_second(), SEEN_STEP_S];
         if self.database.read(|database| value::<bool>(database, is_current, parameters))?.is_none() {
             self.database.write(|database| record_sighting(database, at, &machine))?;

@@ -153,7 +153,8 @@ async fn take_in(host: &Host, shot: &Located, asked: Option<JoinHandle<Outcome<N
     Ok(note)
 }
 
-/// The record holds the note, so a library that cannot be written holds up nothing. It gets the note at the next reading.
+/// The record holds the note, so a library that cannot be written holds up nothing. It gets the note at the
+/// next reading.
 fn mirror(host: &Host, shot: &Located, record: &Record, was_read: bool) {
     let shot = Located { machine: shot.machine.clone(), number: shot.number, start: record.shot_start };
     let note = record.current(config::notes_mark(&host.settings));

@@ -81,7 +81,8 @@ pub fn keep(host: &Host, profile: &StoredProfile, action: &str) -> Outcome<Profi
     }
     let machine = presumed(host)?.machine()?.clone();
     let version = json!({
-        "format": FORMAT, "machine": machine, "action": action, "timestamp": Timestamp::now(), "profile": profile.document,
+        "format": FORMAT, "machine": machine, "action": action, "timestamp": Timestamp::now(),
+        "profile": profile.document,
     });
     files::replace(&next_file(&folder(host).join(&profile.id))?, format!("{version:#}\n").as_bytes())
         .map_err(storage)?;
@@ -111,7 +112,7 @@ pub fn rename(host: &Host, id: &str, new_id: &str) -> Outcome<()> {
     Ok(())
 }
 
-/// Why each of our own files that cannot be read cannot.
+/// An error for each of our own files that is damaged or in a newer format.
 pub fn unreadable_versions(data: &Path) -> Vec<anyhow::Error> {
     let inside = |folder: PathBuf| entries(&folder).unwrap_or_default();
     let files = [FOLDER, NUMBERED_FOLDER].into_iter().flat_map(|name| inside(data.join(name))).flat_map(inside);
