@@ -11,7 +11,7 @@ use demitasse_sdk::contract::figures::Figure;
 use demitasse_sdk::contract::roasts::{ChargeWatch, Roast, RoastEvent};
 use demitasse_sdk::roasts::{CHARGE, FAN, HEAT, measured, round3};
 
-use crate::curve::Curve;
+use crate::curve::{Curve, GLITCH_S};
 
 pub const LEAST_FALL_C: f64 = 8.0;
 const ROOM_C: f64 = 20.0;
@@ -155,8 +155,10 @@ pub fn watch(roast: &Roast) -> ChargeWatch {
     let threshold_c = configured_c.map_or(LEAST_FALL_C, |threshold_c| threshold_c.min(LEAST_FALL_C));
     let withdrawn = roast.events.iter().rfind(|event| event.kind == CHARGE).filter(|_| roast.mark(CHARGE).is_none());
 
-    // The newest sample could be a glitch, so it only vouches for the one before it.
-    let found = falls(&curve, curve.len().saturating_sub(1), threshold_c).into_iter().find_map(|fall| {
+    // The newest samples could be a glitch, so they only vouch for those before them.
+    let voucher = |sample: usize| curve.between(curve.time_s[sample] + GLITCH_S, f64::INFINITY).next();
+    let vouched = (0..curve.len()).rfind(|&sample| voucher(sample).is_some()).map_or(0, |last| last + 1);
+    let found = falls(&curve, vouched, threshold_c).into_iter().find_map(|fall| {
         let knee_s = curve.time_s[fall.knee];
         let is_unexplained = || knee_s - curve.time_s[0] >= PLUNGE_SPAN_S && !controls_cooled(roast, &curve, knee_s);
         let counts = withdrawn.is_none_or(|event| knee_s > event.time_s) && (fall.is_plunge || is_unexplained());
@@ -173,7 +175,7 @@ pub fn watch(roast: &Roast) -> ChargeWatch {
         Figure::new("drop_threshold_c", threshold_c),
     ];
     let charge = found.map(|(knee, confirmed)| {
-        let (time_s, confirmed_s) = (curve.time_s[knee], curve.time_s[confirmed + 1]);
+        let (time_s, confirmed_s) = (curve.time_s[knee], curve.time_s[voucher(confirmed).unwrap_or(confirmed)]);
         let evidence = [
             Figure::new("source", "auto_t0"),
             measured("drop_c", drop_c, "no reading yet"),

@@ -2,19 +2,25 @@
 
 use std::ops::Range;
 
+use demitasse_sdk::Named;
 use demitasse_sdk::contract::roasts::Roast;
-use demitasse_sdk::roasts::BEAN;
+use demitasse_sdk::roasts::{BEAN, DROP};
 
-/// A lone reading this far outside both its neighbours is a glitch of the probe or the line.
+/// Readings this far outside those before and after them are a glitch of the probe or the line.
 const SPIKE_C: f64 = 3.0;
+/// A glitch is one sample, or several within this time.
+pub const GLITCH_S: f64 = 5.0;
+const MOST_GLITCH_SAMPLES: usize = 64;
 
 pub struct Curve<'a> {
     pub time_s: &'a [f64],
     pub bean_c: Vec<f64>,
+    /// The roast is under way and its door has not opened, so no fall of the curve is the drop.
+    pub has_beans_in: bool,
 }
 
 impl<'a> Curve<'a> {
-    /// The roast's bean curve with its glitches mended. The newest sample cannot be checked yet.
+    /// The roast's bean curve with its glitches mended. The newest samples cannot be checked yet.
     pub fn of(roast: &'a Roast) -> Self {
         Self::of_channel(roast, BEAN)
     }
@@ -22,13 +28,14 @@ impl<'a> Curve<'a> {
     /// Another probe's curve, as if it were the beans'.
     pub fn of_channel(roast: &'a Roast, name: &str) -> Self {
         let mut bean_c: Vec<f64> = roast.channel(name).unwrap_or_default().iter().copied().map(f64::from).collect();
-        for at in 1..bean_c.len().saturating_sub(1) {
-            let (before, after) = (bean_c[at - 1], bean_c[at + 1]);
-            if bean_c[at] < before.min(after) - SPIKE_C || bean_c[at] > before.max(after) + SPIKE_C {
-                bean_c[at] = before;
+        let time_s = &roast.time_s[..bean_c.len()];
+        for at in 1..bean_c.len() {
+            if let Some(after) = end_of_glitch(time_s, &bean_c, at) {
+                let before = bean_c[at - 1];
+                bean_c[at..after].fill(before);
             }
         }
-        Self { time_s: &roast.time_s[..bean_c.len()], bean_c }
+        Self { time_s, bean_c, has_beans_in: roast.details.flag("live") == Some(true) && roast.mark(DROP).is_none() }
     }
 
     pub fn len(&self) -> usize {
@@ -70,4 +77,16 @@ impl<'a> Curve<'a> {
         let height = |at: usize| self.bean_c[at] - slope * self.time_s[at];
         (first..sample).max_by(|&a, &b| height(a).total_cmp(&height(b))).unwrap_or(first)
     }
+}
+
+/// The first good sample after a glitch that begins at `at`.
+fn end_of_glitch(time_s: &[f64], bean_c: &[f64], at: usize) -> Option<usize> {
+    let (before, first) = (bean_c[at - 1], bean_c[at]);
+    if (first - before).abs() <= SPIKE_C {
+        return None;
+    }
+    let is_outside = |after: f64| first < before.min(after) - SPIKE_C || first > before.max(after) + SPIKE_C;
+    let ends = (at + 1..bean_c.len()).take(MOST_GLITCH_SAMPLES);
+    ends.take_while(|after| time_s[after - 1] - time_s[at] < GLITCH_S)
+        .find(|&after| is_outside(bean_c[after]) && (after == at + 1 || (bean_c[after] - before).abs() <= SPIKE_C))
 }

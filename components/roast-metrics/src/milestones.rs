@@ -74,7 +74,7 @@ impl Milestones {
 
     fn following(curve: &Curve, charge_s: f64) -> Self {
         let turn = turning_point(curve, charge_s, None);
-        let drop = turn.and_then(|turn| drop(curve, turn));
+        let drop = turn.filter(|_| !curve.has_beans_in).and_then(|turn| drop(curve, turn));
         let dry_end = turn.filter(|&turn| curve.bean_c[turn] < DRY_END_C).and_then(|turn| {
             (turn..drop.map_or(curve.len(), |drop| drop + 1)).find(|&sample| curve.bean_c[sample] >= DRY_END_C)
         });

@@ -104,6 +104,28 @@ fn one_bad_reading_is_no_charge() {
 }
 
 #[test]
+fn nor_are_a_few_seconds_of_them_however_they_are_sampled() {
+    for (glitch_c, length_s, step_s) in [(120.0, 2.0, 1), (120.0, 4.0, 1), (120.0, 4.0, 2), (220.0, 3.0, 1)] {
+        let probe = |t| if (100.0..100.0 + length_s).contains(&t) { glitch_c } else { 170.0 };
+        for end_s in 100..170 {
+            assert_eq!(live_charge_s(&sampled(step_s, end_s, probe)), None, "{glitch_c} for {length_s} s, at {end_s}");
+        }
+        assert_eq!(analyze(&sampled(step_s, 400, probe)).number("detected", "charge_s"), None);
+    }
+}
+
+#[test]
+fn a_roast_that_is_being_recorded_has_no_drop_until_one_is_marked() {
+    let points =
+        [(0.0, 180.0), (60.0, 180.0), (80.0, 110.0), (120.0, 90.0), (400.0, 140.0), (460.0, 133.0), (480.0, 135.0)];
+    let mut roast = sampled(1, 480, through(&points));
+    assert!(analyze(&roast).number("roast", "drop_s").is_some(), "in a file, nothing tells this from a drop");
+    roast.details.push(Figure::new("live", true));
+    assert_eq!(analyze(&roast).number("roast", "drop_s"), None);
+    assert_eq!(analyze(&with_marks(roast, &[(DROP, 470.0)])).number("roast", "drop_s"), Some(470.0));
+}
+
+#[test]
 fn a_withdrawn_charge_is_not_found_again() {
     let mut roast = with_marks(sampled(1, 200, charged(100.0, 90.0)), &[(CHARGE, 100.0), (CHARGE, 150.0)]);
     roast.events[1].payload.push(Figure::new("withdrawn", true));

@@ -11,8 +11,9 @@ use crate::{Cue, Plan, Proposal, Situation};
 /// Levels move in steps, and only once the wish is a whole step away, so that they do not chatter.
 const HEAT_STEP: f64 = 5.0;
 const FAN_STEP: f64 = 10.0;
-/// The fan helps a heater that is at either end, but always clears the smoke.
+/// The fan helps a heater that is at either end. Once the beans have dried it clears their smoke, whatever the plan says.
 const LEAST_FAN: f64 = 20.0;
+const DRY_C: f64 = 150.0;
 const MOST_EXTRA_FAN: f64 = 40.0;
 /// Until this multiple of the turning point, the bean probe says more about the time of the mark than about the batch.
 const DIP_IN_TURNS: f64 = 1.2;
@@ -98,6 +99,9 @@ pub fn steer(plan: &Plan, now: &Situation, memory: &[f64]) -> Proposal {
     let beyond_heater = heat - heat.clamp(0.0, 100.0);
     fan = (fan - beyond_heater / 2.0).clamp(fan.min(LEAST_FAN), fan + MOST_EXTRA_FAN);
     (memory.heat, memory.fan) = (stepped(memory.heat, heat, HEAT_STEP), stepped(memory.fan, fan, FAN_STEP));
+    if now.charge_s.is_some() && (memory.hottest_c >= DRY_C || now.first_crack_s.is_some()) {
+        memory.fan = memory.fan.max(LEAST_FAN);
+    }
     Proposal { heat: memory.heat as u8, fan: memory.fan as u8, reason, cue, figures, memory: memory.write() }
 }
 

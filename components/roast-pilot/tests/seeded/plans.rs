@@ -50,6 +50,14 @@ fn a_drum_that_nobody_charges_stays_under_the_limits() {
 }
 
 #[test]
+fn the_smoke_is_cleared_even_if_the_plan_had_no_fan() {
+    let hot = preheated(Plant::varied([1.0; 3]), 180.0, (80, 0));
+    let recorded = Flight::fly(hot, |_, _, flight| (flight.development_percent() < 20.0).then_some((70, 0)));
+    let flight = fly(&plan(Some(&recorded.log(true)), &[]).unwrap(), [1.0; 3], true);
+    assert!(flight.levels[flight.crack_s.unwrap()..].iter().all(|(_, fan)| *fan >= 20));
+}
+
+#[test]
 fn bad_plans_are_refused_with_their_cause() {
     let refusal = |targets: &[(&str, f64)]| plan(None, &[targets, &TARGETS].concat()).unwrap_err();
     assert!(matches!(refusal(&[("drop_c", 225.0)]), PlanError::TooHot(why) if why.contains("222 °C at most")));
