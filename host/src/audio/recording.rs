@@ -11,10 +11,12 @@ use serde_json::{Value, json};
 
 use super::resample::Resampler;
 use super::rounded;
-use crate::store::files;
+use crate::store::{Newer, files};
 
 /// RoastPilot's, whose labelling tools read these files.
-const SCHEMA_VERSION: u32 = 2;
+const SCHEMA_VERSION: u64 = 2;
+pub const SIDECAR: &str = "roast.recording.json";
+const SIDECAR_LIMIT_MIB: u64 = 1;
 const SLUG_LIMIT: usize = 60;
 
 /// One file's entry in the sidecar.
@@ -113,6 +115,17 @@ pub fn write_sidecar(path: &Path, id: &str, started_s: f64, milestones: Value, s
         "streams": streams,
     });
     files::replace(path, &serde_json::to_vec_pretty(&sidecar)?)
+}
+
+/// How many seconds are missing from a WAV file, if a sidecar beside it says so.
+pub fn lost_audio_s(wav: &Path) -> Result<Option<f64>> {
+    let file = wav.with_file_name(SIDECAR);
+    let bytes = files::read_at_most(&file, SIDECAR_LIMIT_MIB).unwrap_or_default();
+    let sidecar: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+    Newer::refuse(&file, sidecar["schema_version"].as_u64().unwrap_or_default(), SCHEMA_VERSION)?;
+    let is_of_wav = |stream: &&Value| stream["wav_filename"].as_str().is_some_and(|name| wav.ends_with(name));
+    let stream = sidecar["streams"].as_array().into_iter().flatten().find(is_of_wav);
+    Ok(stream.and_then(|stream| stream["lost_audio_ms"].as_f64()).filter(|ms| *ms > 0.0).map(|ms| ms / 1000.0))
 }
 
 /// The file that a labelling tool opens.

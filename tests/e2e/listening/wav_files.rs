@@ -142,3 +142,17 @@ fn no_first_crack_is_a_result_and_says_why_it_may_be_wrong() {
     listen(&home, &cracking(), RATE);
     assert_eq!(home.run(&["roast", "listen", "sound.wav"]).stdout, "First crack at 0:12.0, confirmed at 0:17.4.\n");
 }
+
+#[test]
+fn a_recordings_sidecar_tells_of_its_gaps_unless_a_newer_demitasse_wrote_it() {
+    let home = Home::new();
+    super::write_wav(&home.path().join("mic1.wav"), &[0.1; 16_000], RATE);
+    let listen = |version: u32| {
+        let streams = [serde_json::json!({"wav_filename": "mic1.wav", "lost_audio_ms": 2500})];
+        let sidecar = serde_json::json!({"schema_version": version, "streams": streams});
+        fs::write(home.path().join("roast.recording.json"), sidecar.to_string()).unwrap();
+        home.run(&["roast", "listen", "mic1.wav"])
+    };
+    assert!(listen(2).ok().stdout.contains("lost 2.5 s of audio"));
+    assert!(listen(3).stderr.contains("a newer Demitasse wrote"));
+}

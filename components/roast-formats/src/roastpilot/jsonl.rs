@@ -15,7 +15,8 @@ use crate::literal::to_spaced_json;
 const TIME: &str = "monotonic_seconds";
 const ENVELOPE: [&str; 5] = ["session_id", "type", "recorded_at_utc", TIME, "simulated"];
 /// The version of our additions.
-const LOG_VERSION: u32 = 1;
+const LOG_VERSION: u64 = 1;
+const VERSION: &str = "log_version";
 /// Details that describe the file they came from, or that the rows already hold.
 const NOT_CARRIED: [&str; 5] = ["format", "samples", "session_id", "started_at_unix_s", "sample_interval_seconds"];
 const MAX_LINE_BYTES: usize = 1 << 20;
@@ -59,11 +60,24 @@ impl Row {
     }
 }
 
+/// The version on the first row, if it is one that we do not know. Nothing else of such a row can be relied on.
+fn newer_version(text: &str) -> Option<u64> {
+    let (_, first) = lines(text).next().filter(|(_, line)| line.len() <= MAX_LINE_BYTES && line.contains(VERSION))?;
+    serde_json::from_str::<Value>(first).ok()?[VERSION].as_u64().filter(|version| *version > LOG_VERSION)
+}
+
 pub fn recognises(text: &str) -> bool {
-    lines(text).take(3).any(|(_, line)| line.contains(TIME) && Row::parse(line).is_some())
+    newer_version(text).is_some()
+        || lines(text).take(3).any(|(_, line)| line.contains(TIME) && Row::parse(line).is_some())
 }
 
 pub fn read(text: &str) -> Result<Roast, LogError> {
+    if let Some(version) = newer_version(text) {
+        return Err(LogError::Unrecognised(format!(
+            "A newer Demitasse wrote this log (version {version} of its format; this one reads up to {LOG_VERSION}). \
+            Upgrade this one."
+        )));
+    }
     let mut builder = Builder::new("roastpilot-jsonl");
     let mut session: Option<String> = None;
     let mut unreadable = (0, None);
@@ -156,7 +170,7 @@ pub fn write(roast: &Roast) -> Vec<u8> {
             row["annotations"] = annotations.into();
         }
         if file.is_empty() {
-            row["log_version"] = LOG_VERSION.into();
+            row[VERSION] = LOG_VERSION.into();
             row["details"] = object(roast.details.iter().filter(|detail| !NOT_CARRIED.contains(&detail.name.as_str())));
         }
         row.sort_all_objects();

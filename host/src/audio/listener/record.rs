@@ -58,7 +58,7 @@ impl Recorder {
     }
 
     fn sidecars(&self) -> [PathBuf; 2] {
-        ["roast.recording.json", &format!("{}-roast{}-session.json", self.origin, self.roast_num)]
+        [recording::SIDECAR, &format!("{}-roast{}-session.json", self.origin, self.roast_num)]
             .map(|name| self.folder.join(name))
     }
 

@@ -10,7 +10,7 @@ use crate::audio::detector::{Detector, Finding, seconds};
 use crate::audio::resample::Resampler;
 use crate::audio::settings::{Detection, Method};
 use crate::audio::wav::Wav;
-use crate::audio::{DETECTOR_RATE, rounded};
+use crate::audio::{DETECTOR_RATE, recording, rounded};
 use crate::cli::terminal;
 use crate::host::Host;
 use crate::roasting::config::RoastConfig;
@@ -41,6 +41,9 @@ struct Hearing {
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     let mut wav = Wav::open(&args.wav)?;
+    let gaps = recording::lost_audio_s(&args.wav)?.map(|lost_s| {
+        format!("The recording lost {lost_s:.1} s of audio, so a time in it may be up to that much early.")
+    });
     let config = RoastConfig::load(&host.settings)?;
     let detection = Detection::read(&config)?;
     let method = if args.model { Method::Model } else { Method::Acoustic };
@@ -56,7 +59,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
         ),
     ];
     let doubts = doubts.into_iter().filter_map(|(holds, doubt)| holds.then_some(doubt));
-    let warnings: Vec<_> = doubts.chain(config.warnings.iter().map(String::as_str)).collect();
+    let warnings: Vec<_> = doubts.chain(gaps.as_deref()).chain(config.warnings.iter().map(String::as_str)).collect();
     let (crack, heard_s) = (hearing.first_crack.as_ref(), rounded(seconds(hearing.samples)));
     if args.json {
         let window = |it: &Finding| json!({"start_s": it.onset_s, "end_s": it.known_s, "confidence": it.payload.get("confidence")});
