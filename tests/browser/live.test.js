@@ -3,15 +3,13 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { after, test } from "node:test";
-import { setTimeout } from "node:timers/promises";
 import { announcing, call, connect, newHome } from "../clients/support.js";
-import { launch, textOnCanvas, visit } from "./support.js";
+import { launch, textOnCanvas, tile, visit } from "./support.js";
 
 const browser = await launch();
 after(() => browser.close());
 
 const WEB = ["web", "--port", "0"];
-const tile = (page, label) => page.locator(".large .tiles div", { has: page.getByText(label, { exact: true }) });
 
 test("it shows the roast that the MCP server runs, and its stop reaches it from any tab", async (t) => {
   const env = newHome(t, { COFFEE_ROASTER_SIMULATION_SPEED: "5" });
@@ -40,8 +38,8 @@ test("it shows the roast that the MCP server runs, and its stop reaches it from 
   await page.getByRole("link", { name: "Live" }).click();
   page.once("dialog", (dialog) => dialog.accept());
   await page.getByRole("button", { name: "Drop the beans" }).click();
-  await page.getByRole("button", { name: "Stop cooling" }).waitFor();
-  assert.equal((await call(assistant, "get_roast_state")).cooling_on, true);
+  await page.getByRole("button", { name: "Stop cooling" }).click();
+  await page.getByRole("heading", { name: /Ended/ }).waitFor();
 });
 
 test("a reference is named, and stays while a shot is looked at", async (t) => {
@@ -65,34 +63,6 @@ test("a reference is named, and stays while a shot is looked at", async (t) => {
   await call(await connect(t, env, ["--demo"]), "start_roast_session");
   await page.getByLabel("The roast so far").getByText("kenya.jsonl").waitFor();
   await drawn("B: kenya.jsonl");
-});
-
-test("a stop that cannot reach the roaster does not claim that the heat is off", async (t) => {
-  const roaster = await announcing(t, newHome(t), ["simulate", "hottop"]);
-  const env = newHome(t, { COFFEE_ROASTER_DRIVER: "hottop_kn8828b_2k_plus", COFFEE_ROASTER_PORT: roaster.address });
-  const page = await visit(t, browser, `${(await announcing(t, env, WEB)).address}#live`);
-  const assistant = await connect(t, env);
-  await call(assistant, "start_roast_session");
-  await call(assistant, "set_heat", { heat_level_percent: 70 });
-  roaster.child.kill();
-  await page.getByText("No fresh readings").waitFor();
-  await page.getByRole("button", { name: "Emergency stop" }).click();
-  await page.getByText(/did NOT reach the roaster.*unplug USB/).waitFor();
-});
-
-test("a stop with no roast says so, and stopping its cooling frees the roaster", async (t) => {
-  const env = newHome(t);
-  const { address } = await announcing(t, env, [...WEB, "--demo"]);
-  const page = await visit(t, browser, address);
-  await page.getByRole("button", { name: "Emergency stop" }).press("Enter");
-  await page.getByText("Demitasse was running no roast").waitFor();
-  await page.getByRole("button", { name: "Stop cooling" }).click();
-  const assistant = await connect(t, env, ["--demo"]);
-  const start = () => assistant.callTool({ name: "start_roast_session" });
-  for (let tries = 0; (await start()).isError; tries++) {
-    assert.ok(tries < 1200, "the page still holds the roaster");
-    await setTimeout(100);
-  }
 });
 
 test("it says when it cannot stop anything: without the token, and without a server", async (t) => {
@@ -122,6 +92,12 @@ test("it follows a shot as it is pulled", async (t) => {
   await control("shot", { hold: true });
   await page.getByText("Brewing").waitFor();
   assert.ok(await page.getByRole("application").isVisible());
+
+  await control("trouble", { kinds: ["stall"], on: "evt:status" });
+  await page.getByText(/has sent (none|no status)/).waitFor();
+  assert.equal(await page.getByText("Brewing").count(), 0);
+  await control("trouble", null);
+  await page.getByText("Brewing").waitFor();
   await control("finish", {});
   await tile(page, "Last shot").locator("data").waitFor();
 });

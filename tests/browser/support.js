@@ -46,13 +46,16 @@ export async function visit(t, browser, address, options = {}) {
   });
   t.after(async () => {
     // The server is stopped first, which breaks off the live feed.
-    const seen = complaints.filter((complaint) => !/ERR_(INCOMPLETE_CHUNKED|CONNECTION)_/.test(complaint));
+    const seen = complaints.filter((complaint) => !/ERR_CONNECTION_|WebSocket connection/.test(complaint));
     await context.close();
     assert.deepEqual(seen, []);
   });
   await page.goto(address);
   return page;
 }
+
+/** One of the large figures of the live view. */
+export const tile = (page, label) => page.locator(".large .tiles div", { has: page.getByText(label, { exact: true }) });
 
 /** Gives the page files, and waits until it has read them all. */
 export async function give(page, files) {

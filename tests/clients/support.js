@@ -13,6 +13,9 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 export const repository = fileURLToPath(new URL("../..", import.meta.url));
 export const binary = join(repository, "target/release/demitasse");
 
+// Each data folder has a listener that removes it.
+process.setMaxListeners(0);
+
 /** The variables for a new, empty data folder that is removed after test `t`. */
 export function newHome(t, variables = {}) {
   const home = mkdtempSync(join(tmpdir(), "demitasse-"));
@@ -24,6 +27,8 @@ export function newHome(t, variables = {}) {
     DEMITASSE_CACHE: join(repository, "target/tmp/compiled"),
     DEMITASSE_DEADLINE_MS: "120000",
     GAGGIMATE_HOST: "127.0.0.1:0",
+    // So that no test asks the system to stay awake.
+    DBUS_SYSTEM_BUS_ADDRESS: `unix:path=${join(home, "no-bus")}`,
     ...variables,
   };
 }

@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 
 use serde_json::Value;
+use tokio_tungstenite::tungstenite;
 
 use super::PATIENCE;
 
@@ -47,6 +48,14 @@ impl Client {
     #[track_caller]
     pub fn post(&self, path: &str, body: &Value) -> Answer {
         self.request("POST", path, &body.to_string())
+    }
+
+    /// The page's live feed: the name of each message, and its news.
+    pub fn live(&self) -> impl Iterator<Item = (String, Value)> + use<> {
+        let stream = TcpStream::connect(&self.address).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        let (mut socket, _) = tungstenite::client(format!("ws://{}/api/live", self.address), stream).unwrap();
+        std::iter::from_fn(move || serde_json::from_slice(&socket.read().ok()?.into_data()).ok())
     }
 
     #[track_caller]

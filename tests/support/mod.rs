@@ -91,6 +91,8 @@ impl Home {
             .env("DEMITASSE_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("compiled"))
             // Nothing can listen on port 0: a machine that is switched off.
             .env("GAGGIMATE_HOST", "127.0.0.1:0")
+            // So that no test asks the system to stay awake.
+            .env("DBUS_SYSTEM_BUS_ADDRESS", format!("unix:path={}", self.path().join("no-bus").display()))
             .env("DEMITASSE_DEADLINE_MS", PATIENCE.as_millis().to_string())
             .envs(self.variables.iter().cloned());
         command

@@ -82,7 +82,7 @@ fn event_result(command: &Command) -> Outcome {
         "event": receipt.event.map(|event| reply::event(&event, receipt.event_at_utc)),
         "event_count": receipt.event_count,
     });
-    reply(merged(result, pick(&receipt.outcome, "verdict verdict_reason")))
+    reply(merged(result, pick(&receipt.outcome, "verdict verdict_reason cooling_runs_on_seconds")))
 }
 
 pub fn export(arguments: &Arguments) -> Outcome {

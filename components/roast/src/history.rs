@@ -54,12 +54,16 @@ impl Analysed {
 
 pub fn list(arguments: &Arguments) -> Outcome {
     let limit = plain(arguments.integer("limit"))?.unwrap_or(10).clamp(1, MOST_LISTED);
+    let offset = usize::try_from(plain(arguments.integer("offset"))?.unwrap_or(0))
+        .map_err(|_| Failure::Plain("offset must be 0 or more.".into()))?;
     let ids = roast_timeline::ids()?;
     let row = |id: &String| match Analysed::read(Some(id)) {
         Ok(roast) => merged(roast.heading(), pick(roast.figures(), "total_s first_crack_c drop_c development_percent")),
         Err(error) => json!({"session_id": id, "error": error.message()}),
     };
-    reply(json!({"roasts": ids.iter().take(limit as usize).map(row).collect::<Value>(), "total": ids.len()}))
+    let roasts: Vec<_> = ids.iter().skip(offset).take(limit as usize).map(row).collect();
+    let next_offset = Some(offset + roasts.len()).filter(|next| *next < ids.len());
+    reply(json!({"roasts": roasts, "total": ids.len(), "next_offset": next_offset}))
 }
 
 pub fn analyze(arguments: &Arguments) -> Outcome {

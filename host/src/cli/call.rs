@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::{output, terminal};
 use crate::host::Host;
-use crate::roasting::Stay;
+use crate::roasting::{Stay, native};
 use crate::store::files;
 use crate::tools;
 
@@ -34,9 +34,19 @@ impl Args {
     pub fn is_stop_or_drop(&self) -> bool {
         self.tool.as_deref().is_some_and(tools::is_native)
     }
+
+    pub fn cuts_heat(&self) -> bool {
+        let arguments = serde_json::from_str(&self.arguments).unwrap_or_default();
+        self.tool.as_deref().is_some_and(|tool| native::cuts_heat(tool, &arguments))
+    }
+
+    pub fn is_for_roasting(&self, host: &Host) -> bool {
+        self.tool.as_deref().is_some_and(|tool| tools::is_roast_tool(host, tool))
+    }
 }
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+    let _stay = if args.is_for_roasting(host) { Stay::taking_over(host) } else { Stay::one_shot(host) };
     let is_urgent = args.is_stop_or_drop();
     let Some(tool) = args.tool else {
         terminal::print_json(&tools::list(host))?;
@@ -45,7 +55,6 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     let arguments = serde_json::from_str(&args.arguments)
         .or_else(|error| if is_urgent { Ok(Default::default()) } else { Err(error) })
         .context("the arguments must be one JSON object, quoted for the shell, such as '{\"limit\": 3}'")?;
-    let _stay = Stay::one_shot(host);
     let answer = host.runtime.block_on(tools::call(host, &tool, arguments));
     match (answer.images.first(), args.image) {
         (Some(image), Some(file)) => {

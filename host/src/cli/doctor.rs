@@ -55,6 +55,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     if args.only != Some(Area::Espresso) {
         results.push(("roaster", roaster(host)));
     }
+    results.extend(roasting::abandoned::check(&host.settings).err().map(|warning| ("roaster in use", Err(warning))));
     let checks: Vec<_> = results
         .into_iter()
         .map(|(name, result)| Check {

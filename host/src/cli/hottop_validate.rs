@@ -13,7 +13,7 @@ use crate::host::Host;
 use crate::pure::figures::to_object;
 use crate::roasting::options::{HOTTOP, Options};
 use crate::roasting::timeline::{unix_now_s, utc};
-use crate::roasting::{Caller, Request, Stay, submit, view};
+use crate::roasting::{Caller, Request, Stay, abandoned, submit, view};
 use crate::sandbox::Call;
 use crate::store::files;
 
@@ -63,20 +63,21 @@ fn seconds(text: &str) -> Result<f64> {
 }
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+    let stay = Stay::resident(host);
+    ensure!(!abandoned::take_over(host), "the roaster was left running. Validate it once it is cool and empty");
     ensure!(
         args.i_understand_this_controls_hardware,
         "this heats the roaster and runs its motors. Stand beside it, and add --i-understand-this-controls-hardware"
     );
     args.output.iter().try_for_each(|file| output::check(file, "\"final_driver_decisions\":", args.force))?;
-    let options = Options::load(&host.settings)?;
+    let options = Arc::new(Options::load(&host.settings)?);
     ensure!(
         options.driver == HOTTOP,
         "there is no hardware to validate. Set roaster.driver to {HOTTOP} and roaster.port"
     );
 
     let started = utc(unix_now_s());
-    let mut trial = Trial { call: Call::new(host, "hottop-validate"), steps: Vec::new() };
-    let stay = Stay::resident(host);
+    let mut trial = Trial { call: Call::new(host, "hottop-validate"), options: options.clone(), steps: Vec::new() };
     let error = trial.run(&args).err().map(|error| format!("{error:#}"));
     drop(stay);
 
@@ -115,6 +116,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
 
 struct Trial {
     call: Call,
+    options: Arc<Options>,
     steps: Vec<Value>,
 }
 
@@ -122,7 +124,8 @@ impl Trial {
     fn run(&mut self, args: &Args) -> Result<()> {
         let pause = args.step_duration_seconds;
         let (heat, fan) = (args.heat_percent, args.fan_percent);
-        self.step("connect", "Open the port and hear the roaster.", Some(Request::Begin { cold: true }), 0.0)?;
+        let begin = Request::Begin { cold: true, options: self.options.clone() };
+        self.step("connect", "Open the port and hear the roaster.", Some(begin.clone()), 0.0)?;
         self.step("stable_telemetry", "Read both probes.", None, args.telemetry_wait_seconds)?;
         self.step("heat", &format!("Set heat to {heat} percent."), Some(Request::Heat(heat.into())), pause)?;
         self.step("heat_off", "Set heat to zero.", Some(Request::Heat(0)), pause)?;
@@ -131,7 +134,7 @@ impl Trial {
         if args.include_drop {
             self.step("drop", "Open the door and start cooling.", Some(Request::Drop), pause)?;
             self.step("cooling_stop", "Stop cooling.", Some(stop_cooling.clone()), 0.0)?;
-            self.send(Request::Begin { cold: true })?;
+            self.send(begin)?;
         } else {
             self.note("drop", "skipped", "Needs --include-drop.", Value::Null);
             self.note("cooling_stop", "skipped", "Needs --include-drop.", Value::Null);

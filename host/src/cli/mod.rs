@@ -111,18 +111,21 @@ pub fn run() -> Result<ExitCode> {
         _ => None,
     };
     // No mistake in another setting, and no installed file, may stand between a person and the roaster.
-    let is_urgent = matches!(&command, Command::Call(args) if args.is_stop_or_drop());
-    let settings = match is_urgent {
-        true => Settings::of_roaster(config, demo)?,
-        false => Settings::load(config, demo || matches!(command, Command::Demo(_)), only)?,
+    let settings = match &command {
+        Command::Call(args) if args.cuts_heat() => Settings::of_roaster(config, demo)?,
+        _ => Settings::load(config, demo || matches!(command, Command::Demo(_)), only)
+            .inspect_err(|_| Settings::of_roaster(None, demo).iter().for_each(warn_of_abandoned_roaster))?,
     };
     start_logging(&settings)?;
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let host = &Host::new(settings, runtime.handle().clone())?;
     // A folder that cannot be made or changed stops no command here. `doctor` reports it.
     let _ = host.make_data_private();
-    if !is_urgent {
+    if !matches!(&command, Command::Call(args) if args.is_stop_or_drop()) {
         crate::components::reload(host);
+    }
+    if !command.takes_over_roaster(host) {
+        warn_of_abandoned_roaster(&host.settings);
     }
     let outcome = match command {
         Command::Serve(args) => serve::run(host, args),
@@ -151,6 +154,23 @@ pub fn run() -> Result<ExitCode> {
     // A read of stdin cannot be cancelled, so waiting for the runtime could take for ever.
     runtime.shutdown_background();
     outcome
+}
+
+impl Command {
+    /// Whether it holds a roaster that another process abandoned, and stays until that is cool.
+    fn takes_over_roaster(&self, host: &Host) -> bool {
+        match self {
+            Self::Call(args) => args.is_for_roasting(host),
+            Self::Web(args) => args.serves(),
+            _ => matches!(self, Self::Serve(_) | Self::Roast(_) | Self::HottopValidate(_)),
+        }
+    }
+}
+
+fn warn_of_abandoned_roaster(settings: &Settings) {
+    if let Err(abandoned) = crate::roasting::abandoned::check(settings) {
+        eprintln!("warning: {abandoned}");
+    }
 }
 
 fn print_completions(shell: clap_complete::Shell) -> Result<ExitCode> {

@@ -29,6 +29,7 @@ pub struct Args {
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     let _stay = Stay::resident(host);
+    roasting::abandoned::watch(host);
     if let Err(unknown) = super::doctor::names(&host.settings) {
         tracing::warn!("{unknown}");
     }

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::{output, terminal};
 use crate::host::Host;
-use crate::roasting::Stay;
+use crate::roasting::{Stay, abandoned};
 use crate::store::files;
 use crate::web::{local, page};
 use crate::{components, machine};
@@ -30,6 +30,12 @@ pub struct Args {
     force: bool,
 }
 
+impl Args {
+    pub fn serves(&self) -> bool {
+        self.export.is_none()
+    }
+}
+
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     if let Some(folder) = args.export {
         let file = folder.join("index.html");
@@ -40,6 +46,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     }
 
     let _stay = Stay::one_shot(host);
+    abandoned::watch(host);
     components::watch(host);
     machine::start(host);
     local::serve(host, (args.bind, args.port).into())?;

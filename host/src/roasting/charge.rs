@@ -1,4 +1,5 @@
-//! Automatic charge: `roast-metrics` looks at the latest samples, away from the command loop.
+//! Automatic charge: `roast-metrics` looks at the latest samples, away from the command loop. It also does for a
+//! pilot with a plan, which would otherwise preheat the beans of somebody who forgot the mark.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -6,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use parking_lot::Mutex;
 use serde_json::json;
 
+use super::control::Moment;
 use super::session::Session;
 use super::timeline::{CHARGE, figures};
 use super::{Caller, Mark, Request, When, hold_heat, submit};
@@ -23,8 +25,25 @@ pub struct ChargeWatch {
     looked_until_s: Mutex<f64>,
 }
 
+fn awaits_charge(session: &Session) -> bool {
+    session.timeline.lock().phase() == "pre_roast"
+}
+
+/// The search passes over a shallow dip that follows a cut in heat, and an armed pilot cuts the heat just before the
+/// pour. So while it steers, a pour that the policy sees is the charge too, unless the fan is at full,
+/// which can cool an empty drum as fast.
+pub fn watch_pour(host: &Arc<Host>, session: &Arc<Session>, before: &Moment, now: &Moment) {
+    let is_new = now.is_piloted && now.controls.fan < 100 && before.poured_ago_s.is_none();
+    let Some(ago_s) = now.poured_ago_s.filter(|_| is_new && awaits_charge(session)) else { return };
+    let when = When::At((session.timeline.lock().now_s - ago_s).max(0.0));
+    let mark = Mark { kind: CHARGE, when, payload: figures(json!({"source": "auto_t0"})) };
+    let caller = Caller::automatic(Call::with_catalog(host, session.catalog.clone(), "auto_t0"));
+    // Not on the search's worker, which a component can hold up.
+    std::thread::spawn(move || submit(&caller, Request::Mark(mark)));
+}
+
 pub fn look(host: &Arc<Host>, session: &Arc<Session>) {
-    let is_wanted = session.options.auto_t0 && session.timeline.lock().phase() == "pre_roast";
+    let is_wanted = (session.options.auto_t0 || session.pilot.has_plan()) && awaits_charge(session);
     if !is_wanted || session.charge_watch.is_busy.swap(true, Ordering::SeqCst) {
         return;
     }

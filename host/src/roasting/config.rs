@@ -97,6 +97,8 @@ pub struct RoastConfig {
     pub source: Option<PathBuf>,
     /// A sentence for each key of either file that means nothing here.
     pub warnings: Vec<String>,
+    /// The one of them that is about a safety limit, on which the person counts.
+    pub unusable_limit: Option<String>,
     given: BTreeMap<&'static str, Given>,
 }
 
@@ -123,9 +125,17 @@ impl RoastConfig {
                 in_environment.filter(counts).or(in_file.filter(counts)).or_else(in_config).map(|found| (key, found)),
             );
         }
-        let warnings = file.keys().map(|key| unknown_key(key, &file_name)).chain(unknown_in_config(settings));
-        let warnings = warnings.take(MOST_WARNINGS).collect();
-        Ok(Self { source, warnings, given })
+        let unknown = file.into_keys().map(|key| (key, file_name.clone())).chain(unknown_elsewhere(settings));
+        let (limits, others): (Vec<_>, Vec<_>) = unknown.partition(|(key, _)| is_like_a_limit(key));
+        let warnings = limits.iter().chain(&others).take(MOST_WARNINGS).map(|(key, place)| unknown_key(key, place));
+        let warnings: Vec<_> = warnings.collect();
+        Ok(Self { source, unusable_limit: limits.first().and(warnings.first().cloned()), warnings, given })
+    }
+
+    /// Without whatever does not lead to the roaster, and so cannot stand in the way of a stop.
+    pub fn only_roaster(mut self) -> Self {
+        self.given.retain(|key, _| key.starts_with("roaster."));
+        self
     }
 
     /// What one file says, and nothing else.
@@ -133,7 +143,7 @@ impl RoastConfig {
         let file = read_yaml(path)?;
         let given =
             KEYS.iter().filter_map(|&(key, _)| Some((key, Given::new(file.get(key)?, path.display().to_string()))));
-        Ok(Self { source: Some(path.into()), warnings: Vec::new(), given: given.collect() })
+        Ok(Self { source: Some(path.into()), warnings: Vec::new(), unusable_limit: None, given: given.collect() })
     }
 
     /// `None` for a key that is unset, null or blank.
@@ -238,28 +248,36 @@ fn name_in_config(key: &str) -> String {
 
 /// The key that a name from `config.toml` is meant for: it is in one of these tables, or is a limit outside its own.
 pub fn meant_key(name: &str) -> Option<String> {
-    let (name, mut keys) = (name.to_lowercase(), KEYS.iter().filter_map(|(key, _)| key.split_once('.')));
-    let in_our_table = |(table, _)| Some(format!("{table}.{}", name.strip_prefix(table)?.strip_prefix('_')?));
-    let is_strayed = keys.clone().any(|(table, key)| table == "safety" && name.ends_with(key));
-    keys.find_map(in_our_table).or_else(|| is_strayed.then(|| name.replacen('_', ".", 1)))
+    let (name, mut tables) = (name.to_lowercase(), KEYS.iter().filter_map(|(key, _)| Some(key.split_once('.')?.0)));
+    let in_our_table = |table| Some(format!("{table}.{}", name.strip_prefix(table)?.strip_prefix('_')?));
+    tables.find_map(in_our_table).or_else(|| is_like_a_limit(&name).then(|| name.replacen('_', ".", 1)))
 }
 
-fn unknown_in_config(settings: &Settings) -> impl Iterator<Item = String> {
-    let keys: BTreeSet<_> = settings.names_in_config().filter_map(meant_key).collect();
-    let file = settings.config_file.display().to_string();
-    keys.into_iter()
-        .filter(|key| !is_known(key))
-        .map(move |key| unknown_key(key.trim_start_matches("demitasse."), &file))
+/// Whether it reads as one of the roaster's safety limits, however it is spelt and wherever it stands.
+fn is_like_a_limit(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let has = |parts: &[&str]| name.split(['.', '_', '-']).any(|word| parts.iter().any(|part| word.starts_with(part)));
+    has(&["saf", "unat", "silen"])
+        || has(&["max", "limit"]) && (has(&["bean", "env"]) || has(&["roaster", "session"]) && has(&["temp"]))
+}
+
+/// Each key of `config.toml` that means nothing, and each variable that looks like a limit, with its place.
+fn unknown_elsewhere(settings: &Settings) -> impl Iterator<Item = (String, String)> {
+    let keys: BTreeSet<_> = settings.names_in_config().filter_map(meant_key).filter(|key| !is_known(key)).collect();
+    let in_config =
+        |key: String| (key.trim_start_matches("demitasse.").into(), settings.config_file.display().to_string());
+    let variables = settings.variables().into_keys().filter(|name| is_like_a_limit(name));
+    keys.into_iter().map(in_config).chain(variables.map(|name| (name.into(), "the environment".into())))
 }
 
 fn is_known(key: &str) -> bool {
     KEYS.iter().any(|(known, _)| *known == key)
 }
 
-fn unknown_key(key: &str, file: &str) -> String {
+fn unknown_key(key: &str, place: &str) -> String {
     let pairs = |text: &str| text.as_bytes().windows(2).map(<[u8]>::to_vec).collect::<BTreeSet<_>>();
-    let typed = pairs(key);
+    let typed = pairs(&key.to_lowercase());
     let nearest =
         KEYS.iter().map(|(known, _)| known).min_by_key(|known| pairs(known).symmetric_difference(&typed).count());
-    format!("{key:.80} in {file} is not a setting and has no effect. The nearest is {}.", nearest.unwrap_or(&""))
+    format!("{key:.80} in {place} is not a setting and has no effect. The nearest is {}.", nearest.unwrap_or(&""))
 }

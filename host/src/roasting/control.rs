@@ -1,21 +1,27 @@
 //! The command loop. Its thread touches the line, the policy and two unbounded channels, and nothing else:
 //! no lock, no disk, no log line, no component.
 
+use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::hottop::{Driver, Facts, frame};
-use super::policy::{Alert, Blind, Command, Controls, EMPTYING_S, Limits, Policy, Reading, Ruling, Source, Verdict};
+use super::hottop::{Driver, Facts, STALE_AFTER, frame};
+use super::policy::{
+    Activity, Alert, Blind, COOLING_S, Command, Controls, Doubt, EMPTYING_S, Inheritance, Policy, Reading, Ruling,
+    Source, Verdict,
+};
 
 pub const THREAD_NAME: &str = "roaster";
 const LONGEST_TICK: Duration = Duration::from_millis(25);
 const FIRST_STATUS_WITHIN: Duration = Duration::from_secs(3);
 /// The last state is repeated for this long, in case a frame is lost.
 const FAREWELL: Duration = Duration::from_millis(700);
-/// Bounds the wait for a lost port to come back and let the beans out.
-const LONGEST_LEAVING: Duration = Duration::from_secs(20);
+/// How long a process that is leaving waits for a lost port, or for a roaster that has never answered.
+const PATIENCE_WITH_NO_LINK: Duration = Duration::from_secs(20);
+/// Commands may still reach one that has stopped answering, so it is sent them for as long as cooling takes.
+const PATIENCE_WITH_NO_ANSWER: Duration = Duration::from_secs(COOLING_S as u64);
 const SILENT: &str = "The port is open but no roaster answers. Switch the roaster on and check roaster.port.";
 
 /// `E` is whatever the sender wants back with the ruling.
@@ -29,15 +35,31 @@ pub struct Order<E> {
 pub struct Moment {
     /// On the roast's clock, from when the loop began.
     pub now_s: f64,
+    /// What is being sent.
     pub controls: Controls,
+    /// What the roaster last said that it is doing. While it obeys, this is `controls`, with the fan unrounded.
+    pub reported: Controls,
+    pub doubt: Option<Doubt>,
     pub sight: Result<Reading, Blind>,
     pub facts: Facts,
+    pub activity: Activity,
+    pub bequest: Inheritance,
+    pub poured_ago_s: Option<f64>,
     pub is_piloted: bool,
 }
 
 impl Moment {
     pub fn may_heat(&self) -> bool {
         self.controls.heat > 0 || self.is_piloted
+    }
+
+    /// In whole seconds, rounded up.
+    pub fn cooling_s(&self) -> f64 {
+        self.bequest.cooling_s.ceil()
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.facts.last.is_some_and(|status| status.simulation.is_some())
     }
 }
 
@@ -48,13 +70,26 @@ pub enum News<E> {
     Panicked,
 }
 
+pub struct Report<E> {
+    pub moment: Moment,
+    pub news: News<E>,
+    /// Set if the news is of a change that the roaster did not report in time.
+    pub unconfirmed: Option<Doubt>,
+}
+
+/// News that is held back, so that it never runs ahead of the wire or out of order.
+struct Waiting<E> {
+    news: News<E>,
+    /// For a change that the roaster must confirm: when it was made, and how many statuses had come by then.
+    change: Option<(Instant, u64)>,
+}
+
 pub struct Control<E> {
     driver: Driver,
     policy: Policy,
     orders: Receiver<Order<E>>,
-    reports: Sender<(Moment, News<E>)>,
-    /// Held back until the frame has gone out, so that a reply never runs ahead of the wire.
-    unreported: Vec<(Moment, News<E>)>,
+    reports: Sender<Report<E>>,
+    waiting: VecDeque<Waiting<E>>,
     /// A start that waits for the roaster's first status.
     starting: Option<Order<E>>,
     /// The first frame overrides the roaster's own panel, so none is sent before a command has been accepted.
@@ -64,31 +99,42 @@ pub struct Control<E> {
     now_s: f64,
     sight: Result<Reading, Blind>,
     leaving_since: Option<Instant>,
+    is_handed_over: bool,
     /// When the loop last had a reason to go on.
     needed: Instant,
 }
 
 impl<E> Control<E> {
-    pub fn new(driver: Driver, limits: Limits, orders: Receiver<Order<E>>, reports: Sender<(Moment, News<E>)>) -> Self {
+    pub fn new(
+        driver: Driver,
+        inheritance: Inheritance,
+        orders: Receiver<Order<E>>,
+        reports: Sender<Report<E>>,
+    ) -> Self {
         let now = Instant::now();
-        Self {
+        let mut control = Self {
             driver,
-            policy: Policy::new(limits),
+            policy: Policy::new(inheritance),
             orders,
             reports,
-            unreported: Vec::new(),
+            waiting: VecDeque::new(),
             starting: None,
-            engaged: false,
+            engaged: !inheritance.is_nothing(),
             began: now,
             ticked: now,
             now_s: 0.0,
             sight: Err(Blind::Stale),
             leaving_since: None,
+            is_handed_over: false,
             needed: now,
+        };
+        if inheritance.needs_holding {
+            control.note_alert(Alert::Abandoned);
         }
+        control
     }
 
-    /// Runs until the roaster is at rest or has been left. The first order must be in the channel already.
+    /// Runs until the roaster is at rest or has been left. A first order must be in the channel already.
     pub fn run(mut self) {
         if catch_unwind(AssertUnwindSafe(|| self.serve())).is_err() {
             self.last_resort();
@@ -104,7 +150,7 @@ impl<E> Control<E> {
                 Ok(order) => self.take(order),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => {
-                    self.rule(Command::Leave, Source::Automatic);
+                    self.rule(Command::Leave { is_forced: true }, Source::Automatic);
                     thread::sleep(pause);
                 }
             }
@@ -123,8 +169,11 @@ impl<E> Control<E> {
         self.sight = self.driver.listen(now);
         let elapsed_s = (now - std::mem::replace(&mut self.ticked, now)).as_secs_f64() * self.driver.speed();
         self.now_s += elapsed_s;
-        for alert in [self.policy.observe(elapsed_s, self.sight), self.driver.news()].into_iter().flatten() {
-            self.note(News::Alert(alert));
+        if let Some(reported) = self.driver.reported() {
+            self.policy.count_down(elapsed_s, reported);
+        }
+        for alert in [self.policy.observe(elapsed_s, self.sight), self.driver.news(now)].into_iter().flatten() {
+            self.note_alert(alert);
         }
     }
 
@@ -135,69 +184,111 @@ impl<E> Control<E> {
             return;
         }
         let ruling = if is_unheard { (Verdict::Reject, SILENT) } else { self.rule(order.command, order.source) };
-        self.note(News::Ruled(order.errand, ruling));
+        self.note(News::Ruled(order.errand, ruling), ruling.0 != Verdict::Reject && order.command.needs_confirming());
     }
 
     fn rule(&mut self, command: Command, source: Source) -> Ruling {
         let ruling = self.policy.command(command, source);
-        self.engaged |= ruling.0 != Verdict::Reject && command != Command::Leave;
         match command {
-            Command::BeansIn(true) => self.driver.line.beans_marked(),
-            Command::Leave => self.leaving_since = self.leaving_since.or(Some(self.ticked)),
-            _ => {}
+            _ if ruling.0 == Verdict::Reject => {}
+            Command::Leave { .. } => self.leaving_since = self.leaving_since.or(Some(self.ticked)),
+            Command::HandOver => self.is_handed_over = true,
+            Command::BeansIn(true) if self.policy.has_beans() => self.driver.line.beans_marked(),
+            _ => self.engaged = true,
         }
         ruling
+    }
+
+    fn note_alert(&mut self, alert: Alert) {
+        self.note(News::Alert(alert), alert.describe().0 != Verdict::Allow);
+    }
+
+    fn note(&mut self, news: News<E>, needs_confirming: bool) {
+        let change = (needs_confirming && self.engaged).then_some((self.ticked, self.driver.facts.packets));
+        self.waiting.push_back(Waiting { news, change });
     }
 
     /// Sends what is due, reports, and returns how long the loop may sleep.
     fn act(&mut self) -> Duration {
         let controls = self.policy.controls();
         let until_due = if self.engaged { self.driver.speak(controls) } else { LONGEST_TICK };
-        self.note(News::Tick);
-        if !self.engaged || self.driver.has_tried(controls) {
-            let facts = self.driver.facts;
-            let mut reports = self.unreported.drain(..).map(|(moment, news)| (Moment { facts, ..moment }, news));
-            let is_unheard = reports.any(|report| self.reports.send(report).is_err());
-            drop(reports);
-            if is_unheard {
-                self.rule(Command::Leave, Source::Automatic);
-            }
+        let is_sent = !self.engaged || self.driver.has_tried(controls);
+        while is_sent
+            && self.waiting.front().is_some_and(|first| self.is_settled(first))
+            && let Some(Waiting { news, change }) = self.waiting.pop_front()
+        {
+            self.report(news, change.and(self.driver.doubt()));
+        }
+        self.report(News::Tick, None);
+        if !self.waiting.is_empty() && !self.driver.line.is_wire() {
+            return Duration::ZERO;
         }
         until_due.min(LONGEST_TICK).min(Duration::from_secs(1).div_f64(self.driver.speed()))
     }
 
-    fn note(&mut self, news: News<E>) {
-        self.unreported.push((self.moment(self.policy.controls()), news));
+    /// Whether the roaster has confirmed it, or has had its time.
+    fn is_settled(&self, waiting: &Waiting<E>) -> bool {
+        let Some((made, packets)) = waiting.change else { return true };
+        match self.driver.doubt() {
+            None => self.driver.facts.packets > packets || !self.driver.line.is_wire(),
+            Some(Doubt::PortLost) => true,
+            Some(Doubt::Silent) if self.driver.unconfirmed_for(self.ticked) >= STALE_AFTER => true,
+            Some(_) => self.ticked - made >= STALE_AFTER,
+        }
+    }
+
+    fn report(&mut self, news: News<E>, unconfirmed: Option<Doubt>) {
+        let report = Report { moment: self.moment(self.policy.controls()), news, unconfirmed };
+        if self.reports.send(report).is_err() {
+            self.rule(Command::Leave { is_forced: true }, Source::Automatic);
+        }
     }
 
     fn moment(&self, controls: Controls) -> Moment {
+        let facts = self.driver.facts;
+        let is_obeyed = facts.obeyed && self.driver.has_tried(controls);
         Moment {
             now_s: self.now_s,
             controls,
+            reported: facts.last.filter(|_| !is_obeyed).map_or(controls, |status| status.controls),
+            doubt: self.driver.lasting_doubt(self.ticked),
             sight: self.sight,
-            facts: self.driver.facts,
+            facts,
+            activity: self.policy.activity(),
+            bequest: self.policy.bequest(),
+            poured_ago_s: self.policy.poured_ago_s(),
             is_piloted: self.policy.is_piloted(),
         }
     }
 
     fn is_done(&mut self) -> bool {
+        let is_answering = self.starting.is_some() || !self.waiting.is_empty();
         let is_wired = self.engaged && self.driver.line.is_wire();
-        let is_needed = match self.leaving_since {
-            Some(since) => since == self.ticked || (self.policy.is_emptying() && since.elapsed() < LONGEST_LEAVING),
-            None => !self.policy.is_at_rest(),
-        };
-        if is_needed || !self.unreported.is_empty() {
+        let is_heating = self.driver.reported().is_some_and(|reported| reported.heat > 0);
+        let is_needed = self.policy.is_needed() || is_heating;
+        if is_answering || (is_needed && !self.has_given_up()) {
             self.needed = self.ticked;
         }
         match is_wired {
+            _ if is_answering => false,
+            _ if self.is_handed_over => true,
             true => self.ticked - self.needed >= FAREWELL,
-            false => self.starting.is_none() && (!is_needed || self.leaving_since.is_some()),
+            false => !self.policy.is_needed() || self.leaving_since.is_some(),
         }
+    }
+
+    fn has_given_up(&self) -> bool {
+        let has_link = self.driver.facts.connected && self.driver.facts.last.is_some();
+        let patience = if has_link { PATIENCE_WITH_NO_ANSWER } else { PATIENCE_WITH_NO_LINK };
+        let in_vain = |since: Instant| self.driver.unconfirmed_for(self.ticked).min(self.ticked - since);
+        self.leaving_since.is_some_and(|since| in_vain(since) >= patience)
     }
 
     /// The policy and the driver can no longer be trusted, so the one state that is always safe is sent by hand.
     fn last_resort(&mut self) {
-        let _ = self.reports.send((self.moment(Controls::DROP), News::Panicked));
+        let moment = self.moment(Controls::DROP);
+        let moment = Moment { bequest: Inheritance { needs_holding: true, ..moment.bequest }, ..moment };
+        let _ = self.reports.send(Report { moment, news: News::Panicked, unconfirmed: None });
         let began = Instant::now();
         while self.engaged && self.driver.line.is_wire() && began.elapsed().as_secs_f64() < EMPTYING_S {
             let _ = self.driver.line.send(&frame::command(Controls::DROP));
@@ -213,6 +304,7 @@ mod tests {
 
     use super::*;
     use crate::roasting::hottop::Line;
+    use crate::roasting::policy::Limits;
 
     /// A hot roaster whose reading code panics once heat has been sent.
     struct Treacherous {
@@ -236,13 +328,13 @@ mod tests {
     fn a_panic_in_the_loop_is_followed_by_the_drop_state() {
         let ((frames, sent), (orders, inbox), (reports, heard)) = (channel(), channel(), channel());
         let driver = Driver::new(Box::new(Treacherous { frames, is_heating: false }), None, Duration::from_millis(300));
-        for command in [Command::Begin { cold: false }, Command::Heat(100)] {
+        for command in [Command::Begin { cold: false, limits: Limits::HIGHEST }, Command::Heat(100)] {
             orders.send(Order { command, source: Source::Client, errand: () }).unwrap();
         }
-        thread::spawn(|| Control::new(driver, Limits::HIGHEST, inbox, reports).run());
+        thread::spawn(|| Control::new(driver, Inheritance::default(), inbox, reports).run());
 
         let after_heat: Vec<_> = sent.iter().skip_while(|frame| frame[10] == 0).skip(1).take(2).collect();
         assert_eq!(after_heat.iter().map(|frame| (frame[10], frame[35])).collect::<Vec<_>>(), [(0, 0xBE); 2]);
-        assert!(heard.iter().any(|(_, news)| matches!(news, News::Panicked)));
+        assert!(heard.iter().any(|report| matches!(report.news, News::Panicked)));
     }
 }

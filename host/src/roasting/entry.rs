@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::control::Moment;
-use super::policy::{Controls, PORT_LOST, Source, Verdict};
+use super::policy::{Controls, Doubt, Source, Verdict, heat_outcome};
 use super::request::{Levels, Mark, Request, When};
 use super::session::Session;
 use super::timeline::{self, COMMAND, COOLING_STARTED, COOLING_STOPPED, DROP, FAULT, Timeline, event, figures};
@@ -16,13 +16,15 @@ use crate::contract::roasts::RoastEvent;
 use crate::host::Host;
 
 const ONLY_SIMULATED: &str = "Only a simulated roaster was told: the settings here name no real one.";
+/// Programs written for RoastPilot take a reply with no id for a failure.
+const NO_SESSION_ID: &str = "00000000000000000000000000000000";
 
 pub struct Entry {
     /// The latest session. One that is closed takes only corrections.
     pub session: Option<Arc<Session>>,
     /// `None` where the command never reached the loop.
     pub moment: Option<Moment>,
-    pub door_opened: bool,
+    pub unconfirmed: Option<Doubt>,
 }
 
 impl Entry {
@@ -33,7 +35,7 @@ impl Entry {
     pub fn record(&self, caller: &Caller, request: &Request, ruling: (Verdict, &str)) -> Outcome {
         let host = &caller.call.host;
         let reason = match request {
-            Request::Hold(reason) | Request::Stop(reason) | Request::Leave(reason) => reason.clone(),
+            Request::Hold(reason) | Request::Stop(reason) | Request::Leave { reason, .. } => reason.clone(),
             Request::Arm { plan: reason, .. }
             | Request::Steer(Levels { reason, .. })
             | Request::Advise(Levels { reason, .. }) => {
@@ -41,7 +43,9 @@ impl Entry {
             }
             _ => ruling.1.to_owned(),
         };
-        let (verdict, reason) = (ruling.0, reason.trim());
+        let failure = self.unconfirmed.map(Doubt::message);
+        let logged = format!("{reason} {}", failure.as_deref().unwrap_or_default());
+        let (verdict, reason) = (ruling.0, logged.trim());
         caller.audit(request.describe(), self.session.as_deref(), (verdict, reason));
         self.with_open_timeline(|timeline| {
             let command = json!({
@@ -54,42 +58,38 @@ impl Entry {
             return Err(RoasterError::Rejected(reason.to_owned()));
         }
         let made = match request {
-            Request::Begin { .. } | Request::Heat(_) | Request::Fan(_) => None,
+            Request::Begin { .. } | Request::Heat(_) | Request::Fan(_) | Request::HandOver => None,
             Request::Arm { .. } | Request::Disarm | Request::Steer(_) | Request::Advise(_) => None,
             Request::Finalise { .. } => {
                 self.session.iter().for_each(|session| drop(session.at_finalising.set(view::status(session))));
                 None
             }
             Request::Mark(mark) => self.note_mark(mark, caller.source),
-            Request::Drop => Some(self.note_drop()),
-            Request::StartCooling { .. } => Some(self.note_once(COOLING_STARTED)),
+            Request::Drop => failure.is_none().then(|| self.note_drop()),
+            Request::StartCooling { .. } => failure.is_none().then(|| self.note_once(COOLING_STARTED)),
             Request::StopCooling { .. } => Some(self.note_once(COOLING_STOPPED)),
             Request::Stop(reason) => Some(self.note_fault(reason)),
-            Request::Leave(reason) => self
+            Request::Leave { reason, .. } => self
                 .with_open_timeline(|timeline| timeline.is_active())
                 .and_then(|is_active| is_active.then(|| self.note_fault(reason))),
-            Request::Hold(reason) => {
-                keeper::alert(host, self.session.as_ref(), (verdict, "heat_held", reason));
+            Request::Hold(cause) => {
+                let message = format!("{cause} {}", heat_outcome(verdict, self.unconfirmed));
+                keeper::alert(host, self.session.as_ref(), (verdict, "heat_held", &message));
                 None
             }
         };
-        let changed = self.door_opened.then(|| self.note_drop());
         let is_ending = matches!(request, Request::StopCooling { .. } | Request::Finalise { .. });
         let was_open = self.with_open_timeline(|timeline| {
             timeline.closed = is_ending;
             timeline.stopped_s = timeline.stopped_s.or(is_ending.then_some(timeline.now_s));
         });
         if was_open.is_some() || matches!(request, Request::Mark(_)) {
-            self.publish(host, is_ending || made.is_some() || changed.is_some());
+            self.publish(host, is_ending || made.is_some());
         }
-        Ok(self.receipt(made, ruling))
+        failure.map_or_else(|| Ok(self.receipt(made, ruling)), |message| Err(RoasterError::Unavailable(message)))
     }
 
-    /// The policy opens the door of its own accord on over-temperature and at exit.
-    pub fn note_door(&self, host: &Arc<Host>) {
-        if self.door_opened {
-            self.note_drop();
-        }
+    pub fn publish_if_open(&self, host: &Arc<Host>) {
         if self.with_open_timeline(|_| ()).is_some() {
             self.publish(host, true);
         }
@@ -111,7 +111,7 @@ impl Entry {
         fault
     }
 
-    fn note_drop(&self) -> RoastEvent {
+    pub fn note_drop(&self) -> RoastEvent {
         let dropped = self.note_once(DROP);
         self.note_once(COOLING_STARTED);
         dropped
@@ -165,23 +165,19 @@ impl Entry {
 
     fn receipt(&self, event: Option<RoastEvent>, (verdict, reason): (Verdict, &str)) -> Receipt {
         let timeline = self.session.as_ref().map(|session| session.timeline.lock());
-        let is_unsent = self.moment.is_some_and(|moment| !moment.facts.connected);
-        let is_simulated =
-            self.moment.is_some_and(|moment| moment.facts.last.is_some_and(|it| it.simulation.is_some()));
-        let reason = match reason {
-            _ if is_unsent => PORT_LOST,
-            "" if is_simulated && self.session.is_none() => ONLY_SIMULATED,
-            reason => reason,
-        };
+        let is_only_simulated = self.session.is_none() && self.moment.is_some_and(|moment| moment.is_simulated());
+        let reason = if reason.is_empty() && is_only_simulated { ONLY_SIMULATED } else { reason };
         let mut outcome = figures(self.controls().to_json());
-        outcome.extend(figures(
-            json!({"verdict": verdict.name(), "verdict_reason": (!reason.is_empty()).then_some(reason)}),
-        ));
+        outcome.extend(figures(json!({
+            "verdict": verdict.name(),
+            "verdict_reason": (!reason.is_empty()).then_some(reason),
+            "cooling_runs_on_seconds": self.moment.map_or(0.0, |moment| moment.cooling_s()),
+        })));
         let (kind, time_s) = event.as_ref().map_or(("", 0.0), |event| (event.kind.as_str(), event.time_s));
         let phase_alone = timeline::phase_after(if kind == DROP { COOLING_STARTED } else { kind });
         let marks = timeline.iter().flat_map(|timeline| &timeline.events).filter(|event| timeline::is_mark(event));
         Receipt {
-            session_id: self.session.as_ref().map(|session| session.id.clone()),
+            session_id: Some(self.session.as_ref().map_or(NO_SESSION_ID, |session| &session.id).to_owned()),
             phase: timeline.as_ref().map_or(phase_alone, |timeline| timeline.phase()).into(),
             event_at_utc: self
                 .session
@@ -195,8 +191,8 @@ impl Entry {
 
     fn payload(&self) -> Vec<Figure> {
         let mut payload = self.controls().to_json();
-        if self.moment.is_some_and(|moment| !moment.facts.connected) {
-            payload["driver_error"] = PORT_LOST.into();
+        if let Some(doubt) = self.unconfirmed {
+            payload["driver_error"] = doubt.message().into();
         }
         figures(payload)
     }

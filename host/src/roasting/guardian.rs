@@ -8,12 +8,14 @@ use std::time::Duration;
 use anyhow::Result;
 use tokio::runtime::{Builder, Handle};
 
-use super::{Caller, Request, control, link, post};
+use super::{Caller, Request, abandoned, control, link, post};
 use crate::host::Host;
 use crate::sandbox::Call;
 
-/// Longer than the command loop's own limit on leaving.
-const LEAVING_PATIENCE: Duration = Duration::from_secs(60);
+/// Longer than it takes to leave a roaster that needs no more care.
+const USUAL_LEAVING: Duration = Duration::from_secs(2);
+const STAYING: &str = "this process stays until the roaster has finished cooling, because a Hottop that hears nothing \
+    may eject its beans or go on heating";
 const WRITING_PATIENCE: Duration = Duration::from_secs(5);
 
 /// Held by every command that may reach the roaster. Dropping it runs the shutdown sequence.
@@ -30,24 +32,39 @@ impl Stay {
     pub fn one_shot(host: &Arc<Host>) -> Self {
         Self(host.clone())
     }
+
+    /// For a roast command, which first holds a roaster that another process abandoned.
+    pub fn taking_over(host: &Arc<Host>) -> Self {
+        abandoned::take_over(host);
+        Self(host.clone())
+    }
 }
 
 impl Drop for Stay {
     fn drop(&mut self) {
-        leave(&self.0, "the process ended");
+        leave(&self.0, Request::Leave { reason: "the process ended".into(), is_forced: false });
     }
 }
 
 /// Sends the safe state at once, and does not wait.
 pub fn begin_leaving(host: &Arc<Host>, reason: &str) {
-    post(&Caller::automatic(Call::new(host, "shutdown")), &Request::Leave(reason.to_owned()));
+    post(&shutdown(host), &Request::Leave { reason: reason.to_owned(), is_forced: false });
 }
 
-fn leave(host: &Arc<Host>, reason: &str) {
-    begin_leaving(host, reason);
-    link::wait_until_closed(host, LEAVING_PATIENCE);
+fn shutdown(host: &Arc<Host>) -> Caller {
+    Caller::automatic(Call::new(host, "shutdown"))
+}
+
+fn leave(host: &Arc<Host>, request: Request) {
     let roasting = &host.roasting;
-    for worker in [&roasting.disk, &roasting.exports, &roasting.audit] {
+    post(&shutdown(host), &request);
+    link::wait_until_closed(host, USUAL_LEAVING);
+    if roasting.is_owner() {
+        roasting.warn(STAYING.into());
+        // The command loop decides how long that is.
+        link::wait_until_closed(host, Duration::MAX);
+    }
+    for worker in [&roasting.disk, &roasting.exports, &roasting.audit, &roasting.log_lines] {
         worker.settle(WRITING_PATIENCE);
     }
 }
@@ -70,7 +87,8 @@ pub fn start(host: &Arc<Host>) -> Result<&Handle> {
         runtime.block_on(async {
             let (name, number) = signalled.await;
             // On another thread, so that a stop or a drop from elsewhere is still answered meanwhile.
-            let _ = tokio::task::spawn_blocking(move || leave(&guarded, &format!("the process received {name}"))).await;
+            let request = Request::Leave { reason: format!("the process received {name}"), is_forced: true };
+            let _ = tokio::task::spawn_blocking(move || leave(&guarded, request)).await;
             std::process::exit(128 + number)
         })
     });
@@ -146,7 +164,7 @@ mod tests {
         let _stay = Stay::resident(&host);
         // With no components there is nothing to compile.
         let caller = Caller::new(&Call::with_catalog(&host, Arc::default(), "test"), "test");
-        submit(&caller, Request::Begin { cold: false }).unwrap();
+        submit(&caller, Request::begin(&host.settings, false).unwrap()).unwrap();
         submit(&caller, Request::Heat(100)).unwrap();
         let (session, mut changes) = (host.roasting.latest().unwrap(), host.roasting.changes.subscribe());
 

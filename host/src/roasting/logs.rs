@@ -1,11 +1,13 @@
 //! The sessions on disk, and their exports.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::anyhow;
+use serde::Deserialize;
 use serde_json::json;
 
 use super::live_log;
@@ -21,6 +23,8 @@ use crate::sandbox::Call;
 use crate::store::files;
 
 const DISK_PATIENCE: Duration = Duration::from_secs(2);
+/// Room for the first row, which may carry the details of a converted log.
+const HEAD_BYTES: u64 = 1 << 20;
 
 pub enum Found {
     /// The latest of this process, which is in memory.
@@ -34,15 +38,39 @@ pub enum Found {
 }
 
 pub fn ids(host: &Host) -> Result<Vec<String>, RoasterError> {
+    Ok(newest_first(host)?.into_iter().map(|(_, id)| id).collect())
+}
+
+/// The start and the id of each session on disk. Those that do not say when they started come last.
+fn newest_first(host: &Host) -> Result<Vec<(f64, String)>, RoasterError> {
     host.roasting.disk.settle(DISK_PATIENCE);
     let folder = host.roasting.options(&host.settings)?.log_dir.join("roasts");
     let dated = |entry: fs::DirEntry| {
         let id = entry.file_name().into_string().ok().filter(|name| is_id(name))?;
-        Some((fs::metadata(entry.path().join(live_log::FILE)).ok()?.modified().ok()?, id))
+        Some((started_unix_s(File::open(entry.path().join(live_log::FILE)).ok()?).unwrap_or_default(), id))
     };
     let mut found: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(dated).collect();
-    found.sort();
-    Ok(found.into_iter().rev().map(|(_, id)| id).collect())
+    found.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
+    Ok(found)
+}
+
+/// From the log's first whole row. A file's own times do not survive a copy.
+fn started_unix_s(log: File) -> Option<f64> {
+    #[derive(Deserialize)]
+    struct Row {
+        recorded_at_utc: jiff::Timestamp,
+        monotonic_seconds: f64,
+    }
+    let parse = |line: String| serde_json::from_str::<Row>(line.trim_start_matches('\u{feff}')).ok();
+    let row = BufReader::new(log.take(HEAD_BYTES)).lines().map_while(Result::ok).find_map(parse)?;
+    Some(row.recorded_at_utc.as_duration().as_secs_f64() - row.monotonic_seconds)
+}
+
+/// Another process may have roasted since this one did.
+fn is_latest(host: &Host, session: &Session) -> bool {
+    let is_later = |(started_unix_s, id): &(f64, String)| *id != session.id && *started_unix_s > session.started_unix_s;
+    let is_closed = session.timeline.lock().closed;
+    !is_closed || !newest_first(host).is_ok_and(|all| all.first().is_some_and(is_later))
 }
 
 fn is_id(text: &str) -> bool {
@@ -51,7 +79,8 @@ fn is_id(text: &str) -> bool {
 
 pub fn find(call: &Call, id: Option<&str>) -> Result<Found, RoasterError> {
     let host = &call.host;
-    if let Some(session) = host.roasting.latest().filter(|session| id.is_none_or(|id| id == session.id)) {
+    let is_meant = |session: &Arc<Session>| id.map_or_else(|| is_latest(host, session), |id| id == session.id);
+    if let Some(session) = host.roasting.latest().filter(is_meant) {
         return Ok(Found::Live(session));
     }
     let id = match id {
@@ -118,7 +147,7 @@ pub fn export_in_background(host: &Arc<Host>, session: &Arc<Session>) {
     host.roasting.exports.run(move || {
         if let Err(error) = write_live(&call, &session) {
             let line = format!("roast {} was not exported: {error:#}. Call export_roast_log to try again", session.id);
-            call.host.roasting.log_lines.run(move || tracing::warn!("{line}"));
+            call.host.roasting.warn(line);
         }
     });
 }

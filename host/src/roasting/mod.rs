@@ -3,36 +3,41 @@
 //! A [`Request`] is checked against the order of a roast (`request`), ruled on by the safety `policy` and sent
 //! by the command loop (`control`). The `keeper` puts what the loop reports on the `timeline`. Workers take it
 //! from there to the disk and to components, among them the `pilot`, which sends requests of its own.
-//! `guardian` and `client` notice when the process must let go, and `attendance` when a client over HTTP has gone.
+//! `guardian` and `client` notice when the process must let go, `attendance` when a client over HTTP has gone, and
+//! `abandoned` when another process has ended without making the roaster safe.
 
-mod abandoned;
+pub mod abandoned;
 pub mod attendance;
+mod awake;
 mod charge;
 pub mod client;
 pub mod config;
+mod connection;
 mod control;
 mod entry;
 pub mod follow;
 mod guardian;
 pub mod hottop;
+mod in_use;
 mod keeper;
 mod link;
 mod live_log;
 pub mod logs;
 pub mod native;
 pub mod options;
-#[cfg_attr(not(unix), path = "owner_alone.rs")]
+#[cfg_attr(not(unix), path = "owner/alone.rs")]
 pub mod owner;
 pub mod pilot;
 pub mod policy;
 mod request;
 mod senses;
 mod session;
+pub mod status;
 pub mod timeline;
 pub mod view;
 mod worker;
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
@@ -48,6 +53,7 @@ use crate::sandbox::Call;
 use crate::settings::Settings;
 use crate::store::Write;
 use attendance::Attendance;
+use control::Moment;
 use link::Link;
 use options::Options;
 use policy::{Source, Verdict};
@@ -80,6 +86,8 @@ pub struct Roasting {
     /// Whether this process stays with a roaster, and so may begin a session.
     is_resident: AtomicBool,
     link: Mutex<Option<Link>>,
+    /// The command loop's latest report, while there is a link.
+    moment: Mutex<Option<Moment>>,
     /// Ordinary commands go one at a time. A stop or a drop does not queue.
     turn: Mutex<()>,
     latest: Mutex<Option<Arc<Session>>>,
@@ -106,9 +114,13 @@ impl Roasting {
         self.link.lock().as_ref().is_some_and(Link::is_alive)
     }
 
+    pub fn is_resident(&self) -> bool {
+        self.is_resident.load(Ordering::SeqCst)
+    }
+
     /// The components of the roast under way, if there is one.
     pub fn pinned_catalog(&self) -> Option<Arc<Catalog>> {
-        self.latest().filter(|session| !session.timeline.lock().closed).map(|session| session.catalog.clone())
+        self.open_session().map(|session| session.catalog.clone())
     }
 
     pub fn label_next(&self, origin: &str, roast_num: u32) {
@@ -119,11 +131,23 @@ impl Roasting {
         self.latest.lock().clone()
     }
 
-    /// Those of the connection, or else the files' as they are now.
-    fn options(&self, settings: &Settings) -> Result<Arc<Options>, RoasterError> {
-        let connected = self.link.lock().as_ref().filter(|link| link.is_alive()).map(|link| link.options.clone());
-        connected.map_or_else(|| Options::load(settings).map(Arc::new).map_err(RoasterError::unavailable), Ok)
+    fn open_session(&self) -> Option<Arc<Session>> {
+        self.latest().filter(|session| !session.timeline.lock().closed)
     }
+
+    /// Those of the roast under way, or else the files' as they are now.
+    fn options(&self, settings: &Settings) -> Result<Arc<Options>, RoasterError> {
+        self.open_session().map_or_else(|| load_options(settings), |session| Ok(session.options.clone()))
+    }
+
+    /// Logs without waiting, since stderr can block.
+    fn warn(&self, line: String) {
+        self.log_lines.run(move || tracing::warn!("{line}"));
+    }
+}
+
+fn load_options(settings: &Settings) -> Result<Arc<Options>, RoasterError> {
+    Options::load(settings).map(Arc::new).map_err(RoasterError::unavailable)
 }
 
 /// Names the settings that are wrong or mean nothing. It stops nothing: the other tools do not need them.
@@ -135,13 +159,13 @@ pub fn report_settings(settings: &Settings) {
 /// After a failure of something that the roast relies on. A roaster that is not heating is left as it is.
 pub fn hold_heat(call: Call, cause: &str) {
     if call.host.roasting.latest().is_some_and(|session| session.device.lock().may_heat()) {
-        post(&Caller::automatic(call), &Request::hold(cause));
+        post(&Caller::automatic(call), &Request::Hold(cause.to_owned()));
     }
 }
 
 /// For the keeper, which must not wait for the link.
 fn post_hold(caller: Caller, cause: &str) {
-    let hold = Request::hold(cause);
+    let hold = Request::Hold(cause.to_owned());
     std::thread::spawn(move || post(&caller, &hold));
 }
 

@@ -4,7 +4,7 @@ use rmcp::model::{JsonObject, Tool};
 use serde_json::{Value as Json, json};
 
 use super::timeline::event_json;
-use super::{Caller, Request, policy, submit};
+use super::{Caller, Request, submit};
 use crate::contract::roast_sessions::Receipt;
 use crate::pure::figures::to_object;
 use crate::sandbox::Call;
@@ -13,6 +13,12 @@ use crate::tools::Answer;
 const STOP: &str = "emergency_stop";
 const DROP: &str = "drop_beans";
 pub const NAMES: [&str; 2] = [STOP, DROP];
+
+/// Whether a call is a stop, a drop or `set_heat` to 0, which nothing may stand in the way of.
+pub fn cuts_heat(tool: &str, arguments: &JsonObject) -> bool {
+    let is_zero = |level: &Json| level.as_f64().or_else(|| level.as_str()?.trim().parse().ok()) == Some(0.0);
+    NAMES.contains(&tool) || (tool == "set_heat" && arguments.get("heat_level_percent").is_some_and(is_zero))
+}
 
 pub fn tools() -> Vec<Tool> {
     let tool = |name: &str, description: &str, properties: Json| {
@@ -27,7 +33,7 @@ pub fn tools() -> Vec<Tool> {
     let declared = json!([
         tool(
             STOP,
-            "Heat off, fan up, drum turning, door shut. Works in any state. Then drop_beans and stop_cooling.",
+            "Heat off, fan up, drum turning, door shut. Works in any state. If nothing burns, drop_beans next.",
             json!({"reason": {"type": "string"}, "expected_session_id": id}),
         ),
         tool(DROP, "Heat off, eject the beans, start cooling. Works in any state.", json!({"expected_session_id": id})),
@@ -47,9 +53,7 @@ pub fn call(call: &Call, tool: &str, arguments: &JsonObject) -> Answer {
             let json = event_result(receipt);
             Answer { text: json.to_string(), json, images: Vec::new(), failed: false }
         }
-        Err(error) => {
-            Answer::plain_failure(format!("Error executing tool {tool}: {} {}", error.message(), policy::PORT_LOST))
-        }
+        Err(error) => Answer::plain_failure(format!("Error executing tool {tool}: {}", error.message())),
     }
 }
 
@@ -64,5 +68,6 @@ fn event_result(receipt: Receipt) -> Json {
         "event_count": receipt.event_count,
         "verdict": outcome["verdict"],
         "verdict_reason": outcome["verdict_reason"],
+        "cooling_runs_on_seconds": outcome["cooling_runs_on_seconds"],
     })
 }

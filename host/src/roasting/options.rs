@@ -52,6 +52,11 @@ impl Options {
         Self::check(RoastConfig::load(settings)?, settings)
     }
 
+    /// Enough to reach the roaster, whatever is wrong with the other settings.
+    pub fn of_roaster(settings: &Settings) -> Result<Self> {
+        Self::check(RoastConfig::load(settings)?.only_roaster(), settings)
+    }
+
     pub fn check(config: RoastConfig, settings: &Settings) -> Result<Self> {
         let between = |key: &str, low: f64, high: f64| {
             config.number(key, &format!("a number from {low} to {high}"), |number| (low..=high).contains(&number))
@@ -90,6 +95,13 @@ impl Options {
             simulation_charge_c: between("roaster.simulation_charge_c", 30.0, bean_c)?,
             config,
         })
+    }
+
+    /// Whether a connection made with these options serves for `other` too.
+    pub fn reaches_same_roaster(&self, other: &Self) -> bool {
+        let line = |it: &Self| (it.driver, it.port.clone(), it.baudrate, it.temperature_unit);
+        let mock = |it: &Self| (it.driver == MOCK).then_some((it.simulation_speed, it.simulation_charge_c));
+        line(self) == line(other) && mock(self) == mock(other)
     }
 
     pub fn connect(&self) -> Result<Driver> {

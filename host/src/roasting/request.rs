@@ -1,10 +1,15 @@
 //! What can be asked of the roaster, and whether the order of a roast allows it.
 //! Safety is the policy's business: nothing here can hold up a stop or a drop.
 
-use super::policy::{Command, Source};
+use std::sync::Arc;
+
+use super::options::Options;
+use super::policy::{Command, POST_FAULT, Source};
 use super::session::Session;
 use super::timeline::{CHARGE, DROP, FAULT, FIRST_CRACK, Timeline};
 use crate::contract::figures::Figure;
+use crate::contract::roast_sessions::RoasterError;
+use crate::settings::Settings;
 
 const NO_ACTIVE_SESSION: &str = "No active roast session exists.";
 
@@ -12,6 +17,7 @@ const NO_ACTIVE_SESSION: &str = "No active roast session exists.";
 pub enum Request {
     Begin {
         cold: bool,
+        options: Arc<Options>,
     },
     Heat(i32),
     Fan(i32),
@@ -34,10 +40,14 @@ pub enum Request {
     Finalise {
         id: String,
     },
-    /// Each of these three has its reason.
+    /// Each of these two has its reason.
     Hold(String),
     Stop(String),
-    Leave(String),
+    Leave {
+        reason: String,
+        is_forced: bool,
+    },
+    HandOver,
 }
 
 #[derive(Clone)]
@@ -75,18 +85,24 @@ impl When {
 }
 
 impl Request {
-    pub fn hold(cause: &str) -> Self {
-        Self::Hold(format!("{cause} Heat is off until asked for again."))
+    /// With the settings as they are now, so that a limit lowered between two batches holds for the second.
+    pub fn begin(settings: &Settings, cold: bool) -> Result<Self, RoasterError> {
+        Ok(Self::Begin { cold, options: super::load_options(settings)? })
     }
 
     /// These go straight to the command loop, and wait for nothing on the way back.
     pub fn is_urgent(&self) -> bool {
-        matches!(self, Self::Drop | Self::Hold(_) | Self::Stop(_) | Self::Leave(_))
+        matches!(self, Self::Drop | Self::Hold(_) | Self::Stop(_) | Self::Leave { .. })
+    }
+
+    /// Nothing refuses these, and they need no session.
+    pub fn cuts_heat(&self) -> bool {
+        matches!(self, Self::Drop | Self::Stop(_) | Self::Heat(..=0))
     }
 
     /// Whether it is worth opening the port for.
     pub fn connects(&self) -> bool {
-        matches!(self, Self::Begin { .. } | Self::Drop | Self::Stop(_) | Self::StartCooling { .. })
+        self.cuts_heat() || matches!(self, Self::Begin { .. } | Self::StartCooling { .. })
     }
 
     pub fn describe(&self) -> String {
@@ -106,7 +122,8 @@ impl Request {
             Self::Finalise { .. } => "finalise".into(),
             Self::Hold(_) => "heat off".into(),
             Self::Stop(_) => "emergency stop".into(),
-            Self::Leave(_) => "shut down".into(),
+            Self::Leave { .. } => "shut down".into(),
+            Self::HandOver => "hand over to another process".into(),
         }
     }
 
@@ -122,19 +139,19 @@ impl Request {
             Self::Drop => Ok(Command::Drop),
             Self::Hold(_) => Ok(Command::Hold),
             Self::Stop(_) => Ok(Command::Stop),
-            Self::Leave(_) => Ok(Command::Leave),
+            Self::Leave { is_forced, .. } => Ok(Command::Leave { is_forced: *is_forced }),
 
-            Self::Begin { .. } if active.is_some() => refuse("An active roast session already exists."),
-            Self::Begin { .. } if open.is_some() => refuse(
-                "Cannot start a new roast session while post-fault cooling recovery is pending. \
-                Call drop_beans if beans are in the drum, then stop_cooling.",
-            ),
+            Self::Begin { .. } | Self::HandOver if active.is_some() => {
+                refuse("An active roast session already exists.")
+            }
+            Self::HandOver => Ok(Command::HandOver),
+            Self::Begin { .. } if open.is_some() => refuse(POST_FAULT),
             Self::Begin { .. } if source != Source::Client => {
                 refuse("Another Demitasse process holds the roaster. Try again once it has let go.")
             }
-            Self::Begin { cold } => Ok(Command::Begin { cold: *cold }),
+            Self::Begin { cold, options } => Ok(Command::Begin { cold: *cold, limits: options.limits }),
 
-            Self::Heat(..=0) if latest.is_some() => Ok(Command::Heat(0)),
+            Self::Heat(..=0) => Ok(Command::Heat(0)),
             Self::Disarm => Ok(Command::Disengage),
             Self::Heat(_) | Self::Fan(_) | Self::Arm { .. } | Self::Steer(_) | Self::Advise(_) if active.is_none() => {
                 Err(no_active_session(open))
@@ -143,7 +160,12 @@ impl Request {
             Self::Arm { .. } => refuse("That roast is over."),
             Self::Steer(levels) => Ok(Command::Steer(levels.heat, levels.fan)),
             Self::Advise(levels) => Ok(Command::Advise(levels.heat, levels.fan)),
-            Self::Heat(percent) => Ok(Command::Heat(*percent)),
+            Self::Heat(percent) => match latest.and_then(|session| session.options.config.unusable_limit.as_ref()) {
+                Some(warning) => {
+                    Err(format!("{warning} Heat stays off until that is corrected and a new session is started."))
+                }
+                None => Ok(Command::Heat(*percent)),
+            },
             Self::Fan(percent) => Ok(Command::Fan(*percent)),
 
             Self::StartCooling { expected: Some(id) } | Self::StopCooling { expected: Some(id) }

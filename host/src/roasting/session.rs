@@ -58,7 +58,7 @@ impl Session {
             folder: options.log_dir.join("roasts").join(&id),
             started_unix_s: timeline::unix_now_s(),
             began: Instant::now(),
-            simulated: moment.facts.last.is_some_and(|status| status.simulation.is_some()),
+            simulated: moment.is_simulated(),
             timeline: Mutex::default(),
             device: Mutex::new(moment),
             log: LiveLog::default(),

@@ -56,8 +56,9 @@ fn local_date(roast: &Roast) -> Option<String> {
 }
 
 fn live(session: &Session, extent: Extent) -> roast_sessions::Session {
-    let details = figures(session.details());
+    let mut details = figures(session.details());
     let timeline = session.timeline.lock();
+    details.extend(figures(json!({"live": !timeline.closed})));
     let from_s = match (extent, timeline.samples.last()) {
         (Extent::Recent, Some(last)) => last.time_s - session.options.ror_window_s.max(DELTA_WINDOW_S),
         _ => 0.0,
@@ -73,7 +74,7 @@ fn live(session: &Session, extent: Extent) -> roast_sessions::Session {
 pub(super) fn status(session: &Session) -> Vec<Group> {
     let moment = *session.device.lock();
     let mut status = vec![
-        controls_group(moment.controls.to_json(), pilot::status(session)),
+        controls_group(moment.controls.to_json(), moment.cooling_s(), pilot::status(session)),
         group("device", device(session, &moment)),
         group("vendor", vendor(&session.options, &moment)),
     ];
@@ -102,7 +103,7 @@ fn past(roast: Roast, options: &Options) -> roast_sessions::Session {
         phase: timeline::phase(&roast.events).into(),
         now_s: logs::end_s(&roast),
         cursor: 0,
-        status: [controls_group(controls, pilot::Status::default())]
+        status: [controls_group(controls, 0.0, pilot::Status::default())]
             .into_iter()
             .chain(sensors(options, |_| Vec::new()))
             .collect(),
@@ -114,7 +115,8 @@ fn group(name: &str, object: Json) -> Group {
     Group { name: name.into(), figures: figures(object), annotations: Vec::new() }
 }
 
-fn controls_group(levels: Json, pilot: pilot::Status) -> Group {
+fn controls_group(mut levels: Json, cooling_s: f64, pilot: pilot::Status) -> Group {
+    levels["cooling_runs_on_seconds"] = cooling_s.into();
     let mut controls = group("controls", levels);
     controls.figures.extend(figures(json!(pilot)));
     controls
@@ -137,6 +139,7 @@ fn sensors(options: &Options, reported: impl Fn(&str) -> Vec<Figure>) -> [Group;
     })
 }
 
+/// What the roaster reports, which may not be what it is sent.
 pub(super) fn device(session: &Session, moment: &Moment) -> Json {
     let reading = moment.sight.ok();
     json!({
@@ -144,15 +147,15 @@ pub(super) fn device(session: &Session, moment: &Moment) -> Json {
         "connected": moment.facts.connected,
         "bean_temp_c": reading.map(|reading| reading.bean_c),
         "env_temp_c": reading.map(|reading| reading.env_c),
-        "heat_level_percent": moment.controls.heat,
-        "fan_level_percent": moment.controls.fan,
-        "cooling_on": moment.controls.cooling,
+        "heat_level_percent": moment.reported.heat,
+        "fan_level_percent": moment.reported.fan,
+        "cooling_on": moment.reported.cooling,
         "stale": reading.is_none() || !moment.facts.connected,
         "simulated": session.simulated,
     })
 }
 
-fn vendor(options: &Options, Moment { facts, controls, .. }: &Moment) -> Json {
+fn vendor(options: &Options, Moment { facts, reported: controls, .. }: &Moment) -> Json {
     let mut vendor = json!({
         "port": options.port,
         "baudrate": options.baudrate,

@@ -25,6 +25,19 @@ impl Answer {
         Self { json: json!({"success": false, "error": text}), text, images: Vec::new(), failed: true }
     }
 
+    /// Adds what a person must hear of the roaster, whatever was asked, unless the answer says it already.
+    pub(super) fn with_roaster_warning(mut self, warning: Option<String>) -> Self {
+        let Some(warning) = warning else { return self };
+        let is_sentence = self.json["error"] == *self.text;
+        self.json["roaster_warning"] = warning.as_str().into();
+        if !is_sentence {
+            self.text = self.json.to_string();
+        } else if !self.text.contains(&warning) {
+            self.text = format!("{} {warning}", self.text);
+        }
+        self
+    }
+
     pub(super) fn of_component(tool: &str, outcome: Result<Reply, Failure>) -> Result<Self, String> {
         Ok(match outcome {
             Ok(Reply { json: text, images }) => {

@@ -12,12 +12,13 @@ use serde_json::Value;
 use crate::components::{Component, Origin};
 use crate::contract::tools::{Failure, Reply};
 use crate::host::Host;
+use crate::roasting::status::Status;
 use crate::roasting::{self, native};
 use crate::sandbox::{Call, Export, Fault};
 use crate::settings::Area;
 pub use answer::Answer;
 use route::Route;
-pub use route::{is_native, list};
+pub use route::{is_native, is_roast_tool, list};
 
 const ARGUMENTS_LIMIT: usize = 2 << 20;
 const REPLY_LIMIT: usize = 8 << 20;
@@ -43,12 +44,18 @@ pub static CALL: Export<(String, String), Result<Reply, Failure>> = Export::new(
 });
 
 pub async fn call(host: &Arc<Host>, tool: &str, arguments: JsonObject) -> Answer {
-    let Some(route) = Route::to(host, tool) else { return unknown(tool) };
-    if route.area() == Some(Area::Roast) && !host.roasting.is_owner() {
-        let patience = if is_native(tool) { OWNER_PATIENCE_TO_STOP } else { OWNER_PATIENCE };
+    let Some(route) = Route::to(host, tool).filter(|route| route.is_offered(host)) else { return unknown(tool) };
+    if route.area() != Some(Area::Roast) {
+        return run(host, route, tool, tool, arguments).await;
+    }
+    // A session lives in the server that starts it, which first asks any other owner to hand the roaster over.
+    let begins_here = tool == "start_roast_session" && host.roasting.is_resident();
+    if !begins_here && !host.roasting.is_owner() {
+        let cuts_heat = native::cuts_heat(tool, &arguments);
+        let patience = if cuts_heat { OWNER_PATIENCE_TO_STOP } else { OWNER_PATIENCE };
         match roasting::owner::ask(host, tool, &arguments, patience).await {
             Some(Ok(answer)) => return answer,
-            Some(Err(error)) if !is_native(tool) => {
+            Some(Err(error)) if !cuts_heat => {
                 let cause = format!("The process that holds the roaster did not answer ({error:#}). Call again.");
                 return Answer::plain_failure(format!("Error executing tool {tool}: {cause}"));
             }
@@ -56,15 +63,16 @@ pub async fn call(host: &Arc<Host>, tool: &str, arguments: JsonObject) -> Answer
             Some(Err(_)) | None => {}
         }
     }
-    run(host, route, tool, tool, arguments).await
+    run(host, route, tool, tool, arguments).await.with_roaster_warning(Status::here(host).warning)
 }
 
-/// The owner's half of a roast tool that another process was asked for.
+/// The owner's half of a roast tool that another process was asked for. `--only` does not hide one from there.
 pub async fn call_for_another_process(host: &Arc<Host>, tool: &str, arguments: JsonObject) -> Answer {
-    match Route::to(host, tool).filter(|route| route.area() == Some(Area::Roast)) {
-        Some(route) => run(host, route, tool, &format!("{tool}{}", roasting::FROM_ANOTHER_PROCESS), arguments).await,
-        None => unknown(tool),
-    }
+    let Some(route) = Route::to(host, tool).filter(|route| route.area() == Some(Area::Roast)) else {
+        return unknown(tool);
+    };
+    let account = format!("{tool}{}", roasting::FROM_ANOTHER_PROCESS);
+    run(host, route, tool, &account, arguments).await.with_roaster_warning(Status::here(host).warning)
 }
 
 fn unknown(tool: &str) -> Answer {
@@ -101,7 +109,7 @@ async fn run(host: &Arc<Host>, route: Route, tool: &str, account: &str, argument
 async fn call_native(call: Call, tool: String, arguments: JsonObject) -> Answer {
     let (answer, answered) = tokio::sync::oneshot::channel();
     let _ = std::thread::Builder::new().spawn(move || drop(answer.send(native::call(&call, &tool, &arguments))));
-    answered.await.unwrap_or_else(|_| Answer::plain_failure(roasting::policy::PORT_LOST.into()))
+    answered.await.unwrap_or_else(|_| Answer::plain_failure(roasting::policy::not_confirmed("Demitasse failed")))
 }
 
 /// The sandbox stops a guest at its deadline. This also covers a thread that is stuck inside a capability.

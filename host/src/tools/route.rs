@@ -14,6 +14,10 @@ pub fn is_native(tool: &str) -> bool {
     native::NAMES.contains(&tool)
 }
 
+pub fn is_roast_tool(host: &Host, tool: &str) -> bool {
+    Route::to(host, tool).is_some_and(|route| route.area() == Some(Area::Roast))
+}
+
 pub fn list(host: &Host) -> Vec<Tool> {
     let (current, roasts) = (host.components.current(), roast_catalog(host));
     let components = (current.components.iter().filter(|component| !is_for_roasting(component)))
@@ -48,10 +52,13 @@ impl Route {
             let owner = catalog.tool_owner(tool).filter(|owner| is_for_roasting(owner) == roasting)?.clone();
             Some(Self::Component(catalog, owner))
         };
-        let route = (is_native(tool).then_some(Self::Native))
+        (is_native(tool).then_some(Self::Native))
             .or_else(|| within(roast_catalog(host), true))
-            .or_else(|| within(host.components.current(), false));
-        route.filter(|route| is_offered(host, route.area()))
+            .or_else(|| within(host.components.current(), false))
+    }
+
+    pub fn is_offered(&self, host: &Host) -> bool {
+        is_offered(host, self.area())
     }
 
     pub fn area(&self) -> Option<Area> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use axum::Router;
-use axum::extract::{Request, State};
+use axum::extract::{Request, State, WebSocketUpgrade};
 use axum::http::uri::Authority;
 use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::{self, Next};
@@ -21,6 +21,7 @@ use crate::tools;
 
 pub const NEEDS_TOKEN: &str = "This needs the token. Use the whole address that Demitasse printed when it started.";
 const TOKEN_BYTES: usize = 16;
+const LONGEST_SOCKET_MESSAGE: usize = 4096;
 /// Names that only the home network can give out.
 const HOME_ENDINGS: [&str; 5] = [".local", ".lan", ".localdomain", ".home.arpa", ".internal"];
 const HEADERS: [(HeaderName, &str); 3] = [
@@ -40,6 +41,11 @@ impl MayWrite {
         };
         self.0 || tools::list(host).into_iter().any(only_reads)
     }
+}
+
+/// Nobody has more to say over a WebSocket than a stop's arguments or Artisan's question.
+pub fn limited(upgrade: WebSocketUpgrade) -> WebSocketUpgrade {
+    upgrade.max_message_size(LONGEST_SOCKET_MESSAGE).max_frame_size(LONGEST_SOCKET_MESSAGE)
 }
 
 /// A port that is open and not yet served.

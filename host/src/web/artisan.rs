@@ -9,20 +9,19 @@ use axum::response::Response;
 use futures_util::StreamExt;
 use serde_json::{Value, json};
 
+use super::access::limited;
 use super::live;
 use crate::host::Host;
 use crate::roasting::timeline::{CHARGE, DROP, FIRST_CRACK};
 
 pub const PATH: &str = "/WebSocket";
-const LONGEST_MESSAGE: usize = 4096;
 /// An older reading is left out, which Artisan shows as a gap.
-const FRESH_FOR: Duration = Duration::from_secs(10);
+const FRESH_FOR: Duration = Duration::from_secs(3);
 const CHANNELS: [(&str, &str); 4] =
     [("BT", "bean_temp_c"), ("ET", "env_temp_c"), ("heat", "heat_level_percent"), ("fan", "fan_level_percent")];
 
 pub async fn connect(State(host): State<Arc<Host>>, upgrade: WebSocketUpgrade) -> Response {
-    let upgrade = upgrade.max_message_size(LONGEST_MESSAGE).max_frame_size(LONGEST_MESSAGE);
-    upgrade.on_upgrade(async move |socket| follow(&host, socket).await.unwrap_or_default())
+    limited(upgrade).on_upgrade(async move |socket| follow(&host, socket).await.unwrap_or_default())
 }
 
 async fn follow(host: &Arc<Host>, mut socket: WebSocket) -> Option<()> {

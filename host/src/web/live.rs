@@ -1,5 +1,6 @@
-//! What is happening now: the roast, in whichever process runs it, the espresso machine, and its drafts.
+//! What is happening now: the roaster and its roast, in whichever process has them, the espresso machine, and its drafts.
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,11 +15,16 @@ use crate::machine;
 use crate::pure::figures::to_object;
 use crate::roasting::follow::Follower;
 use crate::roasting::owner;
+use crate::roasting::status::Status;
 
 const LOOK_FOR_OWNER: Duration = Duration::from_millis(500);
 const BETWEEN_READINGS: Duration = Duration::from_millis(200);
 const LOOK_FOR_DRAFTS: Duration = Duration::from_millis(500);
-const RETRY_MACHINE: Duration = Duration::from_secs(10);
+const LOOK_AT_ROASTER: Duration = Duration::from_millis(250);
+const HEARTBEAT: Duration = Duration::from_millis(500);
+const READINGS_FRESH_FOR: Duration = Duration::from_secs(2);
+/// The pause after a failure doubles up to this.
+const LONGEST_RETRY: Duration = Duration::from_secs(5);
 
 /// Runs `produce` for as long as somebody listens.
 fn feed<Producing>(produce: impl FnOnce(Sender<Value>) -> Producing) -> ReceiverStream<Value>
@@ -34,6 +40,44 @@ where
         }
     });
     receiver.into()
+}
+
+/// The same message again and again, by which the page knows that it is still being spoken to.
+pub fn heartbeat(message: Value) -> ReceiverStream<Value> {
+    feed(async move |feed| -> Option<()> {
+        loop {
+            feed.send(message.clone()).await.ok()?;
+            sleep(HEARTBEAT).await;
+        }
+    })
+}
+
+/// Looks again and again, and passes on what has changed.
+fn changes<Looking>(pause: Duration, look: impl Fn() -> Looking + Send + 'static) -> ReceiverStream<Value>
+where
+    Looking: Future<Output = Value> + Send,
+{
+    feed(async move |feed| -> Option<()> {
+        let mut sent = Value::Null;
+        loop {
+            let looking = look();
+            let news = looking.await;
+            if news != sent {
+                feed.send(news.clone()).await.ok()?;
+                sent = news;
+            }
+            sleep(pause).await;
+        }
+    })
+}
+
+/// The roaster's [`Status`], at each change.
+pub fn roaster(host: &Arc<Host>) -> ReceiverStream<Value> {
+    let host = host.clone();
+    changes(LOOK_AT_ROASTER, move || {
+        let host = host.clone();
+        async move { json!(Status::anywhere(&host).await) }
+    })
 }
 
 /// A [`Follower`]'s changes. `null` means that no roast is in sight: the next change begins from the start.
@@ -64,12 +108,18 @@ pub fn roast(host: &Arc<Host>) -> ReceiverStream<Value> {
 pub fn machine(host: &Arc<Host>) -> ReceiverStream<Value> {
     let host = host.clone();
     feed(async move |feed| -> Option<()> {
+        let mut pause = BETWEEN_READINGS;
         loop {
-            let (message, pause) = match next_readings(&host).await {
-                Ok(readings) => (readings, BETWEEN_READINGS),
-                Err(error) => (json!({"error": error.message()}), RETRY_MACHINE),
+            let mut next = pin!(next_readings(&host));
+            let outcome = match timeout(READINGS_FRESH_FOR, &mut next).await {
+                Ok(outcome) => outcome,
+                Err(_) => {
+                    feed.send(json!({"error": "No fresh readings: the machine has sent none for 2 s."})).await.ok()?;
+                    next.await
+                }
             };
-            feed.send(message).await.ok()?;
+            pause = if outcome.is_ok() { BETWEEN_READINGS } else { LONGEST_RETRY.min(2 * pause) };
+            feed.send(outcome.unwrap_or_else(|error| json!({"error": error.message()}))).await.ok()?;
             sleep(pause).await;
         }
     })
@@ -88,18 +138,14 @@ async fn next_readings(host: &Host) -> machine::Outcome<Value> {
 /// The waiting `drafts`, or `error`, at each change. Any process may make one.
 pub fn drafts(host: &Arc<Host>) -> ReceiverStream<Value> {
     let host = host.clone();
-    feed(async move |feed| -> Option<()> {
-        let mut sent = Value::Null;
-        loop {
-            let news = match machine::detached(&host, async |host| machine::drafts::waiting(host)).await.ok()? {
-                Ok(drafts) => json!({"drafts": drafts}),
-                Err(error) => json!({"error": error.message()}),
-            };
-            if news != sent {
-                feed.send(news.clone()).await.ok()?;
-                sent = news;
+    changes(LOOK_FOR_DRAFTS, move || {
+        let host = host.clone();
+        async move {
+            match machine::detached(&host, async |host| machine::drafts::waiting(host)).await {
+                Ok(Ok(drafts)) => json!({"drafts": drafts}),
+                Ok(Err(error)) => json!({"error": error.message()}),
+                Err(panic) => json!({"error": panic.to_string()}),
             }
-            sleep(LOOK_FOR_DRAFTS).await;
         }
     })
 }

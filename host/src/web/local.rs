@@ -1,21 +1,21 @@
 //! The local page's routes. Whatever it does to a machine or a note, it does through a tool.
 
-use std::convert::Infallible;
 use std::io::IsTerminal;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 
-use axum::extract::{Path, State};
+use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
+use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
-use axum::response::sse::{Event, KeepAlive, Sse};
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use futures_util::{StreamExt, stream};
 use rmcp::model::JsonObject;
-use serde_json::json;
+use serde::Deserialize;
+use serde_json::{Value, json};
 
-use super::access::{Door, MayWrite, NEEDS_TOKEN};
+use super::access::{Door, MayWrite, NEEDS_TOKEN, limited};
 use super::{artisan, drafts, live, page};
 use crate::cli::terminal;
 use crate::host::Host;
@@ -24,6 +24,17 @@ use crate::{library, tools};
 
 pub const DEFAULT_PORT: u16 = 7093;
 const TOKEN: &str = "web-token";
+
+#[derive(Deserialize)]
+struct PageQuery {
+    token: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct FeedQuery {
+    #[serde(default)]
+    roaster_only: bool,
+}
 
 /// Prints the page's address, then serves it for good.
 pub fn serve(host: &Arc<Host>, address: SocketAddr) -> anyhow::Result<()> {
@@ -50,8 +61,8 @@ pub fn start_alongside(host: &Arc<Host>, port: u16) {
 
 fn routes(host: &Arc<Host>) -> Router {
     Router::new()
-        .route("/", get(async |State(host)| blocking(host, |host| page::local(host).map(Html)).await))
-        .route("/api/tools/{tool}", post(call))
+        .route("/", get(page))
+        .route("/api/tools/{tool}", post(call).get(call_over_socket))
         .route("/api/shots/{key}", get(shot_file))
         .route("/api/drafts/{id}/{answer}", post(drafts::answer))
         .route("/api/live", get(follow))
@@ -67,6 +78,18 @@ async fn blocking<Reply: IntoResponse + Send + 'static>(
         Ok(reply) => reply.into_response(),
         Err(error) => (StatusCode::INTERNAL_SERVER_ERROR, format!("{error:#}")).into_response(),
     }
+}
+
+async fn page(
+    State(host): State<Arc<Host>>,
+    Extension(MayWrite(may_write)): Extension<MayWrite>,
+    Query(query): Query<PageQuery>,
+) -> Response {
+    // The page keeps the token in its address, and a wrong one must not replace the right one.
+    if query.token.is_some() && !may_write {
+        return Redirect::to("/").into_response();
+    }
+    blocking(host, |host| page::local(host).map(Html)).await
 }
 
 async fn shot_file(State(host): State<Arc<Host>>, Path(key): Path<i64>) -> Response {
@@ -90,14 +113,47 @@ async fn call(
     }
 }
 
-async fn follow(State(host): State<Arc<Host>>, Extension(MayWrite(may_write)): Extension<MayWrite>) -> Response {
-    let hello = stream::iter([json!({"may_write": may_write})]).boxed();
-    let mut feeds = vec![("hello", hello), ("roast", live::roast(&host).boxed())];
-    if host.settings.only != Some(Area::Roast) {
-        feeds.extend([("machine", live::machine(&host).boxed()), ("drafts", live::drafts(&host).boxed())]);
+/// One call, for a stop that must not wait behind the browser's other requests.
+async fn call_over_socket(
+    State(host): State<Arc<Host>>,
+    Extension(may_write): Extension<MayWrite>,
+    Path(tool): Path<String>,
+    upgrade: WebSocketUpgrade,
+) -> Response {
+    if !may_write.may_call(&host, &tool) {
+        return (StatusCode::FORBIDDEN, NEEDS_TOKEN).into_response();
     }
-    let events = feeds.into_iter().map(|(name, feed)| {
-        feed.map(move |message| Ok::<_, Infallible>(Event::default().event(name).data(message.to_string())))
-    });
-    Sse::new(stream::select_all(events)).keep_alive(KeepAlive::default()).into_response()
+    limited(upgrade).on_upgrade(async move |mut socket| {
+        let message = socket.recv().await.and_then(Result::ok);
+        if let Some(arguments) = message.and_then(|message| serde_json::from_slice(&message.into_data()).ok()) {
+            send(&mut socket, tools::call(&host, &tool, arguments).await.json).await;
+        }
+    })
+}
+
+/// Each message is a feed's name and its news.
+async fn follow(
+    State(host): State<Arc<Host>>,
+    Extension(MayWrite(may_write)): Extension<MayWrite>,
+    Query(query): Query<FeedQuery>,
+    upgrade: WebSocketUpgrade,
+) -> Response {
+    limited(upgrade).on_upgrade(async move |mut socket| {
+        let hello = live::heartbeat(json!({"may_write": may_write}));
+        let mut feeds = vec![("hello", hello), ("roaster", live::roaster(&host)), ("roast", live::roast(&host))];
+        if host.settings.only != Some(Area::Roast) && !query.roaster_only {
+            feeds.extend([("machine", live::machine(&host)), ("drafts", live::drafts(&host))]);
+        }
+        let mut news = stream::select_all(feeds.into_iter().map(|(name, feed)| feed.map(move |it| json!([name, it]))));
+        // The page says nothing but goodbye.
+        while let Some(message) = tokio::select! { message = news.next() => message, _ = socket.recv() => None } {
+            if !send(&mut socket, message).await {
+                break;
+            }
+        }
+    })
+}
+
+async fn send(socket: &mut WebSocket, message: Value) -> bool {
+    socket.send(Message::text(message.to_string())).await.is_ok()
 }

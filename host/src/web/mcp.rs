@@ -23,7 +23,6 @@ use crate::cli::terminal;
 use crate::host::Host;
 use crate::mcp::{MESSAGE_LIMIT, Server};
 use crate::roasting::attendance::{Purpose, Visit};
-use crate::settings::Area;
 use crate::tools;
 
 const PATH: &str = "/mcp";
@@ -82,17 +81,12 @@ fn identify(host: &Host, head: &Parts, message: Option<ClientJsonRpcMessage>) ->
     let purpose = match (&head.method, &request) {
         (&Method::GET, _) | (_, Some(ClientRequest::SubscriptionsListenRequest(_))) => Purpose::Stream,
         (&Method::DELETE, _) => Purpose::EndSession,
-        (_, Some(ClientRequest::CallToolRequest(call))) if is_for_roasting(host, &call.params.name) => {
+        (_, Some(ClientRequest::CallToolRequest(call))) if tools::is_roast_tool(host, &call.params.name) => {
             Purpose::RoastTool
         }
         _ => Purpose::Other,
     };
     (format!("{client:.200}"), purpose)
-}
-
-fn is_for_roasting(host: &Host, tool: &str) -> bool {
-    let catalog = host.roasting.pinned_catalog().unwrap_or_else(|| host.components.current());
-    tools::is_native(tool) || catalog.tool_owner(tool).is_some_and(|it| it.description.area() == Some(Area::Roast))
 }
 
 /// The visit lasts as long as the response's body, which is dropped when the client hangs up.

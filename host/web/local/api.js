@@ -1,72 +1,103 @@
 // The page's line to Demitasse.
 
-const RETRY_MS = 1000;
+const RETRY_MS = 500;
+/** Demitasse speaks twice a second. */
+const SILENCE_MS = 2000;
+const SOCKET_PATIENCE_MS = 1000;
 
-/** The token comes in the address, and stays with this browser. */
-function findToken() {
-  const given = new URLSearchParams(location.search).get("token");
-  if (!given) return localStorage.getItem("token") ?? "";
+// The token comes in the address, and stays with this browser. The server takes a wrong one out of the address.
+const given = new URLSearchParams(location.search).get("token");
+if (given) {
   localStorage.setItem("token", given);
   // Over the network a reload needs it too, so there it stays in the address.
   const isLoopback = ["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
   if (isLoopback) history.replaceState(null, "", location.pathname + location.hash);
-  return given;
 }
-
-const authorization = `Bearer ${findToken()}`;
+const token = () => localStorage.getItem("token") ?? given ?? "";
 
 /** @param {string} path @param {RequestInit} [options] */
 export async function request(path, options) {
-  const response = await fetch(`/api/${path}`, { ...options, headers: { authorization, ...options?.headers } }).catch(
-    () => {
-      throw new Error("Demitasse does not answer. Is it still running?");
-    },
-  );
+  const headers = { authorization: `Bearer ${token()}`, ...options?.headers };
+  const response = await fetch(`/api/${path}`, { ...options, headers }).catch(() => {
+    throw new Error("Demitasse does not answer. Is it still running?");
+  });
   if (!response.ok) throw new Error(await response.text());
   return response;
 }
 
-/** Throws the error of a reply that says it failed. @param {string} path @param {object} [body] @returns {Promise<any>} */
-export async function post(path, body = {}) {
-  const headers = { "content-type": "application/json" };
-  const reply = await (await request(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
+/** Throws the error of a reply that says it failed. @param {any} reply */
+function checked(reply) {
   if (reply.success === false)
     throw new Error([reply.error.replace(/^\[\w+\] /, ""), reply.suggestion].join(" ").trim());
   return reply;
 }
 
+/** @param {string} path @param {object} [body] @returns {Promise<any>} */
+export async function post(path, body = {}) {
+  const headers = { "content-type": "application/json" };
+  return checked(await (await request(path, { method: "POST", headers, body: JSON.stringify(body) })).json());
+}
+
 /** @param {string} name @param {object} [parameters] */
 export const tool = (name, parameters) => post(`tools/${name}`, parameters);
 
-/** `EventSource` cannot send the token. @param {AbortSignal} signal @param {(name: string, data: any) => void} hear */
-async function readEvents(signal, hear) {
-  const { body } = await request("live", { signal });
-  const reader = /** @type {ReadableStream} */ (body).pipeThrough(new TextDecoderStream()).getReader();
-  let unfinished = "";
-  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-    const events = (unfinished + chunk.value).split("\n\n");
-    unfinished = events.pop() ?? "";
-    for (const event of events) {
-      const [, name, data] = event.match(/^event: (.*)\ndata: (.*)$/s) ?? [];
-      if (name) hear(name, JSON.parse(data));
-    }
-  }
+/** @param {string} path @param {Record<string, string>} [query] */
+function openSocket(path, query) {
+  const search = new URLSearchParams({ ...query, token: token() });
+  return new WebSocket(`${location.origin.replace("http", "ws")}/api/${path}?${search}`);
 }
 
 /**
- * Follows the live feed for good. A browser allows six connections to one host, so a hidden tab gives
- * its own up: the emergency stop must never queue behind them.
- * @param {(name: string, data: any) => void} hear Also hears `lost` when the feed breaks.
+ * A browser lets all its windows make six requests to one host at a time, but sets no such limit on WebSockets.
+ * So a stop or a drop takes one of its own, and goes as a request only if that does not open.
+ * @param {string} name @param {object} [parameters] @returns {Promise<any>}
  */
-export async function followLive(hear) {
-  let connection = new AbortController();
-  document.addEventListener("visibilitychange", () => document.hidden && connection.abort());
-  for (;;) {
-    if (!document.hidden) {
-      connection = new AbortController();
-      await readEvents(connection.signal, hear).catch(() => {});
-      hear("lost", null);
-    }
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+export const urgentTool = (name, parameters = {}) =>
+  new Promise((resolve) => {
+    const socket = openSocket(`tools/${name}`);
+    const patience = setTimeout(() => socket.close(), SOCKET_PATIENCE_MS);
+    socket.onopen = () => {
+      clearTimeout(patience);
+      socket.send(JSON.stringify(parameters));
+    };
+    socket.onmessage = ({ data }) => {
+      socket.onclose = null;
+      resolve(JSON.parse(data));
+    };
+    socket.onclose = () => resolve(tool(name, parameters));
+  }).then(checked);
+
+/**
+ * Follows the live feed for good. A hidden page follows only the roaster.
+ * @param {(name: string, data: any) => void} hear Also hears `lost` when the feed breaks or falls silent, and
+ * `renewed` when it begins again for another reason.
+ */
+export function followLive(hear) {
+  const socket = openSocket("live", { roaster_only: String(document.hidden) });
+  let silence = setTimeout(lose, SILENCE_MS);
+  socket.onclose = lose;
+  socket.onmessage = ({ data }) => {
+    clearTimeout(silence);
+    silence = setTimeout(lose, SILENCE_MS);
+    const [name, message] = JSON.parse(data);
+    hear(name, message);
+  };
+  document.addEventListener("visibilitychange", renew);
+
+  function end() {
+    clearTimeout(silence);
+    document.removeEventListener("visibilitychange", renew);
+    socket.onclose = socket.onmessage = null;
+    socket.close();
+  }
+  function lose() {
+    end();
+    hear("lost", null);
+    setTimeout(() => followLive(hear), RETRY_MS);
+  }
+  function renew() {
+    end();
+    hear("renewed", null);
+    followLive(hear);
   }
 }

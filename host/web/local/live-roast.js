@@ -7,7 +7,6 @@ import { originOf, plotOf } from "../chart/plots.js";
 import { button, fill, h, section, tiles } from "../dom.js";
 import { analyze } from "../engine/pool.js";
 import { heading, measure, messageOf, minutes } from "../format.js";
-import { tool } from "./api.js";
 
 /**
  * @typedef {{ kind: string, monotonic_seconds: number, payload: Figures }} RoastEvent
@@ -24,7 +23,11 @@ const CHANNELS = ["bean_temp_c", "env_temp_c", "heat_level_percent", "fan_level_
 /** @type {Record<string, string | undefined>} */
 const TAGS = { number: "number", string: "text", boolean: "flag" };
 const NO_REFERENCE = "To draw a past roast behind this one, open its log and tick it under Shots.";
-const SILENCE_MS = 10_000;
+/** A person's answer to whatever was announced before it. */
+const ANSWERS = ["set_heat", "drop_beans", "stop_cooling"];
+/** While these last, the roaster's own status says so. */
+const LINK_ALERTS = ["stale_readings", "port_lost", "readback_mismatch"];
+const MOST_STANDING = 3;
 const REDRAW_MS = 500;
 
 /** The contract's `roast`. @param {Change} roast */
@@ -42,9 +45,15 @@ function witRoast({ samples, events }) {
       timeS: event.monotonic_seconds,
       payload: figures(event.payload),
     })),
-    details: [],
+    details: figures({ live: true }),
     warnings: [],
   };
+}
+
+/** @param {RoastEvent} notice An alert or a fault. @param {number} originS */
+function inWords({ monotonic_seconds, payload }, originS) {
+  const stop = payload.driver_error ? "A stop was NOT confirmed" : "Stopped";
+  return `${minutes(monotonic_seconds - originS)} ${payload.message ?? `${stop}: ${payload.reason}`}`;
 }
 
 export class LiveRoast {
@@ -52,18 +61,19 @@ export class LiveRoast {
   #roast;
   /** @type {Log | undefined} */
   #log;
+  /** Unknown while Demitasse does not answer. @type {RoasterStatus | undefined} */
+  #status;
   #isFollowing = false;
-  #heardAt = 0;
   #isAnalyzing = false;
   #references;
+  #bar;
   #chart = new Chart();
   #title = h("div", { class: "title" });
   #facts = h("div", { class: "facts large" });
   #problem = h("p", { class: "caution", role: "alert", hidden: true });
   #alert = h("p", { class: "caution", role: "alert", hidden: true });
   #side = h("aside", { class: "card side", "aria-label": "The roast so far" });
-  #drop = button("Drop the beans", () => confirm("Cut the heat and drop the beans now?") && this.#call("drop_beans"));
-  #cool = button("Stop cooling", () => this.#call("stop_cooling"));
+  #drop = button("Drop the beans", () => this.#bar.drop());
 
   element = h(
     "div",
@@ -71,7 +81,7 @@ export class LiveRoast {
     h(
       "article",
       { class: "card" },
-      h("header", {}, this.#title, h("div", { class: "tools" }, this.#drop, this.#cool, this.#chart.zoomButtons)),
+      h("header", {}, this.#title, h("div", { class: "tools" }, this.#drop, this.#chart.zoomButtons)),
       this.#problem,
       this.#alert,
       this.#facts,
@@ -80,10 +90,16 @@ export class LiveRoast {
     this.#side,
   );
 
-  /** @param {() => Entry[]} references The roasts to draw behind it. */
-  constructor(references) {
+  /** @param {() => Entry[]} references The roasts to draw behind it. @param {import("./roaster.js").RoasterBar} bar */
+  constructor(references, bar) {
     this.#references = references;
-    setInterval(() => this.#render(), SILENCE_MS / 4);
+    this.#bar = bar;
+  }
+
+  /** @param {RoasterStatus | undefined} status */
+  hearRoaster(status) {
+    this.#status = status;
+    this.#render();
   }
 
   /** @param {Change | null} change `null` when the roast has gone out of sight. */
@@ -93,7 +109,6 @@ export class LiveRoast {
       if (!before) this.#log = undefined;
       const [samples, events] = [before?.samples ?? [], before?.events ?? []];
       this.#roast = { ...change, samples: samples.concat(change.samples), events: events.concat(change.events) };
-      this.#heardAt = performance.now();
       this.#analyze();
     }
     this.#isFollowing = change !== null;
@@ -104,10 +119,19 @@ export class LiveRoast {
     return this.#isFollowing && !this.#roast?.closed;
   }
 
-  /** @param {string} name */
-  #call(name) {
-    this.#problem.hidden = true;
-    tool(name).catch((error) => this.#complain(error));
+  /** The newest alert of each kind since a person last acted. */
+  #standingAlerts() {
+    const events = this.isUnderWay ? (this.#roast?.events ?? []) : [];
+    const answered = events.findLastIndex(
+      ({ kind, payload }) =>
+        kind === "command" && payload.verdict !== "reject" && ANSWERS.includes(String(payload.tool).split(" ")[0]),
+    );
+    const alerts = events
+      .slice(answered + 1)
+      .filter(({ kind, payload }) => kind === "alert" && !LINK_ALERTS.includes(String(payload.code)));
+    const newest = alerts.filter((alert) => alert === alerts.findLast((it) => it.payload.code === alert.payload.code));
+    const originS = this.#log ? originOf(this.#log) : 0;
+    return newest.slice(-MOST_STANDING).map((alert) => inWords(alert, originS));
   }
 
   /** @param {unknown} error */
@@ -144,10 +168,7 @@ export class LiveRoast {
     const notices = events.filter(({ kind }) => kind === "alert" || kind === "fault");
     const alerts = notices
       .filter(({ payload }) => !notices.some((other) => String(payload.reason).endsWith(`: ${other.payload.message}`)))
-      .map(
-        ({ monotonic_seconds: at, payload }) =>
-          `${minutes(at - originOf(log))} ${payload.message ?? `Stopped: ${payload.reason}`}`,
-      );
+      .map((notice) => inWords(notice, originOf(log)));
     const [newest, ...earlier] = alerts.slice(-6).reverse();
     if (this.#alert.textContent !== (newest ?? "")) fill(this.#alert, newest).hidden = !newest;
     fill(
@@ -165,26 +186,28 @@ export class LiveRoast {
     this.#render();
   }
 
+  #whyStale() {
+    if (!this.#status) return "No fresh readings: Demitasse does not answer";
+    if (!this.#isFollowing) return "Interrupted: the process that ran this roast has ended";
+    if (this.#status.state === "unknown") return "No fresh readings: the roast's process does not answer";
+    return "No fresh readings: check the roaster";
+  }
+
   #render() {
+    this.#bar.show(this.#status, this.#standingAlerts());
     this.element.hidden = !this.#roast;
     if (!this.#roast) return;
-    const { phase, closed, device_state: device, samples, events } = this.#roast;
-    const isStale = !closed && (!this.#isFollowing || device.stale || performance.now() - this.#heardAt > SILENCE_MS);
-    const badges = [
-      device.simulated && "Simulated",
-      closed && "Ended",
-      isStale && "No fresh readings: check the roaster",
-    ];
+    const { phase, closed, device_state: device, samples } = this.#roast;
+    const readings = this.isUnderWay ? this.#status?.readings : undefined;
+    const badges = [device.simulated && "Simulated", closed && "Ended", !closed && !readings && this.#whyStale()];
     const shown = badges.map((badge) => typeof badge === "string" && h("span", { class: "badge" }, badge));
     fill(this.#title, h("h2", {}, heading(phase).replace("Pre roast", "Preheating"), shown));
-    this.#drop.hidden = closed;
-    const has = (/** @type {string} */ kind) => events.some((event) => event.kind === kind);
-    this.#cool.hidden = closed || !device.cooling_on || (has("beans_added") && !has("beans_dropped"));
+    this.#drop.hidden = closed || this.#bar.offersDrop;
 
     const { roast = {}, projection = {} } = this.#log?.groups ?? {};
     const outlook = phase === "fault" ? { ror_c_per_min: projection.ror_c_per_min } : projection;
     /** @type {Figures} */
-    const now = isStale || closed ? {} : { ...device, ...outlook };
+    const now = readings ? { ...readings, ...outlook } : {};
     const elapsed = this.#log && (samples.at(-1)?.monotonic_seconds ?? 0) - originOf(this.#log);
     const hasCracked = typeof roast.first_crack_s === "number";
     fill(

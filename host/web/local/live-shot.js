@@ -43,6 +43,8 @@ export class LiveShot {
   /** @type {Figures[]} */
   #readings = [];
   #beganAt = 0;
+  /** At the last readings, so that a shot keeps its curve through a gap in them. */
+  #wasRunning = false;
   #chart = new Chart();
   #title = h("header", {}, h("h2", {}, "Espresso machine"));
   #facts = h("div", { class: "facts large" }, h("p", { class: "muted" }, "Connecting…"));
@@ -55,8 +57,9 @@ export class LiveShot {
 
   /** @param {Figures} now The machine's readings, or `error`. */
   hear(now) {
-    const hasBegun = now.shot_running && !this.isUnderWay;
+    const hasBegun = now.shot_running && !this.#wasRunning;
     this.isUnderWay = Boolean(now.shot_running);
+    if (!now.error) this.#wasRunning = this.isUnderWay;
     if (hasBegun) [this.#readings, this.#beganAt] = [[], performance.now()];
     if (this.isUnderWay) this.#add(now);
 

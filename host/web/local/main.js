@@ -9,7 +9,7 @@ import { Drafts } from "./drafts.js";
 import { Library } from "./library.js";
 import { LiveRoast } from "./live-roast.js";
 import { LiveShot } from "./live-shot.js";
-import { stopButton, stopOutcome } from "./stop.js";
+import { RoasterBar } from "./roaster.js";
 
 const READ_ONLY =
   "Without the token this page can only read, and its emergency stop will not work. Open the whole address that `demitasse web` prints.";
@@ -21,7 +21,8 @@ const analyzer = new Analyzer();
 const library = new Library(analyzer);
 const dialIn = new DialIn((row) => library.show(row));
 const drafts = new Drafts();
-const roast = new LiveRoast(() => analyzer.references("roast"));
+const roaster = new RoasterBar();
+const roast = new LiveRoast(() => analyzer.references("roast"), roaster);
 const shot = new LiveShot();
 const noRoast = h("p", { class: "muted" }, "No roast is under way. One that your assistant starts will appear here.");
 const connection = h("p", { class: "caution", role: "alert", hidden: true });
@@ -49,10 +50,16 @@ async function fetchShots() {
   if (!dialIn.element.hidden) dialIn.refresh(true);
 }
 
+/** @param {string} text */
+function sayOfConnection(text) {
+  if (connection.textContent !== text) fill(connection, text).hidden = !text;
+}
+
 /** @param {string} name @param {any} message */
 function hear(name, message) {
-  if (name === "hello") fill(connection, READ_ONLY).hidden = message.may_write;
+  if (name === "hello") sayOfConnection(message.may_write ? "" : READ_ONLY);
   if (name === "roast") roast.hear(message);
+  if (name === "roaster") roast.hearRoaster(message);
   if (name === "machine") {
     if (shot.isUnderWay && !message.shot_running) for (const delay of SAVING_MS) setTimeout(fetchShots, delay);
     shot.hear(message);
@@ -62,16 +69,19 @@ function hear(name, message) {
     links.drafts.dataset.badge = String(message.drafts?.length || "");
   }
   if (name === "lost") {
-    fill(connection, LOST).hidden = document.hidden;
+    sayOfConnection(LOST);
+    roast.hearRoaster(undefined);
+  }
+  if (name === "lost" || name === "renewed") {
     roast.hear(null);
-    shot.hear({ error: "No readings." });
+    shot.hear({ error: name === "lost" ? "No readings: Demitasse does not answer." : "Connecting…" });
   }
   noRoast.hidden = !roast.element.hidden;
   links.live.dataset.badge = roast.isUnderWay || shot.isUnderWay ? "now" : "";
 }
 
 byId("open").before(h("nav", {}, Object.values(links)));
-byId("bar").append(stopButton, stopOutcome);
+byId("bar").append(roaster.stopButton, roaster.element);
 document.body.classList.add("local");
 fill(byId("main"), connection, ...TABS.map((tab) => tab.element));
 addEventListener("hashchange", showTab);

@@ -36,6 +36,24 @@ interface Advice {
   draft?: { status: string; message: string };
 }
 
+interface RoasterStatus {
+  state:
+    | "idle"
+    | "roasting"
+    | "stopping"
+    | "stopped"
+    | "stopped_with_beans"
+    | "held"
+    | "cooling"
+    | "running_on"
+    | "fans_left_on"
+    | "unknown";
+  readings: Figures | null;
+  warning: string | null;
+  cooling_s: number;
+  simulated: boolean;
+}
+
 interface Draft {
   id: number;
   created: string;

@@ -5,7 +5,6 @@ mod doors;
 mod report;
 
 use std::fs;
-use std::io::BufRead;
 
 use serde_json::json;
 
@@ -113,7 +112,7 @@ fn routes(stage: &Stage) -> Vec<(&'static str, [f64; 2])> {
         ("the page itself", &|page, _| drop(page.get("/").bytes())),
         ("a shot's file", &|page, _| drop(page.get("/api/shots/1").bytes())),
         ("the live feed, to its first reading", &|page, _| {
-            assert!(page.get("/api/live").body.lines().any(|line| line.unwrap().contains("shot_running")));
+            assert!(page.live().any(|(_, news)| news["shot_running"].is_boolean()));
         }),
         ("a draft, approved", &|page, draft| answer_draft(page, draft, "approve")),
         ("a draft, discarded", &|page, draft| answer_draft(page, draft, "discard")),

@@ -111,6 +111,16 @@ fn what_is_out_of_order_is_refused_in_the_known_words() {
 }
 
 #[test]
+fn a_reply_with_no_session_still_has_an_id_of_the_usual_shape() {
+    let home = Home::new();
+    let mut server = home.serve();
+    for tool in ["emergency_stop", "drop_beans", "start_cooling", "stop_cooling"] {
+        assert_eq!(server.run(tool)["session_id"], "0".repeat(32), "{tool}");
+    }
+    assert_eq!(server.heat(0)["session_id"], "0".repeat(32));
+}
+
+#[test]
 fn the_roast_tools_are_light_and_only_offered_for_roasting() {
     let home = Home::new();
     let tools = Mcp::start(home.command().args(["serve", "--only", "espresso"])).tools();

@@ -95,6 +95,21 @@ fn a_heat_cut_in_preheat_is_no_charge() {
 }
 
 #[test]
+fn beans_that_cool_in_the_drum_have_not_been_dropped() {
+    let home = fast_home("  simulation_charge_c: 170\n");
+    let mut server = home.serve();
+    server.begin();
+    server.heat(100);
+    let cracked_c = server.alerted("simulated_first_crack")["device_state"]["bean_temp_c"].as_f64().unwrap();
+    server.heat(0);
+    server.call("set_fan", json!({"fan_level_percent": 100}));
+    server
+        .state_when("they have cooled", |state| state["device_state"]["bean_temp_c"].as_f64() < Some(cracked_c - 8.0));
+    let analysis = server.run("analyze_roast");
+    assert!(analysis["roast"]["charge_s"].is_number() && analysis["roast"]["drop_s"].is_null(), "{analysis}");
+}
+
+#[test]
 fn a_missed_charge_does_not_block_the_drop() {
     let home = Home::new();
     let mut server = home.serve();

@@ -57,8 +57,8 @@ fn a_whole_roast_is_flown_and_becomes_the_next_plan() {
     let heard_s = &cracking["alerts"].as_array().unwrap().iter().find(|it| it["code"] == "simulated_first_crack");
     let heard_s = heard_s.unwrap()["monotonic_seconds"].as_f64().unwrap();
     server.call("correct_roast_mark", json!({"mark": "first_crack", "monotonic_seconds": heard_s - 0.01}));
-    server.alerted("drop_now");
-    let waiting = server.wait_roast_seconds(5.0);
+    let calls = |state: &Value| column(&state["alerts"], "code").into_iter().filter(|code| *code == "drop_now").count();
+    let waiting = server.state_when("the call to drop is repeated", |state| calls(state) >= 3);
     assert_eq!(
         json!([waiting["phase"], waiting["pilot_state"], waiting["heat_level_percent"]]),
         json!(["development", "armed", 0])
@@ -130,6 +130,39 @@ fn an_artisan_log_is_a_plan() {
     let shown = arm(&home, &[file.to_str().unwrap()], "y").ok().stdout;
     ["7:42", "10:54", "218 °C"].iter().for_each(|part| assert_says(&shown, part));
     assert_eq!(pilot(&mut server, "status")["pilot_state"], "armed");
+}
+
+#[test]
+fn a_charge_that_the_curve_contradicts_is_taken_from_the_curve() {
+    let Some(file) = crate::support::corpus("roast/alog/hottop-1.alog") else { return };
+    let home = Home::new();
+    let mut server = heating(&home);
+    assert_says(&arm(&home, &[file.to_str().unwrap()], "y").ok().stdout, "marked 46 s late");
+    let charge_c = pilot(&mut server, "status")["plan"]["charge_c"].as_f64().unwrap();
+    assert!(charge_c > 120.0, "the mark is at 84 °C, far down the fall: {charge_c}");
+}
+
+#[test]
+fn the_pour_marks_the_charge_for_a_pilot_that_steers_or_advises() {
+    // With the search for the charge stuck, only the policy can see the pour.
+    for (stuck_search, more) in [(true, &[][..]), (false, &["--advise-only"])] {
+        let home = home_with("roaster:\n  simulation_speed: 50\n  simulation_charge_c: 170\n");
+        if stuck_search {
+            home.install("stuck_metrics");
+        }
+        let mut server = home.serve();
+        server.run("start_roast_session");
+        home.run(&[&["roast", "arm", "--advise-only"], &TARGETS[..]].concat()).ok();
+        server.heat(100);
+        arm(&home, more, "y").ok();
+        let state = when(&mut server, "phase", "roasting");
+        assert_eq!(state["events"][0]["payload"]["source"], "auto_t0");
+        let charge_s = state["beans_added_monotonic_seconds"].as_f64().unwrap();
+        let log = file_of(&state, "roast.jsonl", |log| log.contains("beans_added") && log.ends_with('\n'));
+        let rows = log.lines().map(|row| serde_json::from_str::<Value>(row).unwrap());
+        let hottest = rows.max_by_key(|row| row["bean_temp_c"].as_f64().map(|celsius| celsius as i64)).unwrap();
+        assert!((hottest["monotonic_seconds"].as_f64().unwrap() - charge_s).abs() < 15.0, "{charge_s}: {hottest}");
+    }
 }
 
 #[test]

@@ -36,6 +36,43 @@ fn a_misspelt_key_is_reported_and_the_export_formats_count() {
 }
 
 #[test]
+fn a_misspelt_or_misplaced_limit_allows_no_heat_until_it_is_corrected() {
+    let cases = [
+        ("config.toml", "[safety]\nmax_bean_temp = 205"),
+        ("config.toml", "[roaster]\nmax_bean_temp_c = 205"),
+        ("config.toml", "[saftey]\nmax_temp = 205"),
+        ("config.toml", "unattended_minutes = 5"),
+        ("coffee-roaster-mcp.yaml", "max_bean_temp_c: 205"),
+        ("coffee-roaster-mcp.yaml", "roaster:\n  safety:\n    max_env_temp_c: 230"),
+    ];
+    let homes = cases.into_iter().map(|(file, text)| {
+        let home = Home::new();
+        std::fs::write(home.path().join(file), text).unwrap();
+        home
+    });
+    for home in homes.chain([Home::new().with("COFFEE_SAFETY_MAX_BEAN_TEMP_C", "205")]) {
+        let mut server = home.serve();
+        server.begin();
+        assert_says(
+            &server.fails("set_heat", json!({"heat_level_percent": 10})),
+            "Heat stays off until that is corrected",
+        );
+        server.heat(0);
+    }
+
+    let home = home_with("safety:\n  max_bean_temp: 205\n");
+    let mut server = home.serve();
+    server.begin();
+    assert_says(&server.fails("set_heat", json!({"heat_level_percent": 10})), "nearest is safety.max_bean_temp_c");
+    let corrected = "safety:\n  max_bean_temp_c: 205\nfirst_crack:\n  min_bean_temp: 150\n";
+    std::fs::write(home.path().join("coffee-roaster-mcp.yaml"), corrected).unwrap();
+    server.run("drop_beans");
+    server.run("stop_cooling");
+    server.begin();
+    assert_eq!(server.heat(10)["verdict"], "allow");
+}
+
+#[test]
 fn a_bad_value_is_one_line_and_stops_nothing_else() {
     for (yaml, complaint) in [
         ("roaster:\n  driver: toaster\n", "roaster.driver is 'toaster'"),

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::BufRead;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -102,8 +101,8 @@ fn once_the_page_is_closed() {
     let page = Client::to(&link);
     page.get("/").bytes();
     assert_eq!(page.post("/api/tools/search_shots", &json!({})).json()["success"], true);
-    let mut feed = page.get("/api/live").body.lines().map(Result::unwrap);
-    assert!(feed.any(|line| line.contains("shot_running")));
+    let mut feed = page.live();
+    assert!(feed.any(|(_, news)| news["shot_running"].is_boolean()));
     drop(feed);
     assert_comes_to_rest(&server, &rig);
 }

@@ -9,6 +9,8 @@ use crate::support::{Background, Home, PATIENCE};
 
 const PAGE: &str = "GET /";
 const LIVE: &str = "GET /api/live";
+const STOP_BY_SOCKET: &str = "GET /api/tools/emergency_stop";
+const UPGRADE: &str = "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==";
 const READ: &str = "POST /api/tools/get_server_info";
 const WRITE: &str = "POST /api/tools/manage_coffee";
 
@@ -34,7 +36,8 @@ fn a_write_needs_the_token_and_a_read_does_not() {
     let home = Home::new();
     let site = Site::page(&home, &[]);
     assert!(site.address.starts_with("127.0.0.1:"));
-    assert_eq!([PAGE, LIVE, READ].map(|request| site.status(request, "")), [200; 3]);
+    assert_eq!([PAGE, READ].map(|request| site.status(request, "")), [200; 2]);
+    assert_eq!([LIVE, STOP_BY_SOCKET].map(|request| site.status(request, UPGRADE)), [101, 403]);
     for request in [WRITE, "POST /api/tools/emergency_stop", "POST /api/tools/unknown"] {
         for wrong in ["", "Authorization: Bearer ", &site.bearer()[..40], &format!("{}0", site.bearer())] {
             assert_eq!(site.status(request, wrong), 403, "{request} with {wrong:?}");

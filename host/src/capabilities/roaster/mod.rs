@@ -98,7 +98,10 @@ impl roaster::Host for Guest {
             Request::Mark(Mark { kind, when, payload: Vec::new() })
         };
         let request = match command {
-            Command::Start(cold) => Request::Begin { cold },
+            Command::Start(cold) => match Request::begin(&self.call.host.settings, cold) {
+                Ok(request) => request,
+                Err(error) => return Ok(Err(error)),
+            },
             Command::Heat(percent) => Request::Heat(percent),
             Command::Fan(percent) => Request::Fan(percent),
             Command::Mark((milestone, ago_s)) => mark(milestone, ago_s.map_or(When::Now, When::Ago)),

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::host::Host;
+use crate::roasting::Stay;
 
 /// Work with roast logs and audio, or arm the pilot
 #[derive(clap::Args)]
@@ -27,6 +28,7 @@ enum Command {
 }
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+    let _stay = Stay::taking_over(host);
     match args.command {
         Command::Analyze(args) => analyze::run(host, args),
         Command::Arm(args) => arm::run(host, args),

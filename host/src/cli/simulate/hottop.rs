@@ -7,6 +7,8 @@ use crate::host::Host;
 use crate::simulators::hottop::{FASTEST, Simulator};
 
 /// A Hottop on a pseudo-terminal; prints the port. Enter pours the beans in
+///
+/// Type deaf and it obeys nothing, mute and it reports nothing, or well to end either.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  demitasse simulate hottop --speed 20")]
 pub struct Args {
@@ -24,11 +26,19 @@ pub fn run(_host: &Arc<Host>, args: Args) -> Result<ExitCode> {
 
 #[cfg(unix)]
 fn serve(simulator: Simulator) -> Result<()> {
-    let terminal = crate::simulators::hottop::terminal::Terminal::open()?;
+    use crate::simulators::hottop::terminal::{Cue, Terminal};
+
+    let terminal = Terminal::open()?;
     crate::cli::terminal::print(&terminal.address())?;
-    let (pour, pours) = std::sync::mpsc::channel();
-    std::thread::spawn(move || std::io::stdin().lines().map_while(Result::ok).try_for_each(|_| pour.send(())));
-    terminal.serve(simulator, &pours)
+    let cue = |line: String| match line.trim() {
+        "well" => Cue::Trouble(None),
+        word => clap::ValueEnum::from_str(word, true).map_or(Cue::Pour, |trouble| Cue::Trouble(Some(trouble))),
+    };
+    let (sender, cues) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        std::io::stdin().lines().map_while(Result::ok).try_for_each(|line| sender.send(cue(line)))
+    });
+    terminal.serve(simulator, &cues)
 }
 
 #[cfg(not(unix))]

@@ -4,12 +4,12 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::Line;
 use super::frame::{self, Frame, Splitter, Status};
-use crate::roasting::policy::{Alert, Blind, Controls, Reading};
+use crate::roasting::policy::{Alert, Blind, Controls, Doubt, Reading};
 
-const STALE_AFTER: Duration = Duration::from_secs(2);
+/// How long a status counts as fresh, and how long the roaster has to report a new state.
+pub const STALE_AFTER: Duration = Duration::from_secs(2);
 /// A Hottop wants this long between commands.
 const SHORTEST_GAP: Duration = Duration::from_millis(100);
-const MISMATCH_AFTER: Duration = Duration::from_secs(3);
 const POSSIBLE_C: std::ops::RangeInclusive<f64> = 1.0..=320.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,13 +60,15 @@ pub struct Driver {
     splitter: Splitter,
     /// The last three possible readings, and when the newest came.
     recent: Option<([Reading; 3], Instant)>,
+    /// When the newest status came, while it is fresh.
     heard: Option<Instant>,
     /// By the wall clock, which alone runs on while the computer sleeps.
     listened: SystemTime,
     sent: Option<(Frame, Instant)>,
     send_failed: bool,
-    /// When the roaster last reported what it was sent; `None` once a mismatch has been announced.
-    agreed: Option<Instant>,
+    /// When the roaster last reported what it was sent.
+    agreed: Instant,
+    was_disobeying: bool,
     cracked: bool,
 }
 
@@ -82,7 +84,8 @@ impl Driver {
             listened: SystemTime::now(),
             sent: None,
             send_failed: false,
-            agreed: Some(Instant::now()),
+            agreed: Instant::now(),
+            was_disobeying: false,
             cracked: false,
         }
     }
@@ -105,12 +108,13 @@ impl Driver {
             }
         }
         self.facts.read_errors = self.splitter.damaged;
-        let is_fresh = |at: Instant| now - at < STALE_AFTER;
-        self.recent.take_if(|(_, at)| was_away || !self.facts.connected || !is_fresh(*at));
+        let is_stale = |at: Instant| was_away || !self.facts.connected || now - at >= STALE_AFTER;
+        self.recent.take_if(|(_, at)| is_stale(*at));
+        self.heard.take_if(|at| is_stale(*at));
         match self.recent {
             Some((readings, _)) => Ok(median(readings)),
             None if !self.facts.connected => Err(Blind::PortLost),
-            None if !self.facts.last_was_possible && self.heard.is_some_and(is_fresh) => Err(Blind::Impossible),
+            None if !self.facts.last_was_possible && self.heard.is_some() => Err(Blind::Impossible),
             None => Err(Blind::Stale),
         }
     }
@@ -123,21 +127,45 @@ impl Driver {
         if let Some(new) = reading {
             self.recent = Some((self.recent.map_or([new; 3], |([_, older, old], _)| [older, old, new]), now));
         }
-        self.heard = Some(now);
+        // A roaster that comes back has its usual time to catch up with what it missed.
+        let is_back = self.heard.replace(now).is_none();
         self.facts.last = Some(status);
         self.facts.last_was_possible = reading.is_some();
         self.facts.packets += 1;
         self.facts.ignored_packets += u64::from(reading.is_none());
         self.facts.obeyed = self.sent.is_none_or(|(sent, _)| frame::controls(&sent) == status.controls);
-        if self.facts.obeyed {
-            self.agreed = Some(now);
+        if self.facts.obeyed || is_back {
+            self.agreed = now;
         }
     }
 
+    /// The state in a fresh status.
+    pub fn reported(&self) -> Option<Controls> {
+        self.heard.and(self.facts.last).map(|status| status.controls)
+    }
+
+    /// `None` if a fresh status reports the state that was last sent.
+    pub fn doubt(&self) -> Option<Doubt> {
+        match self.reported() {
+            _ if !self.facts.connected => Some(Doubt::PortLost),
+            None => Some(Doubt::Silent),
+            Some(reported) => (!self.facts.obeyed).then_some(Doubt::Reports(reported)),
+        }
+    }
+
+    /// A doubt that is more than the roaster's usual delay.
+    pub fn lasting_doubt(&self, now: Instant) -> Option<Doubt> {
+        self.doubt().filter(|doubt| *doubt == Doubt::PortLost || self.unconfirmed_for(now) >= STALE_AFTER)
+    }
+
+    pub fn unconfirmed_for(&self, now: Instant) -> Duration {
+        now - self.agreed
+    }
+
     /// What the status frames show that a person should hear of, once each time.
-    pub fn news(&mut self) -> Option<Alert> {
-        let heard = self.heard?;
-        if self.agreed.take_if(|agreed| heard.saturating_duration_since(*agreed) > MISMATCH_AFTER).is_some() {
+    pub fn news(&mut self, now: Instant) -> Option<Alert> {
+        let is_disobeying = matches!(self.lasting_doubt(now), Some(Doubt::Reports(_)));
+        if !std::mem::replace(&mut self.was_disobeying, is_disobeying) && is_disobeying {
             return Some(Alert::Disobeyed);
         }
         let cracking = self.facts.last?.simulation?.cracking;

@@ -62,7 +62,10 @@ impl Serial {
 }
 
 fn open_port(name: &str, baudrate: u32) -> serialport::Result<Box<dyn SerialPort>> {
-    let port = serialport::new(name, baudrate).timeout(WRITE_TIMEOUT).open()?;
+    let mut port = serialport::new(name, baudrate).timeout(WRITE_TIMEOUT).open()?;
+    // The programs that are known to drive a Hottop use pyserial, which raises both lines. On Windows serialport
+    // leaves them low. A pseudo-terminal has neither, so a failure is no error.
+    let _ = (port.write_data_terminal_ready(true), port.write_request_to_send(true));
     port.clear(ClearBuffer::Input)?;
     Ok(port)
 }

@@ -4,5 +4,5 @@ mod driver;
 pub mod frame;
 mod line;
 
-pub use driver::{Driver, Facts, Unit};
+pub use driver::{Driver, Facts, STALE_AFTER, Unit};
 pub use line::{Line, Serial};

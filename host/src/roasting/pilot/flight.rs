@@ -20,6 +20,8 @@ use crate::sandbox::Call;
 
 /// Whatever the sandbox's deadline is, and wherever the worker is stuck.
 const PATIENCE: Duration = Duration::from_secs(3);
+/// On the roast's clock.
+const REPEAT_DROP_CUE_S: f64 = 15.0;
 
 /// The following of one plan.
 pub struct Flight {
@@ -29,7 +31,8 @@ pub struct Flight {
     pub failure: OnceLock<String>,
     has_cut_heat: AtomicBool,
     busy_since: Mutex<Option<Instant>>,
-    cued: Mutex<Option<Cue>>,
+    /// The last cue that was passed on, and when.
+    cued: Mutex<Option<(Cue, f64)>>,
 }
 
 /// Called by the keeper at each sample. It never waits: a busy pilot gets the next one instead.
@@ -54,7 +57,10 @@ pub fn watch(host: &Arc<Host>, session: &Arc<Session>, before: &Moment, now: &Mo
         (false, true) => tell("pilot_armed", "A person armed the pilot. set_heat or set_fan takes over from it."),
         (true, false) if !now.controls.door => {
             let (heat, fan) = (now.controls.heat, now.controls.fan);
-            tell("pilot_disarmed", &format!("The pilot no longer steers. Heat is at {heat}% and the fan at {fan}%."));
+            tell(
+                "pilot_disarmed",
+                &format!("The pilot no longer steers. Heat is set to {heat}% and the fan to {fan}%."),
+            );
         }
         _ => {}
     }
@@ -115,20 +121,22 @@ impl Flight {
             // The verdict is logged. Waiting for it lets the next tick see the levels that are in force.
             let _ = post(caller, &request).recv();
         }
-        self.pass_on_cue(&caller.call.host, session, &proposal);
+        self.pass_on_cue(&caller.call.host, session, &proposal, now.now_s);
         *self.latest.lock() = Some(proposal);
     }
 
-    fn pass_on_cue(&self, host: &Arc<Host>, session: &Arc<Session>, proposal: &Proposal) {
-        let mut cued = self.cued.lock();
-        let code = match proposal.cue {
-            cue if cue == *cued => return,
-            // A probe that hovers at the charge temperature is worth one alert.
-            None => return *cued = cued.filter(|cue| *cue == Cue::ChargeNow),
-            Some(Cue::ChargeNow) => "charge_now",
-            Some(Cue::DropNow) => "drop_now",
+    fn pass_on_cue(&self, host: &Arc<Host>, session: &Arc<Session>, proposal: &Proposal, now_s: f64) {
+        let Some(cue) = proposal.cue else { return };
+        // A probe that hovers at the charge temperature is worth one alert. Beans that wait for their drop are baking.
+        let (code, repeat_s) = match cue {
+            Cue::ChargeNow => ("charge_now", f64::INFINITY),
+            Cue::DropNow => ("drop_now", REPEAT_DROP_CUE_S),
         };
-        *cued = proposal.cue;
+        let mut cued = self.cued.lock();
+        if cued.is_some_and(|(last, at_s)| last == cue && now_s - at_s < repeat_s) {
+            return;
+        }
+        *cued = Some((cue, now_s));
         alert(host, Some(session), (Verdict::Allow, code, &proposal.reason));
     }
 

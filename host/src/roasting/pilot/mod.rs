@@ -53,6 +53,10 @@ impl Default for Status {
 }
 
 impl Pilot {
+    pub fn has_plan(&self) -> bool {
+        self.flight().is_some()
+    }
+
     fn flight(&self) -> Option<Arc<Flight>> {
         self.flight.lock().clone()
     }

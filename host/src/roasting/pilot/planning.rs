@@ -11,7 +11,7 @@ use crate::contract::figures::Figure;
 use crate::contract::roast_plans::Plan;
 use crate::contract::roast_sessions::RoasterError;
 use crate::contract::roast_timeline::Extent;
-use crate::contract::roasts::Roast;
+use crate::contract::roasts::{Roast, RoastReport};
 use crate::host::Host;
 use crate::pure::figures::to_object;
 use crate::pure::pilot::MAKE_PLAN;
@@ -39,7 +39,7 @@ pub struct Route {
 impl Wish {
     pub(super) fn route(self, host: &Arc<Host>, session: &Session) -> Result<Arc<Route>, RoasterError> {
         let call = Call::with_catalog(host, session.catalog.clone(), "roast_pilot");
-        let (source, past) = match (&self.log, &self.session_id) {
+        let (source, mut past) = match (&self.log, &self.session_id) {
             (Some(file), _) => {
                 (file.display().to_string(), Some(logs::read_past(&call, file).map_err(RoasterError::storage)?))
             }
@@ -53,9 +53,10 @@ impl Wish {
         targets["max_bean_temp_c"] = session.options.limits.bean_c.into();
         targets["max_env_temp_c"] = session.options.limits.env_c.into();
         let failed = |fault: Fault| RoasterError::Unavailable(fault.to_string());
-        let past = past.map(|past| with_ends(&call, past)).transpose().map_err(failed)?;
+        let corrections = past.as_mut().map(|past| mend_ends(&call, past)).transpose().map_err(failed)?;
         let planned = call.run(&MAKE_PLAN, (past, figures(targets))).map_err(failed)?;
-        let plan = planned.map_err(|error| RoasterError::Rejected(error.message()))?;
+        let mut plan = planned.map_err(|error| RoasterError::Rejected(error.message()))?;
+        plan.warnings.extend(corrections.into_iter().flatten());
         Ok(Arc::new(Route { plan, source }))
     }
 }
@@ -64,17 +65,32 @@ fn is_simulated(details: &[Figure]) -> bool {
     to_object(details).get("simulated") == Some(&json!(true))
 }
 
-/// Takes the charge and the drop from the curve where nobody marked them.
-fn with_ends(call: &Call, mut roast: Roast) -> Result<Roast, Fault> {
-    for (kind, name) in [(CHARGE, "charge_s"), (DROP, "drop_s")] {
-        if timeline::mark(&roast.events, kind).is_none() {
-            let report = call.run(&ANALYZE, (roast.clone(),))?;
-            let found = report.groups.iter().find(|group| group.name == "roast");
-            let time_s = found.and_then(|group| to_object(&group.figures).get(name)?.as_f64());
-            roast.events.extend(time_s.map(|time_s| timeline::event(kind, time_s, Vec::new())));
-        }
+/// Takes the charge and the drop from the curve where nobody marked them, and the charge also where the curve
+/// contradicts its mark. Gives a sentence for each.
+fn mend_ends(call: &Call, roast: &mut Roast) -> Result<Vec<String>, Fault> {
+    let mut corrections = Vec::new();
+    let mut report = call.run(&ANALYZE, (roast.clone(),))?;
+    let marked_s = timeline::mark(&roast.events, CHARGE).map(|mark| mark.time_s);
+    let is_off = report.findings.iter().any(|finding| finding.name == "charge_mark_off");
+    if let Some(shown_s) = time_s(&report, "detected", "charge_s").filter(|_| is_off || marked_s.is_none()) {
+        let mark = match marked_s.map(|marked_s| marked_s - shown_s) {
+            None => "is not marked".into(),
+            Some(late_s @ 0.0..) => format!("is marked {late_s:.0} s late"),
+            Some(late_s) => format!("is marked {:.0} s early", -late_s),
+        };
+        corrections.push(format!("Its charge {mark}, so the plan takes it from the curve."));
+        roast.events.push(timeline::event(CHARGE, shown_s, Vec::new()));
+        report = call.run(&ANALYZE, (roast.clone(),))?;
     }
-    Ok(roast)
+    if let (None, Some(shown_s)) = (timeline::mark(&roast.events, DROP), time_s(&report, "roast", "drop_s")) {
+        corrections.push("Its drop is not marked, so the plan takes it from the curve.".into());
+        roast.events.push(timeline::event(DROP, shown_s, Vec::new()));
+    }
+    Ok(corrections)
+}
+
+fn time_s(report: &RoastReport, group: &str, name: &str) -> Option<f64> {
+    to_object(&report.groups.iter().find(|found| found.name == group)?.figures).get(name)?.as_f64()
 }
 
 impl Route {

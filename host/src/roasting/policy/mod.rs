@@ -1,27 +1,25 @@
-//! The safety policy: a state machine with no clock, no I/O and no knowledge of sessions.
+//! The safety policy: a state machine with no clock and no I/O.
 //! [`Policy::controls`] is the only source of what is sent to a roaster. `docs/roaster-safety.md` has it as tables.
 
+mod aftercare;
 mod pilot;
+mod pour;
 mod terms;
 #[cfg(test)]
 mod tests;
+mod watching;
 
+use aftercare::Aftercare;
+pub use aftercare::{COOLING_S, EMPTYING_S};
+use pour::PourWatch;
 pub use terms::*;
 
 /// From here up, beans in a still drum scorch.
 const HOT_C: f64 = 60.0;
-/// How long the door stays open, with the drum turning, to let hot beans out.
-pub const EMPTYING_S: f64 = 15.0;
-const WARNING_MARGIN_C: f64 = 10.0;
-/// A warning is repeated only after the probe has been this much further from its limit.
-const WARNING_RESET_C: f64 = 3.0;
-const WARNING_SHARE_OF_UNATTENDED: f64 = 0.9;
-const FROZEN_HEAT: u8 = 80;
-const FROZEN_S: f64 = 240.0;
-/// A bean probe that falls `POUR_C` further than a drum can cool has met beans, marked or not.
-const FASTEST_COOLING_C_PER_S: f64 = 0.3;
-const POUR_C: f64 = 6.0;
 const OUT_OF_RANGE: Ruling = (Verdict::Clamp, "A level is kept between 0 and 100.");
+const FAN_IS_NEEDED: Ruling = (Verdict::Clamp, "The fan stays at 100 until the last batch or the drum has cooled.");
+pub const POST_FAULT: &str = "Cannot start a new roast session while post-fault cooling recovery is pending. \
+    Call drop_beans if beans are in the drum, then stop_cooling.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Mode {
@@ -51,45 +49,82 @@ pub struct Policy {
     /// The last good one, however old.
     reading: Option<Reading>,
     blind: Option<Blind>,
-    emptying_s: f64,
+    aftercare: Aftercare,
+    pour: PourWatch,
     unattended_s: f64,
     frozen_s: f64,
-    coolest_empty_c: f64,
     warned_of_limit: bool,
     pilot_engaged: bool,
+    /// From a session's start until its cooling is stopped.
+    is_in_session: bool,
+    /// While leaving: hot beans are dropped, since nobody will stay until they are cool.
+    must_empty: bool,
+    /// While leaving: the process has stayed for aftercare.
+    has_stayed: bool,
 }
 
 impl Policy {
-    pub fn new(limits: Limits) -> Self {
+    pub fn new(inheritance: Inheritance) -> Self {
         Self {
-            limits,
+            limits: Limits::HIGHEST,
             mode: Mode::Resting,
-            load: Load::Unknown,
+            load: if inheritance.cooling_s > 0.0 && !inheritance.needs_holding { Load::Empty } else { Load::Unknown },
             wanted: Controls::OFF,
             reading: None,
             blind: Some(Blind::Stale),
-            emptying_s: 0.0,
+            aftercare: Aftercare::inherited(inheritance),
+            pour: PourWatch::default(),
             unattended_s: 0.0,
             frozen_s: 0.0,
-            coolest_empty_c: 0.0,
             warned_of_limit: false,
             pilot_engaged: false,
+            is_in_session: false,
+            must_empty: false,
+            has_stayed: false,
         }
     }
 
     pub fn controls(&self) -> Controls {
-        let door = self.wanted.door || self.is_emptying();
-        let drum = self.wanted.drum || self.wanted.heat > 0 || door || self.may_hold_beans();
-        Controls { door, drum, ..self.wanted }
+        let controls = self.aftercare.added_to(self.wanted);
+        Controls { drum: controls.drum || controls.heat > 0 || controls.door || self.may_hold_beans(), ..controls }
     }
 
-    pub fn is_emptying(&self) -> bool {
-        self.emptying_s > 0.0
+    /// Whether the process must stay with the roaster: for good, or once it is leaving, for the aftercare.
+    pub fn is_needed(&self) -> bool {
+        match self.mode {
+            Mode::Leaving => self.aftercare.is_owed(),
+            Mode::Resting => self.controls() != Controls::OFF,
+            Mode::Armed { .. } | Mode::Stopped => true,
+        }
     }
 
-    /// Nothing runs and nothing is about to, so the roaster may be let go.
-    pub fn is_at_rest(&self) -> bool {
-        self.mode == Mode::Resting && self.controls() == Controls::OFF
+    /// What would be left undone if the process ended now.
+    pub fn bequest(&self) -> Inheritance {
+        let has_hot_beans = self.may_hold_beans() && self.is_hot();
+        let needs_holding = self.is_armed() || has_hot_beans || self.aftercare.is_holding();
+        Inheritance { needs_holding, cooling_s: self.aftercare.cooling_s }
+    }
+
+    pub fn activity(&self) -> Activity {
+        match self.wanted {
+            _ if self.aftercare.is_holding() => Activity::Held,
+            _ if self.is_armed() => Activity::Roasting,
+            Controls { cooling: true, .. } if self.mode == Mode::Resting || self.load == Load::Empty => {
+                Activity::Cooling
+            }
+            Controls { cooling: true, .. } => Activity::Stopped { has_beans: self.has_beans() },
+            _ if self.controls() == Controls::OFF => Activity::Idle,
+            _ => Activity::RunningOn,
+        }
+    }
+
+    pub fn has_beans(&self) -> bool {
+        self.load == Load::Beans
+    }
+
+    /// For as long as the bean probe shows a pour.
+    pub fn poured_ago_s(&self) -> Option<f64> {
+        self.pour.poured_ago_s()
     }
 
     /// A rejected command changes nothing.
@@ -108,16 +143,17 @@ impl Policy {
     }
 
     fn objection(&self, command: Command, source: Source) -> Option<&'static str> {
-        let is_armed = matches!(self.mode, Mode::Armed { .. });
+        let (is_armed, is_emptying) = (self.is_armed(), self.aftercare.is_emptying());
         Some(match command {
-            Command::Begin { .. } | Command::StopCooling if self.mode == Mode::Leaving => {
-                "The roaster's owner is shutting down. Try again in 20 seconds."
-            }
-            Command::Begin { .. } if is_armed => "An active roast session already exists.",
+            Command::Begin { .. } if self.mode == Mode::Leaving => "This process is shutting down.",
+            Command::Begin { .. } | Command::HandOver if is_armed => "An active roast session already exists.",
+            Command::HandOver if self.is_in_session && self.mode == Mode::Stopped => POST_FAULT,
             Command::Heat(1..) if !is_armed => "Heat stays off after a drop or a stop, until a new session.",
+            Command::Heat(1..) | Command::HandOver if is_emptying => {
+                "The door is still open for the last batch. Wait 15 seconds."
+            }
             Command::Heat(1..) if self.blind.is_some() => "Heat needs fresh readings, and the roaster gives none.",
             Command::Heat(1..) if self.margin_c() <= 0.0 => "A probe is at its temperature limit. Let it cool.",
-            Command::Heat(1..) if self.is_emptying() => "The door is still open for the last batch. Wait 15 seconds.",
             Command::Heat(1..) if source == Source::OtherProcess && self.wanted.heat == 0 => {
                 "Only the client that started the session can start heat."
             }
@@ -143,8 +179,9 @@ impl Policy {
                 return ruling;
             }
             Command::Advise(heat, fan) => return self.allowed_levels(heat, fan).2,
-            Command::Begin { cold } => {
+            Command::Begin { cold, limits } => {
                 (self.mode, self.wanted, self.unattended_s) = (Mode::Armed { cold }, Controls::OFF, 0.0);
+                (self.limits, self.is_in_session) = (limits, true);
                 if self.load == Load::Empty {
                     self.load = Load::Unknown;
                 }
@@ -153,11 +190,14 @@ impl Policy {
             Command::Heat(percent) => {
                 self.wanted.heat = percent.clamp(0, 100) as u8;
                 self.wanted.drum |= percent > 0 && self.mode == Mode::Armed { cold: false };
+                if percent > 0 {
+                    self.aftercare.end_hold();
+                }
             }
             Command::Fan(percent) => self.wanted.fan = percent.clamp(0, 100) as u8,
-            Command::BeansIn(true) if !self.wanted.door => self.load = Load::Beans,
+            Command::BeansIn(true) if self.can_take_beans() => self.load = Load::Beans,
             Command::BeansIn(false) if self.load == Load::Beans => self.load = Load::Unknown,
-            Command::BeansIn(_) | Command::Note | Command::Disengage => {}
+            Command::BeansIn(_) | Command::Note | Command::Disengage | Command::HandOver => {}
             Command::Drop => self.open_door(),
             Command::StartCooling if self.wanted.cooling => {}
             Command::StartCooling => {
@@ -165,7 +205,8 @@ impl Policy {
                 self.disarm();
             }
             Command::StopCooling | Command::Release => {
-                (self.mode, self.wanted) = (self.unless_leaving(Mode::Resting), Controls::OFF)
+                (self.mode, self.wanted) = (self.unless_leaving(Mode::Resting), Controls::OFF);
+                self.is_in_session = false;
             }
             Command::Hold => {
                 self.hold();
@@ -175,16 +216,24 @@ impl Policy {
                 self.stop();
                 return (Verdict::EmergencyStop, "");
             }
-            Command::Leave => {
-                self.hold();
+            Command::Leave { is_forced } => {
+                if self.controls() != Controls::OFF {
+                    self.hold();
+                }
                 self.wanted.cooling |= self.wanted.drum;
+                self.must_empty |= is_forced || self.is_in_session || self.has_beans();
                 self.mode = Mode::Leaving;
-                self.empty_if_leaving();
+                self.wind_down();
                 return (Verdict::EmergencyStop, "");
             }
         }
         match command {
             Command::Heat(percent) | Command::Fan(percent) if !(0..=100).contains(&percent) => OUT_OF_RANGE,
+            Command::Fan(..100) if self.aftercare.is_owed() => FAN_IS_NEEDED,
+            Command::StopCooling if self.aftercare.cooling_s > 0.0 => {
+                (Verdict::Clamp, "Cooling runs on until five minutes after the drop, and then stops by itself.")
+            }
+            Command::StopCooling if self.aftercare.is_holding() => FAN_IS_NEEDED,
             Command::StopCooling if self.controls().drum => {
                 (Verdict::Clamp, "The drum keeps turning until it is empty or has cooled.")
             }
@@ -192,77 +241,9 @@ impl Policy {
         }
     }
 
-    /// Takes in what the roaster showed after `elapsed_s` more seconds.
-    pub fn observe(&mut self, elapsed_s: f64, sight: Result<Reading, Blind>) -> Option<Alert> {
-        if sight != Err(Blind::PortLost) {
-            self.emptying_s -= elapsed_s;
-        }
-        let was_blind = std::mem::replace(&mut self.blind, sight.err());
-        let reading = match sight {
-            Ok(reading) => reading,
-            Err(blind) if was_blind == Some(blind) => return None,
-            Err(blind) => {
-                self.hold();
-                return Some(Alert::Blind(blind));
-            }
-        };
-        let previous = self.reading.replace(reading);
-        if !self.is_hot() {
-            self.emptying_s = 0.0;
-        }
-        self.notice_beans(elapsed_s, reading.bean_c);
-        self.empty_if_leaving();
-
-        let is_stuck = previous == Some(reading) && self.wanted.heat >= FROZEN_HEAT;
-        self.frozen_s = if is_stuck { self.frozen_s + elapsed_s } else { 0.0 };
-        let was_unattended_s = self.unattended_s;
-        self.unattended_s += if self.wanted.heat > 0 { elapsed_s } else { 0.0 };
-
-        let is_back = was_blind.is_some() && previous.is_some();
-        self.trip().or(is_back.then_some(Alert::ReadingsBack)).or_else(|| self.warn(was_unattended_s))
-    }
-
-    fn trip(&mut self) -> Option<Alert> {
-        let has_beans = self.load == Load::Beans;
-        if self.margin_c() <= 0.0 && (has_beans || matches!(self.mode, Mode::Armed { .. })) {
-            self.stop();
-            if has_beans {
-                self.open_door();
-            }
-            Some(Alert::OverTemperature)
-        } else if self.wanted.heat > 0 && self.unattended_s >= self.limits.unattended_s {
-            self.stop();
-            Some(Alert::Unattended)
-        } else if self.frozen_s >= FROZEN_S {
-            self.hold();
-            Some(Alert::Frozen)
-        } else {
-            None
-        }
-    }
-
-    fn warn(&mut self, was_unattended_s: f64) -> Option<Alert> {
-        let warning_s = self.limits.unattended_s * WARNING_SHARE_OF_UNATTENDED;
-        if was_unattended_s < warning_s && warning_s <= self.unattended_s {
-            return Some(Alert::NearlyUnattended);
-        }
-        self.warned_of_limit &= self.margin_c() <= WARNING_MARGIN_C + WARNING_RESET_C;
-        let is_near = self.margin_c() <= WARNING_MARGIN_C && (self.wanted.heat > 0 || self.load == Load::Beans);
-        (is_near && !std::mem::replace(&mut self.warned_of_limit, true)).then_some(Alert::NearLimit)
-    }
-
-    fn notice_beans(&mut self, elapsed_s: f64, bean_c: f64) {
-        let is_watching = matches!(self.mode, Mode::Armed { .. }) && !self.is_emptying();
-        let cooled_c = if is_watching { self.coolest_empty_c - FASTEST_COOLING_C_PER_S * elapsed_s } else { bean_c };
-        self.coolest_empty_c = cooled_c.max(bean_c);
-        if self.coolest_empty_c - bean_c >= POUR_C {
-            self.load = Load::Beans;
-        }
-    }
-
     fn hold(&mut self) {
         self.pilot_engaged = false;
-        if matches!(self.mode, Mode::Armed { .. }) {
+        if self.is_armed() {
             self.wanted = Controls::HOLD;
         }
     }
@@ -278,21 +259,41 @@ impl Policy {
             return;
         }
         if self.reading.is_none() || self.is_hot() {
-            self.emptying_s = EMPTYING_S;
+            self.aftercare = Aftercare::AFTER_HOT_DROP;
         }
+        self.aftercare.end_hold();
+        // The end of that hold must not shut the door on beans that have cooled.
+        self.has_stayed = false;
         (self.load, self.wanted) = (Load::Empty, Controls::DROP);
         self.disarm();
     }
 
-    /// After the process has gone the drum may stop, so whatever might be in it comes out first.
-    fn empty_if_leaving(&mut self) {
-        if self.mode == Mode::Leaving && self.may_hold_beans() {
+    /// After the process has gone the drum may stop, so whatever might be in it first comes out, or cools.
+    fn wind_down(&mut self) {
+        if self.mode != Mode::Leaving {
+            return;
+        }
+        if self.may_hold_beans() && self.must_empty {
             self.open_door();
+        } else if self.may_hold_beans() {
+            self.aftercare.hold_until_cool();
+        }
+        let is_owed = self.aftercare.is_owed();
+        if std::mem::replace(&mut self.has_stayed, is_owed) && !is_owed {
+            self.wanted = Controls::OFF;
         }
     }
 
+    fn can_take_beans(&self) -> bool {
+        !self.wanted.door && !matches!(self.mode, Mode::Armed { cold: true } | Mode::Leaving)
+    }
+
+    fn is_armed(&self) -> bool {
+        matches!(self.mode, Mode::Armed { .. })
+    }
+
     fn disarm(&mut self) {
-        if matches!(self.mode, Mode::Armed { .. }) {
+        if self.is_armed() {
             self.mode = Mode::Resting;
         }
     }

@@ -3,7 +3,8 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
-const BEGIN: Command = Command::Begin { cold: false };
+const BEGIN: Command = Command::Begin { cold: false, limits: Limits::HIGHEST };
+const LEAVE: Command = Command::Leave { is_forced: true };
 
 #[derive(Clone, Copy, Debug)]
 enum Step {
@@ -16,7 +17,7 @@ fn at(bean_c: f64, env_c: f64) -> Result<Reading, Blind> {
 }
 
 fn after(sight: Result<Reading, Blind>, commands: &[Command]) -> Policy {
-    let mut policy = Policy::new(Limits::HIGHEST);
+    let mut policy = Policy::new(Inheritance::default());
     policy.observe(0.0, sight);
     for command in commands {
         assert_ne!(policy.command(*command, Source::Client).0, Verdict::Reject, "{command:?}");
@@ -27,7 +28,7 @@ fn after(sight: Result<Reading, Blind>, commands: &[Command]) -> Policy {
 fn steps() -> impl Strategy<Value = Vec<Step>> {
     use Command::*;
     let command = prop_oneof![
-        3 => any::<bool>().prop_map(|cold| Begin { cold }),
+        3 => any::<bool>().prop_map(|cold| Begin { cold, limits: Limits::HIGHEST }),
         6 => (-20..130).prop_map(Heat),
         2 => (-20..130).prop_map(Fan),
         2 => any::<bool>().prop_map(BeansIn),
@@ -42,7 +43,7 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
     let step = prop_oneof![
         50 => (command, source).prop_map(|(command, source)| Step::Command(command, source)),
         50 => (elapsed_s, sight).prop_map(|(elapsed_s, sight)| Step::Observe(elapsed_s, sight)),
-        1 => Just(Step::Command(Leave, Source::Automatic)),
+        1 => any::<bool>().prop_map(|is_forced| Step::Command(Leave { is_forced }, Source::Automatic)),
     ];
     prop::collection::vec(step, 0..80)
 }
@@ -50,8 +51,19 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
 fn take(policy: &mut Policy, step: Step) -> Option<Verdict> {
     match step {
         Step::Command(command, source) => Some(policy.command(command, source).0),
-        Step::Observe(elapsed_s, sight) => policy.observe(elapsed_s, sight).and(None),
+        Step::Observe(elapsed_s, sight) => {
+            obeying(policy, elapsed_s, sight);
+            None
+        }
     }
+}
+
+/// Time passes for a roaster that does as it is told.
+fn obeying(policy: &mut Policy, elapsed_s: f64, sight: Result<Reading, Blind>) {
+    if sight.is_ok() {
+        policy.count_down(elapsed_s, policy.controls());
+    }
+    policy.observe(elapsed_s, sight);
 }
 
 #[test]
@@ -66,12 +78,12 @@ fn the_pilot_steers_only_between_a_persons_consent_and_whatever_else_moves_the_r
 
     let armed = after(at(150.0, 190.0), &[BEGIN, Heat(50), Engage, BeansIn(true), Note, Advise(0, 0)]);
     assert_eq!(steer(&mut armed.clone()), Verdict::Allow);
-    let commands = [Heat(50), Fan(0), Disengage, Hold, Stop, Drop, StartCooling, Leave];
+    let commands = [Heat(50), Fan(0), Disengage, Hold, Stop, Drop, StartCooling, LEAVE];
     let faults = [Err(Blind::Stale), Err(Blind::PortLost), at(230.0, 240.0)].map(|sight| Step::Observe(1.0, sight));
     for step in commands.map(|command| Step::Command(command, Source::Client)).into_iter().chain(faults) {
         let mut policy = armed.clone();
         take(&mut policy, step);
-        policy.observe(20.0, at(150.0, 190.0));
+        obeying(&mut policy, 20.0, at(150.0, 190.0));
         policy.command(BEGIN, Source::Client);
         assert_eq!(steer(&mut policy), Verdict::Reject, "{step:?}");
     }
@@ -98,7 +110,7 @@ proptest! {
 
     #[test]
     fn heat_is_on_only_when_it_was_asked_for_and_is_safe(steps in steps()) {
-        let mut policy = Policy::new(Limits::HIGHEST);
+        let mut policy = Policy::new(Inheritance::default());
         let (mut seen, mut is_latched, mut has_left, mut alone_s) = (Err(Blind::Stale), true, false, 0.0);
         for step in steps {
             let before = policy.controls();
@@ -109,7 +121,7 @@ proptest! {
                 Step::Command(command, source) => {
                     is_latched = matches!(command, Command::Stop | Command::Drop)
                         || (is_latched && !matches!(command, Command::Begin { .. }));
-                    has_left |= command == Command::Leave;
+                    has_left |= matches!(command, Command::Leave { .. });
                     if source != Source::Automatic || matches!(command, Command::Begin { .. }) {
                         alone_s = 0.0;
                     }
@@ -126,7 +138,7 @@ proptest! {
                 prop_assert!(before.heat > 0 || source != Source::OtherProcess);
             }
             if now.heat > 0 {
-                prop_assert!(now.drum && !now.door && !now.cooling && !is_latched && !has_left);
+                prop_assert!(now.drum && !now.door && !is_latched && !has_left);
                 prop_assert!(seen.is_ok_and(|reading| reading.bean_c < 230.0 && reading.env_c < 250.0));
             }
             prop_assert!(now.fan <= 100 && (now.drum || !now.door));
@@ -135,12 +147,13 @@ proptest! {
 
     #[test]
     fn marked_beans_turn_until_the_door_opens(steps in steps()) {
-        let (mut policy, mut has_beans) = (Policy::new(Limits::HIGHEST), false);
+        let (mut policy, mut has_beans) = (Policy::new(Inheritance::default()), false);
         for step in steps {
             let was_open = policy.controls().door;
+            let is_only_a_mark = matches!(policy.mode, Mode::Armed { cold: true } | Mode::Leaving);
             take(&mut policy, step);
             if let Step::Command(Command::BeansIn(is_in), _) = step {
-                has_beans = is_in && !was_open;
+                has_beans = is_in && !was_open && !is_only_a_mark;
             }
             has_beans &= !policy.controls().door;
             prop_assert!(policy.controls().drum || !has_beans);
@@ -148,15 +161,30 @@ proptest! {
     }
 
     #[test]
+    fn no_command_cuts_short_the_cooling_of_a_hot_drop(steps in steps()) {
+        let (mut policy, mut cooled_s) = (after(at(200.0, 220.0), &[BEGIN, Command::Drop]), 0.0);
+        for step in steps {
+            let step = match step {
+                Step::Observe(elapsed_s, _) => Step::Observe(elapsed_s, at(150.0, 190.0)),
+                command => command,
+            };
+            take(&mut policy, step);
+            cooled_s += if let Step::Observe(elapsed_s, _) = step { elapsed_s } else { 0.0 };
+            let now = policy.controls();
+            prop_assert!(cooled_s >= 300.0 || (now.fan == 100 && now.cooling && policy.is_needed()));
+        }
+    }
+
+    #[test]
     fn a_stop_a_drop_and_leaving_work_from_any_state(steps in steps()) {
-        let mut policy = Policy::new(Limits::HIGHEST);
+        let mut policy = Policy::new(Inheritance::default());
         for step in steps {
             take(&mut policy, step);
             let then = |command| {
                 let mut next = policy.clone();
                 (next.command(command, Source::OtherProcess).0, next.controls())
             };
-            let ((stopped, stop), (dropped, drop), (_, left)) = (then(Command::Stop), then(Command::Drop), then(Command::Leave));
+            let ((stopped, stop), (dropped, drop), (_, left)) = (then(Command::Stop), then(Command::Drop), then(LEAVE));
             prop_assert_eq!((stopped, stop.heat, stop.fan, stop.drum), (Verdict::EmergencyStop, 0, 100, true));
             prop_assert!(dropped != Verdict::Reject && drop.heat == 0 && drop.door && drop.drum && drop.cooling);
             prop_assert!(left.heat == 0 && (left.door || !policy.may_hold_beans()));
@@ -189,6 +217,17 @@ fn beans_that_nobody_marked_are_noticed_and_a_cooling_drum_is_not_taken_for_them
 }
 
 #[test]
+fn a_glitch_of_the_probe_is_no_pour() {
+    for glitch_c in [120.0, 220.0] {
+        let mut policy = after(at(170.0, 200.0), &[BEGIN, Command::Heat(50)]);
+        for second in 0..60 {
+            policy.observe(1.0, at(if (20..23).contains(&second) { glitch_c } else { 170.0 }, 200.0));
+            assert!(!policy.has_beans(), "{glitch_c} °C, at {second} s");
+        }
+    }
+}
+
+#[test]
 fn twenty_minutes_of_heat_need_a_person_and_a_repeated_command_is_none() {
     let mut policy = after(at(150.0, 170.0), &[BEGIN, Command::Heat(40)]);
     policy.observe(1000.0, at(150.0, 170.0));
@@ -211,14 +250,32 @@ fn probes_that_stand_still_under_high_heat_cut_it() {
 }
 
 #[test]
-fn the_door_stays_open_until_hot_beans_have_had_time_to_fall_out() {
+fn a_hot_drop_gets_15_s_of_open_door_and_five_minutes_of_cooling_by_the_roasters_own_word() {
     let mut policy = after(at(200.0, 220.0), &[BEGIN, Command::BeansIn(true), Command::Drop, Command::StopCooling]);
-    for (seconds, sight) in [(60.0, Err(Blind::PortLost)), (14.0, at(200.0, 220.0))] {
-        policy.observe(seconds, sight);
-        assert_eq!(policy.controls(), Controls { door: true, drum: true, ..Controls::OFF });
+    for (seconds, reported, expected) in [
+        (600.0, Controls::OFF, Controls::DROP),
+        (14.0, Controls::DROP, Controls::DROP),
+        (1.0, Controls::DROP, Controls::STOP),
+        (284.0, Controls::STOP, Controls::STOP),
+        (1.0, Controls::STOP, Controls::OFF),
+    ] {
+        policy.count_down(seconds, reported);
+        assert_eq!(policy.controls(), expected);
     }
-    policy.observe(1.0, at(200.0, 220.0));
-    assert!(policy.is_at_rest());
+    assert!(!policy.is_needed());
+}
+
+#[test]
+fn an_abandoned_roaster_is_held_through_a_new_session_until_heat_is_asked_for() {
+    let mut policy = Policy::new(Inheritance { needs_holding: true, cooling_s: 0.0 });
+    assert_eq!(policy.controls(), Controls::HOLD, "from the first frame");
+    obeying(&mut policy, 60.0, at(200.0, 220.0));
+    for command in [Command::Heat(0), Command::StopCooling, BEGIN, Command::Fan(0)] {
+        assert_ne!(policy.command(command, Source::Client).0, Verdict::Reject);
+        assert_eq!(policy.controls(), Controls::HOLD, "{command:?}");
+    }
+    policy.command(Command::Heat(40), Source::Client);
+    assert_eq!(policy.controls(), Controls { heat: 40, drum: true, ..Controls::OFF });
 }
 
 #[test]

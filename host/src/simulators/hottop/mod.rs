@@ -15,7 +15,17 @@ use thermal::{Conditions, Thermal};
 pub const FASTEST: u8 = 100;
 const STATUS_EVERY: Duration = Duration::from_millis(100);
 
+/// What can go wrong between a roaster and its program.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Trouble {
+    /// It reports as usual, and obeys nothing.
+    Deaf,
+    /// It obeys, and reports nothing.
+    Mute,
+}
+
 pub struct Simulator {
+    trouble: Option<Trouble>,
     thermal: Thermal,
     controls: Controls,
     speed: u8,
@@ -31,6 +41,7 @@ impl Simulator {
     pub fn new(speed: u8, charge_at_c: Option<f64>) -> Self {
         let now = Instant::now();
         Self {
+            trouble: None,
             thermal: Thermal::cold(Conditions::USUAL),
             controls: Controls::OFF,
             speed,
@@ -50,12 +61,22 @@ impl Simulator {
             self.thermal.pour();
         }
     }
+
+    fn hear(&mut self, bytes: &[u8]) {
+        for command in self.splitter.feed(bytes).into_iter().filter(frame::is_command) {
+            self.advance();
+            self.commanded = Some(self.advanced);
+            if self.trouble != Some(Trouble::Deaf) {
+                self.controls = frame::controls(&command);
+            }
+        }
+    }
 }
 
 impl Line for Simulator {
     fn receive(&mut self) -> io::Result<Vec<u8>> {
         self.advance();
-        if self.advanced < self.status_due {
+        if self.advanced < self.status_due || self.trouble == Some(Trouble::Mute) {
             return Ok(Vec::new());
         }
         self.status_due = (self.status_due + STATUS_EVERY / self.speed.into()).max(self.advanced);
@@ -69,10 +90,12 @@ impl Line for Simulator {
         Ok(status.encode().into())
     }
 
+    /// The mock reports a change at once, so that nobody waits for it to be confirmed.
     fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
-        for command in self.splitter.feed(bytes).into_iter().filter(frame::is_command) {
-            self.advance();
-            (self.controls, self.commanded) = (frame::controls(&command), Some(self.advanced));
+        let before = self.controls;
+        self.hear(bytes);
+        if self.controls != before {
+            self.status_due = self.advanced;
         }
         Ok(())
     }

@@ -7,13 +7,20 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serialport::{ClearBuffer, SerialPort, TTYPort};
 
-use super::Simulator;
+use super::{Simulator, Trouble};
 use crate::roasting::hottop::Line;
 use crate::roasting::policy::Controls;
 
 /// After this long without a command, a Hottop is reported to eject its beans.
 const SILENCE: Duration = Duration::from_secs(1);
 const MOST_UNREAD_BYTES: u32 = 2048;
+
+/// What the person at the simulator does.
+pub enum Cue {
+    Pour,
+    /// `None` ends the trouble.
+    Trouble(Option<Trouble>),
+}
 
 pub struct Terminal {
     ours: TTYPort,
@@ -32,16 +39,18 @@ impl Terminal {
         self.theirs.name().unwrap_or_default()
     }
 
-    /// Runs for ever. Each message in `pours` adds a batch of beans.
-    pub fn serve(mut self, mut simulator: Simulator, pours: &Receiver<()>) -> Result<()> {
+    /// Runs for ever.
+    pub fn serve(mut self, mut simulator: Simulator, cues: &Receiver<Cue>) -> Result<()> {
         let mut bytes = [0; 1024];
         loop {
             match self.ours.read(&mut bytes) {
                 Err(error) if matches!(error.kind(), ErrorKind::TimedOut | ErrorKind::Interrupted) => {}
-                count => simulator.send(&bytes[..count?])?,
+                count => simulator.hear(&bytes[..count?]),
             }
-            if pours.try_recv().is_ok() {
-                simulator.beans_marked();
+            match cues.try_recv() {
+                Ok(Cue::Pour) => simulator.beans_marked(),
+                Ok(Cue::Trouble(trouble)) => simulator.trouble = trouble,
+                Err(_) => {}
             }
             if simulator.commanded.take_if(|at| at.elapsed() > SILENCE).is_some() {
                 // What the heater does is unknown, so the simulator assumes the worst and leaves it as it was.

@@ -29,6 +29,40 @@ fn whole_degree_steps_late_in_a_roast_move_nothing() {
 }
 
 #[test]
+fn a_cold_characterisation_moves_nothing_however_it_ends() {
+    for is_finalised in [true, false] {
+        let home = Home::new();
+        let (rig, mut server) = (Rig::start(&home, ""), home.serve());
+        let started = server.call("start_roast_session", json!({"purpose": "cold_characterisation"}));
+        assert_eq!(server.run("mark_beans_added")["phase"], "roasting");
+        rig.next(2);
+        if is_finalised {
+            let id = json!({"session_id": started["session"]["session_id"]});
+            assert_eq!(server.call("finalise_cold_characterisation_session", id)["status"], "clean");
+        }
+        drop(server.process.0.stdin.take());
+        server.process.0.wait().unwrap();
+        assert!(rig.sent().iter().all(|wire| *wire == OFF), "{:?}", rig.sent());
+    }
+}
+
+#[test]
+fn the_computer_is_kept_awake_for_as_long_as_the_port_is_open() {
+    let home = Home::new();
+    let (inhibitor, log) = (home.path().join("systemd-inhibit"), home.path().join("inhibited"));
+    std::fs::write(&inhibitor, "#!/bin/sh\necho \"$1\" > inhibited; /bin/cat; echo ended >> inhibited\n").unwrap();
+    std::fs::set_permissions(&inhibitor, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    let path = home.path().to_str().unwrap().to_owned();
+    let mut bench = Bench::cold(home.with("PATH", &path), "");
+    let logged = |part: &str| std::fs::read_to_string(&log).is_ok_and(|log| log.contains(part));
+    eventually("sleep is forbidden", || logged("--what=sleep").then_some(()));
+    bench.server.run("drop_beans");
+    assert!(!logged("ended"));
+    bench.server.run("stop_cooling");
+    eventually("sleep is allowed again", || logged("ended").then_some(()));
+}
+
+#[test]
 fn fahrenheit_is_converted_and_the_wrong_unit_gets_no_heat() {
     for (unit, raw, celsius) in [
         ("fahrenheit", 392, json!(200)),

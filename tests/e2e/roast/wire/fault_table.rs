@@ -45,7 +45,7 @@ fn a_lost_port_is_reopened_with_heat_off_and_the_log_goes_on_with_a_gap() {
     let mut bench = Bench::roasting_in(Home::new(), "logging:\n  sample_interval_seconds: 0.1\n");
     bench.rig.state().unplugged = true;
     assert_eq!(bench.server.alerted("port_lost")["device_state"]["connected"], false);
-    assert_says(bench.server.heat(0)["verdict_reason"].as_str().unwrap(), "unplug USB");
+    assert_says(&bench.server.fails("set_heat", json!({"heat_level_percent": 0})), "unplug USB");
     bench.server.wait_roast_seconds(1.5);
     let from = bench.rig.sent().len();
     bench.rig.read(160, 195);

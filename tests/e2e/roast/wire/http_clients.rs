@@ -148,7 +148,9 @@ fn a_stream_may_be_reopened_but_not_lost(connect: fn(&Server) -> Client) {
     server.holds_within(10.0);
 
     let next = connect(&server);
-    let state = next.call("get_roast_state", json!({}));
+    let is_alerted = |state: &Value| state["alerts"][0].is_object();
+    let state =
+        eventually("the hold is confirmed", || Some(next.call("get_roast_state", json!({}))).filter(is_alerted));
     assert_eq!(column(&state["alerts"], "message"), ["The client went away. Heat is off until asked for again."]);
     assert_eq!(server.rig.next(2), [HELD; 2], "coming back resumes nothing");
     assert_eq!(next.call("set_heat", json!({"heat_level_percent": 60}))["verdict"], "allow");

@@ -1,5 +1,8 @@
 //! The real driver, judged by the bytes that reach a stand-in for the roaster.
 
+mod abandoned;
+mod confirmation;
+mod cooling;
 mod driver;
 mod fault_table;
 mod http_clients;
@@ -17,11 +20,29 @@ const HEATING: Wire = [100, 0, 0, 1, 0];
 const HELD: Wire = [0, 10, 0, 1, 0];
 const STOPPED: Wire = [0, 10, 0, 1, 1];
 const DROPPED: Wire = [0, 10, 1, 1, 1];
+const NOTE: &str = "roaster-in-use.json";
 
 impl Rig {
     fn read(&self, bean: u16, environment: u16) {
         let mut state = self.state();
         (state.bean, state.environment) = (bean, environment);
+    }
+
+    fn unplug(&self) {
+        self.state().unplugged = true;
+        eventually("the port has gone", || (!self.port.is_symlink()).then_some(()));
+    }
+
+    fn recover(&self) {
+        let mut state = self.state();
+        (state.unplugged, state.silent, state.deaf) = (false, false, false);
+    }
+
+    /// A killed program's exclusive hold outlasts it on a pseudo-terminal, though not on a real port.
+    fn replug(&self) {
+        self.unplug();
+        self.recover();
+        eventually("the port is back", || self.port.exists().then_some(()));
     }
 
     /// Every state that was sent, each checked as a frame.

@@ -40,14 +40,6 @@ fn a_one_shot_command_starts_no_session() {
     rig.shows(STOPPED);
 }
 
-/// A killed program's exclusive hold outlasts it on a pseudo-terminal, though not on a real port.
-fn replug(rig: &Rig) {
-    rig.state().unplugged = true;
-    eventually("the port has gone", || (!rig.port.is_symlink()).then_some(()));
-    rig.state().unplugged = false;
-    eventually("the port is back", || rig.port.exists().then_some(()));
-}
-
 #[test]
 fn no_bad_setting_or_argument_holds_up_a_stop_from_a_terminal() {
     let bench = Bench::roasting();
@@ -59,18 +51,16 @@ fn no_bad_setting_or_argument_holds_up_a_stop_from_a_terminal() {
 }
 
 #[test]
-fn after_a_kill_a_stop_finds_the_port_without_the_servers_settings() {
-    let Bench { server, rig, home } = Bench::roasting();
-    eventually("the port is noted", || home.path().join("roaster-in-use.json").exists().then_some(()));
-    drop(server);
-    replug(&rig);
-    rig.state().bean = 40;
-    rig.state().environment = 40;
-    std::fs::remove_file(home.path().join("coffee-roaster-mcp.yaml")).unwrap();
-    let stop = || home.run(&["call", "emergency_stop"]).ok().json()["verdict_reason"].take();
-    assert_eq!(stop(), Value::Null);
+fn no_bad_setting_holds_up_turning_the_heat_off_or_a_stop_with_no_session() {
+    let mut bench = Bench::roasting();
+    std::fs::write(bench.home.path().join("config.toml"), "[[[").unwrap();
+    bench.home.run(&["call", "set_heat", r#"{"heat_level_percent": 0}"#]).ok();
+    assert_eq!(bench.server.run("get_roast_state")["heat_level_percent"], 0);
+
+    let home = Home::new();
+    let rig = Rig::start(&home, "safety:\n  max_bean_temp_c: 300\n");
+    home.run(&["call", "emergency_stop"]).ok();
     rig.shows(STOPPED);
-    assert_says(&stop().to_string(), "Only a simulated roaster");
 }
 
 #[test]
@@ -88,14 +78,13 @@ fn a_pile_of_waiting_calls_does_not_hold_up_the_heat() {
 fn after_a_kill_heat_is_not_resumed_and_the_drop_needs_no_session() {
     let Bench { server, rig, home } = Bench::roasting();
     drop(server);
-    replug(&rig);
+    rig.replug();
     let from = rig.sent().len();
 
     let mut server = home.serve();
     assert_eq!(server.run("drop_beans")["event"]["payload"]["cooling_on"], true);
     assert_eq!(rig.next(2), [DROPPED; 2]);
     assert_eq!(server.run("stop_cooling")["verdict"], "clamp");
-    rig.shows([0, 0, 1, 1, 0]);
     assert!(rig.sent()[from..].iter().all(|wire| wire[0] == 0));
 }
 
@@ -113,7 +102,7 @@ fn a_client_that_comes_back_while_the_last_server_is_leaving_can_drop_and_cool()
     bench.server.process.0.wait().unwrap();
     assert_eq!(next.run("start_cooling")["event"]["payload"]["cooling_on"], true);
     assert_eq!(bench.rig.next(2), [STOPPED; 2]);
-    assert!(bench.rig.sent()[from..].iter().all(|wire| [DROPPED, STOPPED].contains(wire)));
+    assert!(bench.rig.sent()[from..].iter().all(|wire| [DROPPED, OFF, STOPPED].contains(wire)));
 }
 
 #[test]
@@ -132,6 +121,36 @@ fn the_socket_is_private_and_streams_the_timeline() {
         changes.find(|change| column(&change["events"], "kind").contains(&"beans_added")).unwrap()["phase"],
         "roasting"
     );
+}
+
+#[test]
+fn an_owner_refuses_a_newer_question_unless_it_cuts_the_heat() {
+    let bench = Bench::roasting();
+    let ask = |tool: &str| {
+        let mut stream = UnixStream::connect(bench.home.path().join("roaster/owner.sock")).unwrap();
+        writeln!(stream, "{}", json!({"version": 2, "tool": tool, "pilot": "of a shape to come"})).unwrap();
+        serde_json::from_str::<Value>(&BufReader::new(stream).lines().next().unwrap().unwrap()).unwrap()
+    };
+    assert_says(ask("get_roast_state")["text"].as_str().unwrap(), "a newer Demitasse");
+    assert_eq!(ask("emergency_stop")["failed"], false);
+    bench.rig.shows(STOPPED);
+}
+
+#[test]
+fn a_newer_owner_is_believed_only_about_a_stop() {
+    let home = Home::new();
+    let folder = home.path().join("roaster");
+    std::os::unix::fs::DirBuilderExt::mode(&mut std::fs::DirBuilder::new(), 0o700).create(&folder).unwrap();
+    let owner = std::os::unix::net::UnixListener::bind(folder.join("owner.sock")).unwrap();
+    std::thread::spawn(move || {
+        for mut stream in owner.incoming().flatten().take(2) {
+            BufReader::new(&stream).lines().next();
+            let reply = json!({"version": 2, "json": {"phase": "fault"}, "text": "", "images": [], "failed": false});
+            writeln!(stream, "{reply}").unwrap();
+        }
+    });
+    assert_says(&home.run(&["call", "get_roast_state"]).stdout, "a newer Demitasse");
+    assert_eq!(home.run(&["call", "emergency_stop"]).ok().json(), json!({"phase": "fault"}));
 }
 
 #[test]

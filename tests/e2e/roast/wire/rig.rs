@@ -22,6 +22,9 @@ pub struct State {
     pub bean: u16,
     pub environment: u16,
     pub silent: bool,
+    /// It goes on as it was, whatever it is sent.
+    pub deaf: bool,
+    obeyed: Option<Frame>,
     /// Every status frame fails its checksum.
     pub garbled: bool,
     pub unplugged: bool,
@@ -93,6 +96,9 @@ fn run(shared: &Arc<Mutex<State>>, link: &Path, terminal: PtyMaster) {
         let Ok(mut state) = shared.lock() else { return };
         while let Some(frame) = unread.first_chunk().copied() {
             state.frames.push((Instant::now(), frame));
+            if !state.deaf {
+                state.obeyed = Some(frame);
+            }
             unread.drain(..36);
         }
         match &mut plugged {
@@ -112,7 +118,7 @@ fn run(shared: &Arc<Mutex<State>>, link: &Path, terminal: PtyMaster) {
 }
 
 fn status(state: &State) -> Frame {
-    let mut frame = state.frames.last().map_or([0; 36], |(_, command)| *command);
+    let mut frame = state.obeyed.unwrap_or([0; 36]);
     frame[..7].copy_from_slice(&[0xA5, 0x96, 0, 0, 1, 0, 0]);
     frame[23..25].copy_from_slice(&state.environment.to_be_bytes());
     frame[25..27].copy_from_slice(&state.bean.to_be_bytes());
