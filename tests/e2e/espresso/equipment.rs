@@ -73,6 +73,7 @@ fn the_person_who_approves_reads_the_warnings_of_a_save() {
     let rig = without(json!({"pressure_sensor": false, "scale": false}));
     let draft = strict(&rig).call("manage_profile", new_profile("Mine"));
     let shown = approve(&rig, &draft, "n").stdout;
+    assert_has(&rig.home.run(&["drafts", "--json"]).ok().json()[0]["changes"], "Warning: ");
     let warnings = rig.serve().call("manage_profile", new_profile("Mine"))["warnings"].take();
     assert_eq!(draft["warnings"], warnings);
     assert_has(&warnings, "runs the pump at 100 %");

@@ -25,8 +25,8 @@ pub struct Draft {
     pub status: String,
     pub created: String,
     pub title: String,
+    /// A line for each difference, then one for each warning.
     pub changes: Vec<String>,
-    pub warnings: Vec<String>,
     /// The proposer's words, which nobody has checked.
     pub reason: String,
     pub component: String,
@@ -40,7 +40,6 @@ impl Draft {
     pub fn text(&self) -> String {
         let mut lines = vec![format!("Draft {}: {}, on {}.", self.id, self.title, self.machine)];
         lines.extend(self.changes.iter().map(|change| format!("- {change}")));
-        lines.extend(self.warnings.iter().map(|warning| format!("Warning: {warning}")));
         lines.extend(
             (!self.reason.is_empty()).then(|| format!("The reason that {} gives: {:?}", self.component, self.reason)),
         );
@@ -77,7 +76,7 @@ pub fn propose(
     };
     let (reason, stored) = (format!("{reason:.LONGEST_REASON$}"), serde_json::to_string(&proposal).map_err(storage)?);
     let entry = host.machine.drafts.add(&author.component, &reason, &stored).map_err(storage)?;
-    let Draft { id, title, changes, .. } = shown(entry, &proposal);
+    let (id, title, changes) = (entry.id, proposal.title(), proposal.changes());
     author.audit(host, "draft", &format!("{id} ({title})"), "wait");
     let command = format!("demitasse approve {id}{}", if host.settings.demo { " --demo" } else { "" });
     Ok(ProfileOutcome { draft: Some(machines::Draft { id, title, changes, command }), ..plan.into_outcome(host) })
@@ -202,17 +201,7 @@ fn proposal(entry: &Entry) -> Outcome<Proposal> {
 
 fn shown(entry: Entry, proposal: &Proposal) -> Draft {
     let Entry { id, created, component, reason, status, failure, .. } = entry;
-    let (title, changes, machine) = (proposal.title(), proposal.changes(), proposal.target.to_string());
-    Draft {
-        id,
-        status,
-        created,
-        title,
-        changes,
-        warnings: proposal.warnings.clone(),
-        reason,
-        component,
-        machine,
-        failure,
-    }
+    let (title, mut changes, machine) = (proposal.title(), proposal.changes(), proposal.target.to_string());
+    changes.extend(proposal.warnings.iter().map(|warning| format!("Warning: {warning}")));
+    Draft { id, status, created, title, changes, reason, component, machine, failure }
 }
