@@ -107,12 +107,6 @@ pub trait Device: Send + Sync {
 
     /// What the machine has said of itself after `since`, and within the last second. Fails if it stays silent.
     fn status_since(&self, since: Instant) -> Pending<'_, Status>;
-    fn status(&self) -> Pending<'_, Status> {
-        self.status_since(Instant::now() - std::time::Duration::from_secs(1))
-    }
-    fn refresh_status(&self) -> Pending<'_, ()> {
-        Box::pin(async { self.status_since(Instant::now()).await.map(drop) })
-    }
     /// The firmware's version, if it tells it.
     fn firmware(&self) -> BoxFuture<'_, Option<String>>;
 

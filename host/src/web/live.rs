@@ -2,7 +2,7 @@
 
 use std::pin::pin;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::StreamExt;
 use serde_json::{Value, json};
@@ -127,8 +127,7 @@ pub fn machine(host: &Arc<Host>) -> ReceiverStream<Value> {
 
 async fn next_readings(host: &Host) -> machine::Outcome<Value> {
     let device = machine::device(host)?;
-    device.refresh_status().await?;
-    let status = device.status().await?;
+    let status = device.status_since(Instant::now()).await?;
     let mut readings = Value::from(to_object(&status.readings));
     readings["shot_running"] = status.shot_running.into();
     readings["simulated"] = device.describe().simulated.into();
