@@ -2,9 +2,9 @@
 #![no_main]
 #![expect(dead_code, reason = "the host uses more of these files")]
 
-#[path = "../../host/src/roasting/hottop/frame.rs"]
+#[path = "../../host/demitasse/src/roasting/hottop/frame.rs"]
 mod frame;
-#[path = "../../host/src/roasting/policy/terms.rs"]
+#[path = "../../host/demitasse/src/roasting/policy/terms.rs"]
 mod terms;
 mod roasting {
     pub(crate) use crate::terms as policy;

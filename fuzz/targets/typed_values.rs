@@ -1,16 +1,9 @@
 //! What people type: `.env` lines, a machine's address, a grind setting, a date and a coffee's name.
 #![no_main]
 
-#[path = "../../host/src/settings/address.rs"]
-mod address;
-#[path = "../../host/src/settings/dotenv.rs"]
-mod dotenv;
-#[expect(dead_code, reason = "only the parser is used")]
-#[path = "../../components/dial-in/src/setting.rs"]
-mod setting;
-
 use demitasse_notebook::{dates, names};
-use setting::Setting;
+use demitasse_settings::{address, dotenv};
+use dial_in::setting::Setting;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     assert!(dotenv::pairs(text).all(|(_, value)| text.contains(&value) && !value.contains(['\n', '\r'])));

@@ -1,10 +1,10 @@
 //! WAV files: every sample is finite, and there are no more of them than bytes.
 #![no_main]
 
-#[path = "../../host/src/audio/sample.rs"]
+#[path = "../../host/demitasse/src/audio/sample.rs"]
 mod sample;
 #[expect(dead_code, reason = "nothing is opened by its path")]
-#[path = "../../host/src/audio/wav.rs"]
+#[path = "../../host/demitasse/src/audio/wav.rs"]
 mod wav;
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {

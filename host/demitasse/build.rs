@@ -23,12 +23,11 @@ struct Guests {
 }
 
 fn main() -> Result<()> {
-    let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
+    let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("../..");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     for watched in ["wit", "components", "knowledge", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={}", root.join(watched).display());
     }
-    fs::write(out.join("contract.rs"), bindings(&root.join("wit"))?)?;
 
     // Beside the outer build's folders: inside them, each profile and clippy would build the guests anew.
     let target_dir = match env::var_os("DEMITASSE_GUEST_TARGET_DIR") {
@@ -63,21 +62,6 @@ fn component_packages(root: &Path, guests: &Guests) -> Result<Vec<Value>> {
     let mut packages: Vec<Value> = serde_json::from_value(metadata["packages"].take())?;
     packages.retain(|package| root.join("components").join(text(&package["name"])).is_dir());
     Ok(packages)
-}
-
-/// Host bindings for every interface of the contract. Each file in `wit/` is named after its interface.
-fn bindings(wit: &Path) -> Result<String> {
-    let interfaces: Vec<_> =
-        files(wit, "wit")?.iter().filter_map(|file| Some(file.file_stem()?.to_str()?.to_owned())).collect();
-    let imports: String = interfaces.iter().map(|name| format!("import demitasse:coffee/{name}@0.1.0;")).collect();
-    Ok(format!(
-        "pub const INTERFACES: &[&str] = &{interfaces:?};
-        wasmtime::component::bindgen!({{
-            path: {wit:?},
-            inline: \"package demitasse:host; world host {{ {imports} }}\",
-            imports: {{ default: trappable }},
-        }});"
-    ))
 }
 
 /// Makes a component of a package's module, appends it to `code`, and returns its entry in the table of built-ins.

@@ -21,7 +21,7 @@ pub use mcp::Mcp;
 pub const PATIENCE: Duration = Duration::from_secs(120);
 
 pub fn repository() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
 }
 
 /// Written directly, because the test runner hides what a passing test prints.

@@ -6,7 +6,7 @@ mod grinder;
 mod next;
 pub mod poroelastic;
 mod reply;
-mod setting;
+pub mod setting;
 mod shot;
 mod start;
 mod taste;

@@ -1,21 +1,38 @@
-//! The WIT contract as Rust types and traits, one module for each interface.
+//! The interfaces that the host provides, as traits over the contract's plain types.
 
-mod generated {
-    include!(concat!(env!("OUT_DIR"), "/contract.rs"));
-}
+wasmtime::component::bindgen!({
+    path: "../../wit",
+    interfaces: "
+        import demitasse:coffee/coffees-read@0.1.0;
+        import demitasse:coffee/coffees-write@0.1.0;
+        import demitasse:coffee/documents@0.1.0;
+        import demitasse:coffee/inference@0.1.0;
+        import demitasse:coffee/knowledge-read@0.1.0;
+        import demitasse:coffee/library-read@0.1.0;
+        import demitasse:coffee/library-write@0.1.0;
+        import demitasse:coffee/log@0.1.0;
+        import demitasse:coffee/machine-read@0.1.0;
+        import demitasse:coffee/notes-write@0.1.0;
+        import demitasse:coffee/profile-drafts@0.1.0;
+        import demitasse:coffee/profile-write@0.1.0;
+        import demitasse:coffee/roast-export@0.1.0;
+        import demitasse:coffee/roast-timeline@0.1.0;
+        import demitasse:coffee/roaster@0.1.0;
+        import demitasse:coffee/tools@0.1.0;
+        import demitasse:coffee/user-read@0.1.0;
+        import demitasse:coffee/user-write@0.1.0;
+    ",
+    imports: { default: trappable },
+    with: {
+        "demitasse:coffee/figures": demitasse_contract::figures,
+        "demitasse:coffee/library": demitasse_contract::library,
+        "demitasse:coffee/machines": demitasse_contract::machines,
+        "demitasse:coffee/roast-sessions": demitasse_contract::roast_sessions,
+        "demitasse:coffee/roasts": demitasse_contract::roasts,
+    },
+});
 
-pub use generated::INTERFACES;
-pub use generated::demitasse::coffee::*;
-
-pub const PACKAGE: &str = "demitasse:coffee";
-pub const VERSION: &str = "0.1.0";
-
-/// The name under which a component imports or exports one of our interfaces.
-pub fn full_name(interface: &str) -> String {
-    format!("{PACKAGE}/{interface}@{VERSION}")
-}
-
-/// The reverse of [`full_name`]; `None` for any other package or version.
-pub fn short_name(full_name: &str) -> Option<&str> {
-    full_name.strip_prefix(PACKAGE)?.strip_prefix('/')?.strip_suffix(VERSION)?.strip_suffix('@')
-}
+pub use demitasse::coffee::{
+    coffees_read, coffees_write, documents, inference, knowledge_read, library_read, library_write, log, machine_read,
+    notes_write, profile_drafts, profile_write, roast_export, roast_timeline, roaster, tools, user_read, user_write,
+};

@@ -13,8 +13,8 @@ use crate::library::Library;
 use crate::machine::Machine;
 use crate::roasting::Roasting;
 use crate::sandbox::Sandbox;
-use crate::settings::Settings;
-use crate::store::{Audit, Database, privacy};
+use demitasse_settings::Settings;
+use demitasse_store::{Audit, Database, privacy};
 
 pub struct Host {
     pub settings: Settings,

@@ -10,7 +10,6 @@ mod cli;
 mod components;
 mod contract;
 mod host;
-mod http_client;
 mod inference;
 mod journal;
 mod library;
@@ -19,9 +18,7 @@ mod mcp;
 mod pure;
 mod roasting;
 mod sandbox;
-mod settings;
 mod simulators;
-mod store;
 mod tools;
 mod web;
 
@@ -29,6 +26,8 @@ use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
+    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, and is the one provider that is built in")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
     match cli::run() {
         Ok(code) => code,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,

@@ -3,7 +3,7 @@
 mod flight;
 mod plans;
 mod plant;
-#[path = "../../../../host/src/simulators/hottop/thermal.rs"]
+#[path = "../../../../host/demitasse/src/simulators/hottop/thermal.rs"]
 mod thermal;
 
 /// What the simulator's model takes from the host.

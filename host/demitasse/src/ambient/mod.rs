@@ -15,7 +15,7 @@ use crate::audio::listener::Clock;
 use crate::audio::rounded;
 use crate::host::Host;
 use crate::roasting::config::RoastConfig;
-use crate::settings::address;
+use demitasse_settings::address;
 
 const VIRTUAL_HUB: &str = "http://127.0.0.1:4444";
 

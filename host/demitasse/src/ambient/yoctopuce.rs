@@ -17,7 +17,7 @@ const ONE: f64 = 65_536.0;
 
 /// `device` is a module's serial number or logical name. Without one, the first sensor of each kind is read.
 pub async fn read(hub: &Url, device: Option<&str>) -> Result<Reading> {
-    let client = crate::http_client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).timeout(PATIENCE);
+    let client = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).timeout(PATIENCE);
     let hub = Hub { client: client.tls_certs_only([]).build()?, address: hub };
     let services = hub.get(&["api.json"]).await?["services"].take();
     let serial = device.map(|device| serial_of(&services, device)).transpose()?;

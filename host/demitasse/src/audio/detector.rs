@@ -5,10 +5,11 @@ use serde_json::{Map, Value, json};
 
 use super::settings::{Detection, Method};
 use super::{DETECTOR_RATE, rounded};
-use crate::contract::crack_detector::{DetectorError, Evidence, EvidenceKind};
-use crate::contract::figures::{self, Figure};
-use crate::pure::figures::{Checked, check_figures, to_object};
+use crate::pure::figures::{Checked, check_figures};
 use crate::sandbox::{Call, Export, Function, Running};
+use demitasse_contract::crack_detector::{DetectorError, Evidence, EvidenceKind};
+use demitasse_contract::figures::{self, Figure};
+use demitasse_contract::to_object;
 
 const INTERFACE: &str = "crack-detector";
 const EVIDENCE_LIMIT: usize = 1024;

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::resample::Resampler;
 use super::rounded;
-use crate::store::{Newer, files};
+use demitasse_store::{Newer, files};
 
 /// RoastPilot's, whose labelling tools read these files.
 const SCHEMA_VERSION: u64 = 2;

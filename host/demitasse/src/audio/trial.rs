@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::microphone::Microphone;
 use super::settings::Source;
 use super::wav::Wav;
-use crate::settings::Settings;
+use demitasse_settings::Settings;
 
 const SECONDS: RangeInclusive<f64> = 0.1..=600.0;
 

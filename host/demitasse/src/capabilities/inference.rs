@@ -7,7 +7,7 @@ use ort::session::RunOptions;
 use super::Capability;
 use crate::contract::inference::{self, InferenceError};
 use crate::sandbox::Guest;
-use crate::settings::Area;
+use demitasse_settings::Area;
 
 pub const CAPABILITIES: &[Capability] = &[Capability {
     interface: "inference",

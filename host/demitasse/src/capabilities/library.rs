@@ -6,16 +6,16 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::{Capability, linking};
-use crate::contract::figures::Figure;
-use crate::contract::library::{Bag, Filter, Page, StoredShot};
-use crate::contract::machines::{MachineError, NotesEdit};
 use crate::contract::{library_read, library_write};
 use crate::host::Host;
 use crate::library::query::{self, View};
 use crate::library::{self, analysis, notes, numbers, sync};
 use crate::machine::{self, Outcome, storage};
 use crate::sandbox::Guest;
-use crate::settings::Area;
+use demitasse_contract::figures::Figure;
+use demitasse_contract::library::{Bag, Filter, Page, StoredShot};
+use demitasse_contract::machines::{MachineError, NotesEdit};
+use demitasse_settings::Area;
 
 const MOST_TO_CATCH_UP: u32 = 50;
 /// People type a shot's notes soon after it.

@@ -9,7 +9,7 @@ mod roaster;
 use wasmtime::component::Linker;
 
 use crate::sandbox::Guest;
-use crate::settings::Area;
+use demitasse_settings::Area;
 
 pub struct Capability {
     pub interface: &'static str,

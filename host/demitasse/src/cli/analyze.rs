@@ -14,12 +14,12 @@ use serde_json::value::RawValue;
 
 use super::inputs::{self, Found};
 use super::terminal;
-use crate::contract::figures::Group;
-use crate::contract::shots::{Report, Shot};
 use crate::host::Host;
 use crate::pure::shots::{DECODE, DIAGNOSE};
 use crate::sandbox::Call;
-use crate::store::files;
+use demitasse_contract::figures::Group;
+use demitasse_contract::shots::{Report, Shot};
+use demitasse_store::files;
 
 pub const MAX_FILE_MIB: u64 = 16;
 const EXTENSIONS: [&str; 3] = ["slog", "json", "shot"];

@@ -4,7 +4,6 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::terminal;
-use crate::contract::machines::MachineError;
 use crate::host::Host;
 use crate::machine::drafts;
 
@@ -17,7 +16,7 @@ pub struct Args {
 }
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let (draft, token) = drafts::offer(host, args.id).map_err(MachineError::into_report)?;
+    let (draft, token) = drafts::offer(host, args.id)?;
     terminal::print(&draft.text())?;
     // One that no longer waits never will again, so approving it only says what became of it.
     if draft.status == "waiting" && !terminal::confirm("Send it to the machine?")? {
@@ -25,6 +24,6 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     }
     let done = host.runtime.block_on(drafts::approve(host, token, "terminal"));
-    terminal::print(&done.map_err(MachineError::into_report)?)?;
+    terminal::print(&done?)?;
     Ok(ExitCode::SUCCESS)
 }

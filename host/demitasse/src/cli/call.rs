@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use super::{output, terminal};
 use crate::host::Host;
 use crate::roasting::{Stay, native};
-use crate::store::files;
 use crate::tools;
+use demitasse_store::files;
 
 /// Call any tool once and print its JSON reply; with no tool, list them
 #[derive(clap::Args)]

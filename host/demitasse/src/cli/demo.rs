@@ -7,7 +7,6 @@ use serde_json::json;
 use super::analyze::{self, report};
 use super::terminal::{print, table};
 use super::tool::{call, items, text};
-use crate::contract::machines::MachineError;
 use crate::host::Host;
 use crate::machine;
 use crate::roasting::Stay;
@@ -54,7 +53,7 @@ fn list_shots(host: &Arc<Host>) -> Result<()> {
 fn analyze_shot(host: &Arc<Host>, id: &str) -> Result<()> {
     heading(&format!("\"What went wrong in shot {id}?\" (analyze_shot)"))?;
     let fetched = host.runtime.block_on(machine::shots::file(host, id.parse()?));
-    let bytes = fetched.map_err(MachineError::into_report)?;
+    let bytes = fetched?;
     let (shot, analysis) = analyze::analyze_bytes(&Call::new(host, "demo"), bytes)?;
     print(&report::render(&format!("Shot {id}"), &shot, &analysis))
 }

@@ -14,10 +14,10 @@ use crate::host::Host;
 use crate::machine::config::{Limits, always_needs_approval};
 use crate::machine::profiles::unreadable_versions;
 use crate::sandbox::Call;
-use crate::settings::{Area, Settings};
-use crate::store::privacy;
 use crate::{roasting, tools};
 use clients::Launch;
+use demitasse_settings::{Area, Settings};
+use demitasse_store::privacy;
 
 const MOST_NAMED: usize = 20;
 /// Enough for a day's shots and notes.

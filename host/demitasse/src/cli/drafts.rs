@@ -4,7 +4,6 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::terminal;
-use crate::contract::machines::MachineError;
 use crate::host::Host;
 use crate::machine::drafts;
 
@@ -22,10 +21,10 @@ pub struct Args {
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     if let Some(id) = args.discard {
-        drafts::discard(host, id, "terminal").map_err(MachineError::into_report)?;
+        drafts::discard(host, id, "terminal")?;
         eprintln!("Draft {id} is discarded.");
     }
-    let waiting = drafts::waiting(host).map_err(MachineError::into_report)?;
+    let waiting = drafts::waiting(host)?;
     if args.json {
         terminal::print_json(&waiting)?;
     } else if waiting.is_empty() {

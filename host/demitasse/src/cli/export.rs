@@ -11,7 +11,7 @@ use super::{terminal, tool};
 use crate::host::Host;
 use crate::library::{self, analysis};
 use crate::sandbox::Call;
-use crate::store::files;
+use demitasse_store::files;
 
 const COLUMNS: &str = "library_id id timestamp date profile kind ended_by time_s first_drip_s peak_pressure_bar \
     temperature_c coffee bag days_off_roast dose_g grind yield_g ratio tds_percent extraction_yield_percent rating \

@@ -7,15 +7,15 @@ use anyhow::{Result, anyhow, bail, ensure};
 use serde_json::{Value, json};
 
 use super::{output, terminal};
-use crate::contract::roast_sessions::Session;
-use crate::contract::roast_timeline::Extent;
 use crate::host::Host;
-use crate::pure::figures::to_object;
 use crate::roasting::options::{HOTTOP, Options};
 use crate::roasting::timeline::{unix_now_s, utc};
 use crate::roasting::{Caller, Request, Stay, abandoned, submit, view};
 use crate::sandbox::Call;
-use crate::store::files;
+use demitasse_contract::roast_sessions::Extent;
+use demitasse_contract::roast_sessions::Session;
+use demitasse_contract::to_object;
+use demitasse_store::files;
 
 /// The least time that a roaster is given to report a new state.
 const READBACK_TIME: Duration = Duration::from_secs(2);

@@ -15,10 +15,10 @@ use crate::host::Host;
 use crate::library::identity::{self, Imported};
 use crate::library::{analysis, audit};
 use crate::machine::notes::Note;
-use crate::pure::figures::to_object;
 use crate::pure::shots::DECODE;
 use crate::sandbox::Call;
-use crate::store::files;
+use demitasse_contract::to_object;
+use demitasse_store::files;
 
 const BATCH: usize = 256;
 const BATCH_BYTES: u64 = 64 << 20;

@@ -12,7 +12,7 @@ use crate::audio::settings::{ListeningSettings, Source};
 use crate::audio::trial::{Input, parse_seconds};
 use crate::host::Host;
 use crate::roasting::config::RoastConfig;
-use crate::store::files;
+use demitasse_store::files;
 
 /// Check that the configured microphone hears something, and list the inputs
 #[derive(clap::Args)]

@@ -37,7 +37,7 @@ use tracing_subscriber::prelude::*;
 use crate::host::Host;
 use crate::journal::knowledge;
 use crate::sandbox::compile;
-use crate::settings::Settings;
+use demitasse_settings::Settings;
 
 const EXAMPLES: &str = "\
 Examples:

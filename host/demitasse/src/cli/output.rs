@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::terminal;
-use crate::store::files;
+use demitasse_store::files;
 
 const LARGEST_OUTPUT_MIB: u64 = 64;
 

@@ -8,12 +8,12 @@ use anyhow::{Result, anyhow, bail};
 use serde_json::{Value, json};
 
 use super::terminal::{self, one_line};
-use crate::contract::figures::{self, Figure};
-use crate::contract::profile_reports::{CheckedProfile, Problem};
 use crate::host::Host;
 use crate::pure::profiles::{CHECK, CONVERT};
 use crate::sandbox::Call;
-use crate::store::files;
+use demitasse_contract::figures::{self, Figure};
+use demitasse_contract::profile_reports::{CheckedProfile, Problem};
+use demitasse_store::files;
 
 const MAX_FILE_MIB: u64 = 4;
 

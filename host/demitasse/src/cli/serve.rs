@@ -9,8 +9,8 @@ use rmcp::transport::async_rw::AsyncRwTransport;
 use crate::host::Host;
 use crate::roasting::Stay;
 use crate::roasting::client::Watched;
-use crate::settings::Area;
 use crate::{components, machine, mcp, roasting, web};
+use demitasse_settings::Area;
 
 /// Run the MCP server on stdin and stdout
 #[derive(clap::Args)]

@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 
 use super::terminal;
 use crate::journal::knowledge;
-use crate::store::files;
+use demitasse_store::files;
 
 /// List the assistant's skills, or install them as SKILL.md files
 #[derive(clap::Args)]

@@ -8,9 +8,9 @@ use anyhow::Result;
 use super::{output, terminal};
 use crate::host::Host;
 use crate::roasting::{Stay, abandoned};
-use crate::store::files;
 use crate::web::{local, page};
 use crate::{components, machine};
+use demitasse_store::files;
 
 /// Serve the local page and print its address, or write the shot analyzer as a static site
 #[derive(clap::Args)]

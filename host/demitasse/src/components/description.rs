@@ -4,8 +4,8 @@ use rmcp::model::Tool;
 use serde::{Deserialize, Serialize};
 
 use crate::capabilities::{self, Capability};
-use crate::settings::Area;
-use crate::{contract, pure};
+use crate::pure;
+use demitasse_settings::Area;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Description {
@@ -21,11 +21,11 @@ pub struct Description {
 
 impl Description {
     pub fn contract_imports(&self) -> impl Iterator<Item = &str> {
-        self.imports.iter().filter_map(|name| contract::short_name(name))
+        self.imports.iter().filter_map(|name| demitasse_contract::short_name(name))
     }
 
     pub fn contract_exports(&self) -> impl Iterator<Item = &str> {
-        self.exports.iter().filter_map(|name| contract::short_name(name))
+        self.exports.iter().filter_map(|name| demitasse_contract::short_name(name))
     }
 
     pub fn exports(&self, interface: &str) -> bool {

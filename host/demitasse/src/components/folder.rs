@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use super::inspect::{self, File};
 use super::{Catalog, Component, Origin, grants};
 use crate::host::Host;
-use crate::settings::Settings;
+use demitasse_settings::Settings;
 
 pub fn path(settings: &Settings, name: &str) -> PathBuf {
     settings.components_folder().join(format!("{name}.wasm"))

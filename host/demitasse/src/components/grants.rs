@@ -8,8 +8,8 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::capabilities;
-use crate::settings::Settings;
-use crate::store::{Newer, files};
+use demitasse_settings::Settings;
+use demitasse_store::{Newer, files};
 
 const FORMAT_VERSION: u32 = 1;
 

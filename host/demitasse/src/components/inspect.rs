@@ -9,13 +9,13 @@ use sha2::{Digest, Sha256};
 
 use super::description::Description;
 use super::{Component, Origin, grants};
-use crate::contract::about::Identity;
 use crate::contract::tools::{self, Hints};
-use crate::contract::{self, PACKAGE, VERSION};
 use crate::host::Host;
 use crate::sandbox::{Call, Export, Function};
-use crate::store::files;
 use crate::{audio, mcp, pure};
+use demitasse_contract::about::Identity;
+use demitasse_contract::{PACKAGE, VERSION};
+use demitasse_store::files;
 
 const FILE_LIMIT_MIB: u64 = 64;
 const TOOL_LIMIT: usize = 64;
@@ -120,11 +120,13 @@ fn check_interfaces(description: &Description) -> Result<()> {
     const WASI: [&str; 6] =
         ["wasi:cli/", "wasi:clocks/", "wasi:filesystem/", "wasi:io/", "wasi:random/", "wasi:sockets/"];
     let mut names = description.imports.iter().chain(&description.exports);
-    if let Some(other) = names.find(|name| name.starts_with(PACKAGE) && contract::short_name(name).is_none()) {
+    if let Some(other) = names.find(|name| name.starts_with(PACKAGE) && demitasse_contract::short_name(name).is_none())
+    {
         bail!("it was built for {other}, and this Demitasse speaks {VERSION}. Rebuild it against the current WIT");
     }
     for import in &description.imports {
-        let ours = contract::short_name(import).is_some_and(|interface| contract::INTERFACES.contains(&interface));
+        let ours = demitasse_contract::short_name(import)
+            .is_some_and(|interface| demitasse_contract::INTERFACES.contains(&interface));
         ensure!(
             ours || WASI.iter().any(|package| import.starts_with(package)),
             "it imports {import}, which Demitasse grants to no component"
@@ -133,7 +135,7 @@ fn check_interfaces(description: &Description) -> Result<()> {
     ensure!(
         description.exports("about") && description.contract_exports().count() > 1,
         "it is not a Demitasse component: it must export {} and at least one more interface of that package",
-        contract::full_name("about")
+        demitasse_contract::full_name("about")
     );
     Ok(())
 }

@@ -13,7 +13,7 @@ use url::Url;
 
 use super::ModelSettings;
 use crate::host::Host;
-use crate::settings::Settings;
+use demitasse_settings::Settings;
 
 const HUB: &str = "https://huggingface.co";
 const LONGEST_SILENCE: Duration = Duration::from_secs(60);
@@ -66,7 +66,7 @@ fn shared_cache(settings: &Settings) -> Cache {
 }
 
 fn client() -> reqwest::ClientBuilder {
-    crate::http_client::builder().connect_timeout(LONGEST_SILENCE).read_timeout(LONGEST_SILENCE)
+    reqwest::Client::builder().connect_timeout(LONGEST_SILENCE).read_timeout(LONGEST_SILENCE)
 }
 
 /// The hub names it in its first answer, before it redirects to the file.

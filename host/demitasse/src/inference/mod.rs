@@ -107,7 +107,7 @@ fn start_runtime(host: &Host, settings: &ModelSettings) -> Result<Environment> {
 }
 
 fn read_scaling(config: &Path) -> Result<Scaling> {
-    let bytes = crate::store::files::read_at_most(config, 1)?;
+    let bytes = demitasse_store::files::read_at_most(config, 1)?;
     let scaling: Scaling = serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))?;
     ensure!(scaling.std > 0.0, "std is not over 0");
     Ok(scaling)

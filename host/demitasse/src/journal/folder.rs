@@ -10,8 +10,8 @@ use cap_std::fs::{Dir, Metadata, OpenOptions};
 
 use super::places;
 use crate::contract::documents::DocumentError;
-use crate::settings::Settings;
-use crate::store::files;
+use demitasse_settings::Settings;
+use demitasse_store::files;
 
 pub const DOCUMENT_LIMIT: usize = 1 << 20;
 pub const FOLDER_LIMIT: usize = 10_000;

@@ -10,8 +10,8 @@ use rusqlite::params;
 
 use super::Folder;
 use crate::contract::documents::Version;
-use crate::store::sql::{rows, run};
-use crate::store::{Database, Durability, Format};
+use demitasse_store::sql::{rows, run};
+use demitasse_store::{Database, Durability, Format};
 
 static FORMAT: Format = Format {
     file: "journal-history.sqlite",

@@ -3,9 +3,9 @@
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 
-use crate::settings::Area;
+use demitasse_settings::Area;
 
-static KNOWLEDGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../knowledge");
+static KNOWLEDGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../knowledge");
 const NOT_GUIDES: [&str; 3] = ["instructions", "skills", "templates"];
 /// These explain our own figures. A Gaggimate MCP folder has files of the same names that explain other ones.
 pub const IRREPLACEABLE: [&str; 2] =

@@ -15,7 +15,7 @@ pub use folder::{Area, DOCUMENT_LIMIT, FOLDER_LIMIT, Folder};
 use history::History;
 
 use crate::contract::documents::DocumentError;
-use crate::settings::Settings;
+use demitasse_settings::Settings;
 
 /// Stands for a file's content, or for its absence.
 #[derive(Clone, Copy, PartialEq)]

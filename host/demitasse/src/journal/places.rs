@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::settings::Settings;
+use demitasse_settings::Settings;
 
 /// Opens a Gaggimate MCP folder whole.
 const WHOLE_FOLDER: &str = "GAGGIMATE_MCP_DIR";

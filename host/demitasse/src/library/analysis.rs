@@ -7,11 +7,11 @@ use serde_json::{Map, Value};
 
 use super::listing::{self, Details};
 use super::{audit, rows, run, value};
-use crate::contract::shots::Report;
 use crate::host::Host;
-use crate::pure::figures::to_object;
 use crate::pure::shots::{DECODE, DIAGNOSE};
 use crate::sandbox::{Call, Fault, Running};
+use demitasse_contract::shots::Report;
+use demitasse_contract::to_object;
 
 const MAKERS: [&str; 2] = ["shot-formats", "shot-diagnostics"];
 const KEPT_GROUPS: [&str; 4] = ["facts", "run", "overview", "summary"];

@@ -9,13 +9,13 @@ use serde_json::{Map, Value};
 
 use super::identity::{digest, insert_seen};
 use super::{audit, numbers, rows, run, set_state, value};
-use crate::contract::machines::MachineError;
 use crate::machine::identity::MachineId;
 use crate::machine::stamp::date;
 use crate::machine::{Outcome, storage};
-use crate::pure::figures::to_object;
 use crate::pure::shots::DECODE_INDEX;
 use crate::sandbox::Call;
+use demitasse_contract::machines::MachineError;
+use demitasse_contract::to_object;
 
 pub(super) type Details = Map<String, Value>;
 

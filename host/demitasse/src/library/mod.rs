@@ -15,8 +15,8 @@ use anyhow::Result;
 use rusqlite::Connection;
 
 use crate::host::Host;
-use crate::store::sql::{rows, run, value};
-use crate::store::{Database, Durability, Format, Write};
+use demitasse_store::sql::{rows, run, value};
+use demitasse_store::{Database, Durability, Format, Write};
 
 static FORMAT: Format = Format {
     file: "library.sqlite",

@@ -6,14 +6,15 @@ use rusqlite::{Connection, params};
 use serde_json::json;
 
 use super::{Library, rows, run, value};
-use crate::contract::figures::{Figure, Value};
-use crate::contract::library::Bag;
-use crate::contract::machines::{MachineError, NotesEdit};
 use crate::host::Host;
 use crate::machine::notes::{self, Note};
 use crate::machine::shots::Located;
 use crate::machine::{Outcome, storage};
-use crate::pure::figures::{check_figures, to_object};
+use crate::pure::figures::check_figures;
+use demitasse_contract::figures::{Figure, Value};
+use demitasse_contract::library::Bag;
+use demitasse_contract::machines::{MachineError, NotesEdit};
+use demitasse_contract::to_object;
 
 /// Among the extras: the part of the text that the assistant wrote, and so may replace.
 const OWN_TEXT: &str = "assistant_text";

@@ -4,11 +4,11 @@ use anyhow::Result;
 use rusqlite::{Connection, params};
 
 use super::{Library, rows, run, value};
-use crate::contract::machines::MachineError;
 use crate::machine::identity::{Ground, MachineId, Presumed};
 use crate::machine::notes::Note;
 use crate::machine::shots::Located;
 use crate::machine::{Outcome, storage};
+use demitasse_contract::machines::MachineError;
 
 /// From now on `number` means this shot on `machine`. Returns whether that is news.
 pub(super) fn claim(database: &Connection, key: i64, machine: &MachineId, number: u32) -> Result<bool> {

@@ -7,8 +7,8 @@ use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde_json::json;
 
 use super::{Library, numbers, rows};
-use crate::contract::library::{Bag, Filter, Page, StoredShot};
 use crate::machine::identity::MachineId;
+use demitasse_contract::library::{Bag, Filter, Page, StoredShot};
 
 const LONGEST_PAGE: usize = 500;
 const MOST_COFFEES: u32 = 10_000;

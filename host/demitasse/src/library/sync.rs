@@ -6,12 +6,12 @@ use rusqlite::params;
 use serde::{Serialize, Serializer};
 
 use super::{listing, numbers, rows, run};
-use crate::contract::machines::MachineError;
 use crate::host::Host;
 use crate::machine::identity::MachineId;
 use crate::machine::shots::{self, Located};
 use crate::machine::{Outcome, device, identity, notes, storage};
 use crate::sandbox::Call;
+use demitasse_contract::machines::MachineError;
 
 /// A machine that numbers its shots without listing them may have begun at any number.
 const LONGEST_GAP: usize = 200;

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::config::{Bounds, Limits};
 use super::device::SafeProfile;
 use super::text::make_storable;
-use crate::contract::machines::Clamp;
+use demitasse_contract::machines::Clamp;
 
 pub const FLOW: Bounds = Bounds::new(0.0, 15.0, "ml/s");
 /// What the pump can deliver in the longest phase.

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::identity::MachineId;
-use crate::contract::machines::Machine;
-use crate::settings::address::origin;
-use crate::settings::{Settings, names};
+use demitasse_contract::machines::Machine;
+use demitasse_settings::address::origin;
+use demitasse_settings::{Settings, names};
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 const IDLE_TIMEOUT: Duration = Duration::from_secs(15);

@@ -8,8 +8,8 @@ use serde_json::{Map, Value};
 use super::Outcome;
 use super::config::Limits;
 use super::stamp::Stamp;
-use crate::contract::figures::{self, Figure};
-use crate::contract::machines::{Clamp, Machine, MachineError, ProbeStep};
+use demitasse_contract::figures::{self, Figure};
+use demitasse_contract::machines::{Clamp, Machine, MachineError, ProbeStep};
 
 pub type Pending<'a, T> = BoxFuture<'a, Outcome<T>>;
 
@@ -58,19 +58,6 @@ pub struct Targets {
     pub weight_g: Option<f64>,
     /// Of all phases together.
     pub duration_s: Option<f64>,
-}
-
-impl MachineError {
-    /// A failure of the machine or the link with other words. A refusal stays as it is.
-    pub fn worded(self, words: impl FnOnce(&str) -> String) -> Self {
-        match self {
-            Self::Unreachable(why) => Self::Unreachable(words(&why)),
-            Self::Timeout(why) => Self::Timeout(words(&why)),
-            Self::Interrupted(why) => Self::Interrupted(words(&why)),
-            Self::Device(why) => Self::Device(words(&why)),
-            refusal => refusal,
-        }
-    }
 }
 
 /// For a failure to read a write back.

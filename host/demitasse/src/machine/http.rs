@@ -12,9 +12,8 @@ use super::Outcome;
 use super::config::Link;
 use super::device::Pending;
 use super::pacing::{Gate, retrying};
-use crate::contract::machines::{MachineError, ProbeStep};
-use crate::http_client;
 use crate::simulators::network::SIMULATED_HEADER;
+use demitasse_contract::machines::{MachineError, ProbeStep};
 
 const REPLY_LIMIT: usize = 16 << 20;
 
@@ -27,7 +26,7 @@ pub struct Http {
 
 impl Http {
     pub fn new(link: &Link) -> anyhow::Result<Self> {
-        let builder = http_client::builder().no_proxy().no_gzip().redirect(redirect::Policy::none());
+        let builder = Client::builder().no_proxy().no_gzip().redirect(redirect::Policy::none());
         // The pool is swept once in each such period, so a connection can last for two.
         let builder = builder.pool_idle_timeout(link.idle / 2);
         // Loading the system's certificates takes milliseconds.

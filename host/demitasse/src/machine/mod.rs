@@ -25,11 +25,11 @@ use anyhow::{Context, Result};
 
 pub use device::Device;
 
-use crate::contract::machines::MachineError;
 use crate::host::Host;
 use crate::simulators;
-use crate::store::{Database, Write, privacy};
 use config::{Kind, Link, Target};
+use demitasse_contract::machines::MachineError;
+use demitasse_store::{Database, Write, privacy};
 use identity::{Address, Ground, Identity, Presumed, Register};
 
 pub type Outcome<T> = Result<T, MachineError>;
@@ -198,36 +198,4 @@ pub fn storage(error: impl Into<anyhow::Error>) -> MachineError {
 
 fn misconfigured(error: anyhow::Error) -> MachineError {
     MachineError::Misconfigured(format!("{error:#}."))
-}
-
-impl MachineError {
-    pub fn message(&self) -> &str {
-        match self {
-            Self::Changed(_) => "The profile has changed since it was read.",
-            Self::Misconfigured(message)
-            | Self::Unreachable(message)
-            | Self::Timeout(message)
-            | Self::Interrupted(message)
-            | Self::Device(message)
-            | Self::ShotNotFound(message)
-            | Self::ProfileNotFound(message)
-            | Self::Invalid(message)
-            | Self::Refused(message)
-            | Self::Storage(message) => message,
-        }
-    }
-
-    /// For the terminal.
-    pub fn into_report(self) -> anyhow::Error {
-        anyhow::anyhow!("{}", self.message())
-    }
-
-    /// The audit log's word for a write that ended in this.
-    fn verdict(&self) -> String {
-        let word = match self {
-            Self::Timeout(_) | Self::Interrupted(_) | Self::Unreachable(_) | Self::Device(_) => "fail",
-            _ => "reject",
-        };
-        format!("{word}: {}", self.message())
-    }
 }

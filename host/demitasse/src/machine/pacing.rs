@@ -8,7 +8,7 @@ use tokio::time::{sleep, timeout};
 
 use super::Outcome;
 use super::config::Link;
-use crate::contract::machines::MachineError;
+use demitasse_contract::machines::MachineError;
 
 const BACK_OFF_MS: [u64; 3] = [100, 400, 1200];
 

@@ -6,11 +6,11 @@ use rmcp::ErrorData;
 use rmcp::model::*;
 use wasmtime::component::{ComponentNamedList, Lift, Lower};
 
-use crate::contract::resources::{Content, Offer, ResourceError};
 use crate::host::Host;
 use crate::journal::knowledge;
 use crate::sandbox::{Call, Export, Function};
-use crate::settings::Area;
+use demitasse_contract::resources::{Content, Offer, ResourceError};
+use demitasse_settings::Area;
 
 const TEXT_LIMIT: usize = 8 << 20;
 const KNOWLEDGE: &str = "gaggimate://knowledge/";

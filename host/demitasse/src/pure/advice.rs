@@ -2,9 +2,9 @@
 
 use super::figures::{self, Checked};
 use crate::components::Component;
-use crate::contract::dial_in_advice::{Advice, AdviceError, Evidence, PastShot};
-use crate::contract::figures::Figure;
 use crate::sandbox::{Export, Function};
+use demitasse_contract::dial_in_advice::{Advice, AdviceError, Evidence, PastShot};
+use demitasse_contract::figures::Figure;
 
 type Adviser<Arguments, T = Advice> = Export<Arguments, Result<T, AdviceError>>;
 type Figures = Vec<Figure>;

@@ -2,8 +2,8 @@
 
 use super::figures::Checked;
 use crate::components::Component;
-use crate::contract::charts::{ChartError, RoastPlot, ShotPlot};
 use crate::sandbox::{Export, Function};
+use demitasse_contract::charts::{ChartError, RoastPlot, ShotPlot};
 
 type Picture = Result<Vec<u8>, ChartError>;
 
@@ -16,12 +16,5 @@ fn check_picture(picture: &mut Picture, _: &Component) -> Checked {
     match picture {
         Ok(bytes) if !bytes.starts_with(b"\x89PNG\r\n\x1a\n") => Err("the picture is not a PNG".into()),
         _ => Ok(()),
-    }
-}
-
-impl ChartError {
-    pub fn message(&self) -> &str {
-        let (Self::NothingToDraw(message) | Self::TooMany(message)) = self;
-        message
     }
 }

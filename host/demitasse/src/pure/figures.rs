@@ -1,9 +1,7 @@
-//! Checks on the figures that guests return, and their JSON form.
-
-use serde_json::{Map, json};
+//! Checks on the figures that guests return.
 
 use crate::components::Component;
-use crate::contract::figures::{Channel, Figure, Finding, Group, Severity, Value};
+use demitasse_contract::figures::{Channel, Figure, Finding, Group, Value};
 
 pub type Checked = Result<(), String>;
 
@@ -48,32 +46,4 @@ pub fn stamp(groups: &mut Vec<Group>, component: &Component) {
     .map(|(name, text)| Figure { name: name.into(), value: Value::Text(text.into()) });
     groups.retain(|group| group.name != NAME);
     groups.push(Group { name: NAME.into(), figures: figures.into(), annotations: Vec::new() });
-}
-
-impl Value {
-    pub fn to_json(&self) -> serde_json::Value {
-        match self {
-            Self::Number(number) if *number == *number as i64 as f64 => json!(*number as i64),
-            Self::Number(number) => json!(number),
-            Self::Text(text) => json!(text),
-            Self::Flag(flag) => json!(flag),
-            Self::Absent(_) => json!(null),
-        }
-    }
-}
-
-pub fn to_object(figures: &[Figure]) -> Map<String, serde_json::Value> {
-    figures.iter().map(|figure| (figure.name.clone(), figure.value.to_json())).collect()
-}
-
-impl Finding {
-    pub fn to_json(&self) -> serde_json::Value {
-        json!({
-            "name": self.name,
-            "severity": match self.severity { Severity::Info => "info", Severity::Warning => "warning" },
-            "at_s": self.at_s.map(|at| (f64::from(at) * 100.0).round() / 100.0),
-            "message": self.message,
-            "evidence": to_object(&self.evidence),
-        })
-    }
 }

@@ -2,10 +2,10 @@
 
 use super::figures::{self, Checked};
 use crate::components::Component;
-use crate::contract::figures::Figure;
-use crate::contract::roast_plans::{Plan, PlanError, Proposal, Situation};
-use crate::contract::roasts::Roast;
 use crate::sandbox::{Export, Function};
+use demitasse_contract::figures::Figure;
+use demitasse_contract::roast_plans::{Plan, PlanError, Proposal, Situation};
+use demitasse_contract::roasts::Roast;
 
 pub const LONGEST_REASON: usize = 300;
 const MOST_ENTRIES: usize = 16;
@@ -39,15 +39,5 @@ fn check_proposal(proposal: &mut Proposal, _: &Component) -> Checked {
         Err("its memory holds something that is not a finite number".into())
     } else {
         figures::check_figures(figures)
-    }
-}
-
-impl PlanError {
-    pub fn message(&self) -> String {
-        match self {
-            Self::Invalid(why) => why.clone(),
-            Self::TooHot(why) => format!("The plan is unsafe. {why}"),
-            Self::OutOfReach(why) => format!("The plan is unreachable. {why}"),
-        }
     }
 }

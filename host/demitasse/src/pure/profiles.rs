@@ -3,9 +3,9 @@
 use serde_json::{Map, Value};
 
 use super::figures::Checked;
-use crate::contract::figures::Figure;
-use crate::contract::profile_reports::{CheckedProfile, Conversion, Difference, ProfileError};
 use crate::sandbox::{Export, Function};
+use demitasse_contract::figures::Figure;
+use demitasse_contract::profile_reports::{CheckedProfile, Conversion, Difference, ProfileError};
 
 type Validator<Arguments, T> = Export<Arguments, Result<T, ProfileError>>;
 
@@ -25,17 +25,4 @@ fn check_conversion(conversion: &Conversion) -> Checked {
     serde_json::from_str::<Map<String, Value>>(&conversion.document)
         .map(drop)
         .map_err(|error| format!("the converted profile is not a JSON object: {error}"))
-}
-
-impl ProfileError {
-    pub fn message(&self) -> String {
-        match self {
-            Self::Unreadable(message) | Self::UnsupportedFormat(message) => message.clone(),
-            Self::Invalid(problems) => problems
-                .iter()
-                .map(|problem| format!("{} ({})", problem.message, problem.field))
-                .collect::<Vec<_>>()
-                .join("\n"),
-        }
-    }
 }

@@ -6,10 +6,10 @@ use anyhow::{Context, anyhow, ensure};
 
 use super::figures::{self, Checked};
 use crate::components::Component;
-use crate::contract::figures::Figure;
-use crate::contract::roasts::{ChargeWatch, LogError, LogFormat, Roast, RoastEvent, RoastReport};
 use crate::sandbox::{Call, Export, Function};
-use crate::store::files;
+use demitasse_contract::figures::Figure;
+use demitasse_contract::roasts::{ChargeWatch, LogError, LogFormat, Roast, RoastEvent, RoastReport};
+use demitasse_store::files;
 
 const MAX_LOG_MIB: u64 = 16;
 
@@ -60,14 +60,4 @@ fn check_report(report: &mut RoastReport, component: &Component) -> Checked {
     report.channels.iter().try_for_each(|channel| figures::check_series(&channel.name, &channel.values))?;
     figures::stamp(&mut report.groups, component);
     Ok(())
-}
-
-impl LogError {
-    pub fn message(&self) -> &str {
-        let (Self::Unrecognised(message)
-        | Self::NoSamples(message)
-        | Self::Malformed(message)
-        | Self::TooLarge(message)) = self;
-        message
-    }
 }

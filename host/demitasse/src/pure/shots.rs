@@ -2,8 +2,8 @@
 
 use super::figures::{self, Checked};
 use crate::components::Component;
-use crate::contract::shots::{FormatError, IndexEntry, Report, Shot};
 use crate::sandbox::{Export, Function};
+use demitasse_contract::shots::{FormatError, IndexEntry, Report, Shot};
 
 type Decoder<T> = Export<(Vec<u8>,), Result<T, FormatError>>;
 
@@ -39,16 +39,4 @@ fn check_report(report: &mut Report, component: &Component) -> Checked {
     report.channels.iter().try_for_each(|channel| figures::check_series(&channel.name, &channel.values))?;
     figures::stamp(&mut report.groups, component);
     Ok(())
-}
-
-impl FormatError {
-    pub fn message(&self) -> &str {
-        let (Self::Unrecognised(message)
-        | Self::UnsupportedLayout(message)
-        | Self::WebPage(message)
-        | Self::InProgress(message)
-        | Self::NoSamples(message)
-        | Self::Malformed(message)) = self;
-        message
-    }
 }

@@ -12,7 +12,7 @@ use super::in_use::{self, Note};
 use super::policy::BY_HAND;
 use super::{link, owner};
 use crate::host::Host;
-use crate::settings::Settings;
+use demitasse_settings::Settings;
 
 /// Twice this is well within the second of silence that a Hottop allows.
 const LOOK_EVERY: Duration = Duration::from_millis(200);

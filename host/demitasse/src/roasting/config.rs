@@ -8,7 +8,7 @@ use std::str::FromStr;
 use anyhow::{Result, anyhow, bail};
 use serde_json::Value;
 
-use crate::settings::{self, Settings};
+use demitasse_settings::{self as settings, Settings};
 
 const DEFAULT_FILE: &str = "coffee-roaster-mcp.yaml";
 const MOST_WARNINGS: usize = 20;

@@ -9,7 +9,7 @@ use super::hottop::Driver;
 use super::in_use::Note;
 use super::options::{HOTTOP, Options};
 use super::policy::Inheritance;
-use crate::settings::Settings;
+use demitasse_settings::Settings;
 
 pub struct Connection {
     pub roaster: Arc<Options>,

@@ -10,10 +10,10 @@ use super::request::{Levels, Mark, Request, When};
 use super::session::Session;
 use super::timeline::{self, COMMAND, COOLING_STARTED, COOLING_STOPPED, DROP, FAULT, Timeline, event, figures};
 use super::{Caller, Outcome, keeper, live_log, logs, view};
-use crate::contract::figures::Figure;
-use crate::contract::roast_sessions::{Receipt, RoasterError};
-use crate::contract::roasts::RoastEvent;
 use crate::host::Host;
+use demitasse_contract::figures::Figure;
+use demitasse_contract::roast_sessions::{Receipt, RoasterError};
+use demitasse_contract::roasts::RoastEvent;
 
 const ONLY_SIMULATED: &str = "Only a simulated roaster was told: the settings here name no real one.";
 /// Programs written for RoastPilot take a reply with no id for a failure.

@@ -9,9 +9,9 @@ use tokio::sync::watch;
 use super::request::no_active_session;
 use super::timeline::{COMMAND, Cursor, Timeline, WINDOW, event_json};
 use super::view::device;
-use crate::contract::roast_sessions::RoasterError;
-use crate::contract::roast_timeline::{Crossing, Waited};
 use crate::host::Host;
+use demitasse_contract::roast_sessions::RoasterError;
+use demitasse_contract::roast_sessions::{Crossing, Waited};
 
 pub async fn wait(
     host: &Host,

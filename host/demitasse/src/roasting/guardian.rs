@@ -153,7 +153,7 @@ mod tests {
     use super::*;
     use crate::roasting::policy::Controls;
     use crate::roasting::submit;
-    use crate::settings::Settings;
+    use demitasse_settings::Settings;
 
     #[test]
     fn a_panic_on_any_thread_stops_the_roast() {

@@ -15,8 +15,8 @@ use super::options::{HOTTOP, Options};
 use super::policy::{COOLING_S, Controls, Inheritance};
 use super::timeline::unix_now_s;
 use crate::host::Host;
-use crate::settings::{self, Settings};
-use crate::store::{Newer, files};
+use demitasse_settings::{self as settings, Settings};
+use demitasse_store::{Newer, files};
 
 pub const FILE_NAME: &str = "roaster-in-use.json";
 const VERSION: u64 = 1;

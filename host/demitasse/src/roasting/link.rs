@@ -18,8 +18,8 @@ use super::owner::Claim;
 use super::policy::{Command, Verdict, not_confirmed};
 use super::request::{Request, no_active_session};
 use super::{Caller, Outcome, guardian, owner};
-use crate::contract::roast_sessions::RoasterError;
 use crate::host::Host;
+use demitasse_contract::roast_sessions::RoasterError;
 
 const ONE_SHOT: &str =
     "A session needs a process that stays with the roaster. Start it from a client of `demitasse serve`.";

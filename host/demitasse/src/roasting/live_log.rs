@@ -15,8 +15,8 @@ use super::session::Session;
 use super::timeline::{self, Cursor, Sample, event_json};
 use super::{hold_heat, keeper};
 use crate::host::Host;
-use crate::pure::figures::to_object;
 use crate::sandbox::Call;
+use demitasse_contract::to_object;
 
 pub const FILE: &str = "roast.jsonl";
 const LOG_VERSION: u32 = 1;

@@ -14,13 +14,13 @@ use super::live_log;
 use super::options::{EXPORTS, Options};
 use super::session::Session;
 use super::timeline::{self, COOLING_STOPPED, FAULT, figures};
-use crate::contract::figures::{Figure, Value};
-use crate::contract::roast_sessions::RoasterError;
-use crate::contract::roasts::Roast;
 use crate::host::Host;
 use crate::pure::roasts::{self, ENCODE};
 use crate::sandbox::Call;
-use crate::store::files;
+use demitasse_contract::figures::{Figure, Value};
+use demitasse_contract::roast_sessions::RoasterError;
+use demitasse_contract::roasts::Roast;
+use demitasse_store::files;
 
 const DISK_PATIENCE: Duration = Duration::from_secs(2);
 /// Room for the first row, which may carry the details of a converted log.

@@ -48,12 +48,12 @@ pub use link::{post, submit};
 pub use request::{Levels, Mark, Request, When};
 
 use crate::components::Catalog;
-use crate::contract::roast_sessions::{Receipt, RoasterError};
 use crate::sandbox::Call;
-use crate::settings::Settings;
-use crate::store::Write;
 use attendance::Attendance;
 use control::Moment;
+use demitasse_contract::roast_sessions::{Receipt, RoasterError};
+use demitasse_settings::Settings;
+use demitasse_store::Write;
 use link::Link;
 use options::Options;
 use policy::{Source, Verdict};
@@ -197,21 +197,5 @@ impl Caller {
             let (tool, action, target, verdict) = (&*call.tool, &*action, &*target, &*verdict);
             call.host.audit.record(&Write { component: &component, tool, action, target, verdict });
         });
-    }
-}
-
-impl RoasterError {
-    pub fn message(&self) -> &str {
-        let (Self::NoSession(message) | Self::Rejected(message) | Self::Unavailable(message) | Self::Storage(message)) =
-            self;
-        message
-    }
-
-    fn unavailable(error: anyhow::Error) -> Self {
-        Self::Unavailable(format!("{error:#}"))
-    }
-
-    fn storage(error: impl Into<anyhow::Error>) -> Self {
-        Self::Storage(format!("{:#}", error.into()))
     }
 }

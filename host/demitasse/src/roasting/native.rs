@@ -5,10 +5,10 @@ use serde_json::{Value as Json, json};
 
 use super::timeline::event_json;
 use super::{Caller, Request, submit};
-use crate::contract::roast_sessions::Receipt;
-use crate::pure::figures::to_object;
 use crate::sandbox::Call;
 use crate::tools::Answer;
+use demitasse_contract::roast_sessions::Receipt;
+use demitasse_contract::to_object;
 
 const STOP: &str = "emergency_stop";
 const DROP: &str = "drop_beans";

@@ -9,10 +9,10 @@ use serde_json::{Value, json};
 use super::config::RoastConfig;
 use super::hottop::{Driver, Line, Serial, Unit};
 use super::policy::Limits;
-use crate::contract::roasts::LogFormat;
 use crate::inference::PUBLISHED_MODEL;
-use crate::settings::Settings;
 use crate::simulators::hottop::{FASTEST, Simulator};
+use demitasse_contract::roasts::LogFormat;
+use demitasse_settings::Settings;
 
 const MOCK: &str = "mock";
 pub const HOTTOP: &str = "hottop_kn8828b_2k_plus";

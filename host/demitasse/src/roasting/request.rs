@@ -7,9 +7,9 @@ use super::options::Options;
 use super::policy::{Command, POST_FAULT, Source};
 use super::session::Session;
 use super::timeline::{CHARGE, DROP, FAULT, FIRST_CRACK, Timeline};
-use crate::contract::figures::Figure;
-use crate::contract::roast_sessions::RoasterError;
-use crate::settings::Settings;
+use demitasse_contract::figures::Figure;
+use demitasse_contract::roast_sessions::RoasterError;
+use demitasse_settings::Settings;
 
 const NO_ACTIVE_SESSION: &str = "No active roast session exists.";
 

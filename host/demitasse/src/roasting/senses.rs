@@ -15,9 +15,9 @@ use super::{Caller, Mark, Request, When, submit};
 use crate::ambient::{Ambient, AmbientSettings};
 use crate::audio::listener::{Clock, Heard, Kind, Listener, Progress, Roast};
 use crate::audio::settings::ListeningSettings;
-use crate::contract::figures::Figure;
 use crate::host::Host;
 use crate::sandbox::Call;
+use demitasse_contract::figures::Figure;
 
 /// Each is `None` if it is switched off. A setting that cannot be used costs that sense alone.
 pub struct Senses {

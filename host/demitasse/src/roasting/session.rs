@@ -15,8 +15,8 @@ use super::pilot::Pilot;
 use super::senses::Senses;
 use super::timeline::{self, Timeline, figures};
 use crate::components::Catalog;
-use crate::contract::figures::{Figure, Group};
-use crate::contract::roasts::Roast;
+use demitasse_contract::figures::{Figure, Group};
+use demitasse_contract::roasts::Roast;
 
 pub struct Session {
     pub id: String,

@@ -3,9 +3,9 @@
 use serde_json::{Value as Json, json};
 
 use super::policy::{Controls, Reading};
-use crate::contract::figures::{Channel, Figure, Value};
-use crate::contract::roasts::{Roast, RoastEvent};
-use crate::pure::figures::to_object;
+use demitasse_contract::figures::{Channel, Figure, Value};
+use demitasse_contract::roasts::{Roast, RoastEvent};
+use demitasse_contract::to_object;
 
 pub const CHARGE: &str = "beans_added";
 pub const FIRST_CRACK: &str = "first_crack_detected";

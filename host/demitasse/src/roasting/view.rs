@@ -8,12 +8,12 @@ use super::options::Options;
 use super::pilot;
 use super::session::Session;
 use super::timeline::{self, figures};
-use crate::contract::figures::{Figure, Group, Value};
-use crate::contract::roast_sessions::{self, RoasterError};
-use crate::contract::roast_timeline::Extent;
-use crate::contract::roasts::{Roast, RoastEvent};
 use crate::host::Host;
 use crate::sandbox::Call;
+use demitasse_contract::figures::{Figure, Group, Value};
+use demitasse_contract::roast_sessions::Extent;
+use demitasse_contract::roast_sessions::{self, RoasterError};
+use demitasse_contract::roasts::{Roast, RoastEvent};
 
 /// The fixed window of RoastPilot's deltas.
 const DELTA_WINDOW_S: f64 = 60.0;

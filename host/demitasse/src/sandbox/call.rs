@@ -8,7 +8,6 @@ use wasmtime::component::{Component as Compiled, ComponentNamedList, Instance, I
 
 use super::{Export, Fault, Guest, link};
 use crate::components::{Catalog, Component};
-use crate::contract;
 use crate::host::Host;
 
 /// A request keeps the components that it began with, whatever is swapped meanwhile.
@@ -118,7 +117,7 @@ impl Running {
         R: Lift,
     {
         let (instance, store) = (self.instance, &mut self.store);
-        let interface = instance.get_export_index(&mut *store, None, &contract::full_name(export.interface));
+        let interface = instance.get_export_index(&mut *store, None, &demitasse_contract::full_name(export.interface));
         let index =
             interface.and_then(|interface| instance.get_export_index(&mut *store, Some(&interface), export.function));
         let found = match index {

@@ -12,7 +12,7 @@ use super::wasi::Wasi;
 use crate::capabilities::documents;
 use crate::components::Component;
 use crate::machine::profiles::Visit;
-use crate::store::Write;
+use demitasse_store::Write;
 
 /// Over all of an instance's memories and tables.
 const MEMORY_LIMIT: usize = 256 << 20;

@@ -33,7 +33,7 @@ pub(super) fn muzzled(component: &Component, compiled: &Compiled) -> Result<Inst
     linker.allow_shadowing(true);
     let (shape, engine) = (compiled.component_type(), compiled.engine());
     for capability in component.description.asks() {
-        let name = contract::full_name(capability.interface);
+        let name = demitasse_contract::full_name(capability.interface);
         let Some(ComponentItem::ComponentInstance(import)) = shape.get_import(engine, &name).map(|import| import.ty)
         else {
             continue;
@@ -56,7 +56,7 @@ fn linker(component: &Component, compiled: &Compiled, allowed: impl Fn(&Capabili
         if let Some(capability) = capabilities::find(interface).filter(|capability| allowed(capability)) {
             (capability.link)(&mut linker)?;
         } else if pure::is_interface(interface) {
-            let mut instance = linker.instance(&contract::full_name(interface))?;
+            let mut instance = linker.instance(&demitasse_contract::full_name(interface))?;
             for function in pure::functions().filter(|function| function.interface() == interface) {
                 function.forward(&mut instance)?;
             }

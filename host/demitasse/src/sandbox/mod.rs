@@ -25,7 +25,7 @@ pub use guest::Guest;
 pub use link::Linked;
 
 use crate::components::Component;
-use crate::settings::Settings;
+use demitasse_settings::Settings;
 use ticker::Ticker;
 
 /// For a component that can only compute.

@@ -15,8 +15,8 @@ use crate::host::Host;
 use crate::roasting::status::Status;
 use crate::roasting::{self, native};
 use crate::sandbox::{Call, Export, Fault};
-use crate::settings::Area;
 pub use answer::Answer;
+use demitasse_settings::Area;
 use route::Route;
 pub use route::{is_native, is_roast_tool, list};
 
@@ -153,7 +153,7 @@ async fn call_component(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::settings::Settings;
+    use demitasse_settings::Settings;
 
     #[test]
     fn a_stop_needs_no_thread_of_the_pool() {

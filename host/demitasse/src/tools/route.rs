@@ -7,7 +7,7 @@ use rmcp::model::Tool;
 use crate::components::{Catalog, Component};
 use crate::host::Host;
 use crate::roasting::native;
-use crate::settings::Area;
+use demitasse_settings::Area;
 
 /// Tools that the host answers itself, and that no component may claim.
 pub fn is_native(tool: &str) -> bool {

@@ -11,7 +11,7 @@ use flate2::write::GzEncoder;
 use include_dir::{Dir, include_dir};
 use url::Url;
 
-static SOURCES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/web");
+static SOURCES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../web");
 
 pub fn source(path: &str) -> &'static str {
     let file = SOURCES.get_file(path.trim_start_matches('/'));

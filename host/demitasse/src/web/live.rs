@@ -12,10 +12,10 @@ use tokio_stream::wrappers::ReceiverStream;
 
 use crate::host::Host;
 use crate::machine;
-use crate::pure::figures::to_object;
 use crate::roasting::follow::Follower;
 use crate::roasting::owner;
 use crate::roasting::status::Status;
+use demitasse_contract::to_object;
 
 const LOOK_FOR_OWNER: Duration = Duration::from_millis(500);
 const BETWEEN_READINGS: Duration = Duration::from_millis(200);

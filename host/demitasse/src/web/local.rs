@@ -19,8 +19,8 @@ use super::access::{Door, MayWrite, NEEDS_TOKEN, limited};
 use super::{artisan, drafts, live, page};
 use crate::cli::terminal;
 use crate::host::Host;
-use crate::settings::Area;
 use crate::{library, tools};
+use demitasse_settings::Area;
 
 pub const DEFAULT_PORT: u16 = 7093;
 const TOKEN: &str = "web-token";

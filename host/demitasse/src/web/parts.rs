@@ -12,7 +12,7 @@ use super::bundle;
 use crate::components::{Catalog, Component, Origin};
 use crate::host::Host;
 use crate::pure;
-use crate::store::files;
+use demitasse_store::files;
 
 const INTERFACES: [&str; 4] = ["shot-formats", "shot-diagnostics", "roast-formats", "roast-metrics"];
 

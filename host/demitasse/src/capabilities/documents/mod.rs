@@ -12,7 +12,7 @@ use crate::contract::documents::{self, DocumentError, Reader, Version, Writer};
 use crate::contract::{coffees_read, coffees_write, knowledge_read, user_read, user_write};
 use crate::journal::Area;
 use crate::sandbox::Guest;
-use crate::settings::Area::Espresso;
+use demitasse_settings::Area::Espresso;
 
 pub const CAPABILITIES: &[Capability] = &[
     Capability { interface: "documents", allows: None, area: None, link: linking!(documents) },

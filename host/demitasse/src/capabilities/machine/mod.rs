@@ -7,7 +7,7 @@ use super::{Capability, linking};
 use crate::host::Host;
 use crate::machine::{self, Outcome};
 use crate::sandbox::Guest;
-use crate::settings::Area;
+use demitasse_settings::Area;
 
 pub const CAPABILITIES: &[Capability] = &[
     Capability {

@@ -2,11 +2,11 @@ use jiff::ZonedDateTime;
 use jiff::civil::Date;
 
 use super::Answer;
-use crate::contract::figures::Figure;
 use crate::contract::machine_read;
-use crate::contract::machines::{KeptNote, Machine, ProbeStep, Profile, ProfileVersion};
 use crate::machine::{Device, device, notes, profiles, shots};
 use crate::sandbox::Guest;
+use demitasse_contract::figures::Figure;
+use demitasse_contract::machines::{KeptNote, Machine, ProbeStep, Profile, ProfileVersion};
 
 impl machine_read::Host for Guest {
     fn describe(&mut self) -> Answer<Machine> {

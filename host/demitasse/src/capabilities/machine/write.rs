@@ -1,11 +1,11 @@
 use super::Answer;
-use crate::contract::machines::{NotesEdit, NotesOutcome, ProfileChange, ProfileOutcome};
-use crate::contract::profile_reports::Problem;
 use crate::contract::{notes_write, profile_drafts, profile_write};
 use crate::machine::profiles::{Plan, Step};
 use crate::machine::{Author, drafts, notes, profiles};
 use crate::pure::profiles::CHECK;
 use crate::sandbox::Guest;
+use demitasse_contract::machines::{NotesEdit, NotesOutcome, ProfileChange, ProfileOutcome};
+use demitasse_contract::profile_reports::Problem;
 
 fn author(guest: &Guest) -> Author {
     Author { component: guest.component.name.clone(), tool: guest.call.tool.to_string() }

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use super::Capability;
-use crate::contract::figures::{Figure, Group};
-use crate::contract::roast_sessions::{Receipt, RoasterError, Session};
-use crate::contract::roast_timeline::{Crossing, Extent, Waited};
-use crate::contract::roaster::{Command, Milestone, PilotRequest};
-use crate::contract::{roast_export, roast_sessions, roast_timeline, roaster};
+use crate::contract::{roast_export, roast_timeline, roaster};
 use crate::roasting::{self, Caller, Mark, Request, When, timeline};
 use crate::sandbox::Guest;
-use crate::settings::Area;
+use demitasse_contract::figures::{Figure, Group};
+use demitasse_contract::roast_sessions::{Command, Milestone, PilotRequest};
+use demitasse_contract::roast_sessions::{Crossing, Extent, Waited};
+use demitasse_contract::roast_sessions::{Receipt, RoasterError, Session};
+use demitasse_settings::Area;
 
 /// Leaves a waiting tool time to answer within its deadline.
 const LONGEST_WAIT: Duration = Duration::from_secs(25);
@@ -19,7 +19,6 @@ const LONGEST_LABEL: usize = 200;
 const COMMANDS_PER_CALL: usize = 32;
 
 pub const CAPABILITIES: &[Capability] = &[
-    Capability { interface: "roast-sessions", allows: None, area: None, link: super::linking!(roast_sessions) },
     Capability {
         interface: "roast-timeline",
         allows: Some("read the roaster's temperatures and settings, and your roast logs"),
@@ -41,8 +40,6 @@ pub const CAPABILITIES: &[Capability] = &[
 ];
 
 type Answered<T> = wasmtime::Result<Result<T, RoasterError>>;
-
-impl roast_sessions::Host for Guest {}
 
 impl roast_timeline::Host for Guest {
     fn settings(&mut self) -> Answered<Vec<Figure>> {

@@ -4,9 +4,9 @@ use anyhow::Result;
 use serde_json::{Map, Value, json};
 
 use super::find_group;
-use crate::contract::figures::{self, Finding, Group};
-use crate::contract::shots::{Report, Shot};
-use crate::pure::figures::to_object;
+use demitasse_contract::figures::{self, Finding, Group};
+use demitasse_contract::shots::{Report, Shot};
+use demitasse_contract::to_object;
 
 type Object = Map<String, Value>;
 

@@ -1,6 +1,6 @@
 //! A shot's curves as a few lines of text. Each curve has its own mark, so no colour is needed.
 
-use crate::contract::shots::Shot;
+use demitasse_contract::shots::Shot;
 
 const COLUMNS: usize = 66;
 const ROWS: usize = 13;

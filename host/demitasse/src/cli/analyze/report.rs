@@ -2,8 +2,8 @@
 
 use super::{find_group, plot};
 use crate::cli::terminal::{self, one_line};
-use crate::contract::figures::{Figure, Finding, Group, Value};
-use crate::contract::shots::{Report, Shot};
+use demitasse_contract::figures::{Figure, Finding, Group, Value};
+use demitasse_contract::shots::{Report, Shot};
 
 /// A row's label, its figure's group, name and unit, and the annotation that goes with it.
 const ROWS: [(&str, &str, &str, &str, &str); 11] = [

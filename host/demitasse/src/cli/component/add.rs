@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use crate::cli::terminal;
 use crate::components::{Catalog, Component, Origin, folder, grants};
 use crate::host::Host;
-use crate::store::files;
+use demitasse_store::files;
 
 /// Check a .wasm file, show what it asks for, and install it
 #[derive(clap::Args)]

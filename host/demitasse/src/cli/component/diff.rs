@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 
 use crate::cli::{analyze, terminal};
 use crate::components::Catalog;
-use crate::contract::figures::Finding;
 use crate::host::Host;
 use crate::pure::shots::DIAGNOSE;
 use crate::sandbox::Call;
+use demitasse_contract::figures::Finding;
 
 /// Findings of one name this close in time are the same event.
 const SAME_MOMENT_S: f32 = 1.0;

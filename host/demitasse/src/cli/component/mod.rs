@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 use crate::components::Component;
 use crate::components::inspect::{self, File};
 use crate::host::Host;
-use crate::store::Write;
+use demitasse_store::Write;
 
 /// List, install, remove, write and compare components
 #[derive(clap::Args)]

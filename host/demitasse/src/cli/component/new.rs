@@ -8,7 +8,7 @@ use include_dir::{Dir, include_dir};
 use crate::cli::terminal;
 use crate::components::inspect;
 
-static WIT: Dir = include_dir!("$CARGO_MANIFEST_DIR/../wit");
+static WIT: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../wit");
 
 /// Start a Rust component in ./NAME: shot diagnostics, or a tool
 #[derive(clap::Args)]

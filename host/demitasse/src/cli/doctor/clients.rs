@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::journal::places::gaggimate_mcp_data;
 use crate::roasting::config::RoastConfig;
-use crate::settings::Settings;
+use demitasse_settings::Settings;
 
 /// How the names of the variables that hold paths end.
 const PATH_ENDINGS: [&str; 6] = ["_DIR", "_PATH", "_CACHE", "_CONFIG", "_LOCATION", "_RUNTIME"];

@@ -8,12 +8,12 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::cli::{inputs, output, terminal};
-use crate::contract::charts::RoastPlot;
-use crate::contract::figures::Finding;
 use crate::host::Host;
-use crate::pure::{charts, figures, roasts};
+use crate::pure::{charts, roasts};
 use crate::sandbox::Call;
-use crate::store::files;
+use demitasse_contract::charts::RoastPlot;
+use demitasse_contract::figures::Finding;
+use demitasse_store::files;
 
 const SESSION_LOG: &str = "roast.jsonl";
 const EXTENSIONS: [&str; 5] = ["alog", "jsonl", "json", "csv", "tsv"];
@@ -84,10 +84,10 @@ fn analyze(call: &Call, file: &Path) -> Result<(Value, RoastPlot)> {
 
     let mut analysis = json!({"file": file.display().to_string()});
     for group in &report.groups {
-        analysis[&group.name] = figures::to_object(&group.figures).into();
+        analysis[&group.name] = demitasse_contract::to_object(&group.figures).into();
     }
     analysis["findings"] = report.findings.iter().map(Finding::to_json).collect();
-    analysis["details"] = figures::to_object(&roast.details).into();
+    analysis["details"] = demitasse_contract::to_object(&roast.details).into();
     analysis["warnings"] = json!(roast.warnings);
     let label = title(&analysis).to_owned();
     Ok((analysis, RoastPlot { label, roast, report }))

@@ -6,12 +6,12 @@ use anyhow::{Result, anyhow, bail, ensure};
 
 use super::analyze::log_file;
 use crate::cli::terminal;
-use crate::contract::figures::{Figure, Value};
-use crate::contract::roasts::LogFormat;
 use crate::host::Host;
 use crate::pure::roasts;
 use crate::sandbox::Call;
-use crate::store::files;
+use demitasse_contract::figures::{Figure, Value};
+use demitasse_contract::roasts::LogFormat;
+use demitasse_store::files;
 
 /// Write a roast log in another format
 #[derive(clap::Args)]

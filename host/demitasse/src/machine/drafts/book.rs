@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 use rusqlite::{Row, params};
 
-use crate::store::sql::{rows, run};
-use crate::store::{Database, Durability, Format};
+use demitasse_store::sql::{rows, run};
+use demitasse_store::{Database, Durability, Format};
 
 static FORMAT: Format = Format {
     file: "drafts.sqlite",

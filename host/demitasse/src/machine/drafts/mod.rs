@@ -11,9 +11,9 @@ pub use book::Book;
 use super::outline::quoted;
 use super::profiles::{self, Plan, Step, Visit};
 use super::{Author, Outcome, storage, take_turn, try_turn};
-use crate::contract::machines::{self, MachineError, ProfileChange, ProfileOutcome};
 use crate::host::Host;
 use book::Entry;
+use demitasse_contract::machines::{self, MachineError, ProfileChange, ProfileOutcome};
 use proposal::Proposal;
 
 const LONGEST_REASON: usize = 500;

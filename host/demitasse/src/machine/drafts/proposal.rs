@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::contract::machines::{ProfileChange, ProfileSave};
 use crate::machine::config::Target;
 use crate::machine::outline::{differences, quoted};
 use crate::machine::profiles::{Plan, Step, content};
+use demitasse_contract::machines::{ProfileChange, ProfileSave};
 
 #[derive(Deserialize, Serialize)]
 pub struct Proposal {

@@ -22,7 +22,7 @@ use super::device::{Device, Note, Pending, Rules, SafeProfile, Status, StoredPro
 use super::http::Http;
 use super::pacing::{SharedRead, retrying};
 use super::stamp::Stamp;
-use crate::contract::machines::{Machine, MachineError, ProbeStep};
+use demitasse_contract::machines::{Machine, MachineError, ProbeStep};
 use request::Request;
 use socket::Socket;
 

@@ -16,7 +16,6 @@ use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
 
 use super::request::{Frame, Request};
 use super::status::Merged;
-use crate::contract::machines::MachineError;
 use crate::machine::Outcome;
 use crate::machine::config::Link;
 use crate::machine::device::Status;
@@ -24,6 +23,7 @@ use crate::machine::http::link_error;
 use crate::machine::pacing::Gate;
 use crate::machine::text::{make_storable, storable};
 use crate::simulators::network::SIMULATED_HEADER;
+use demitasse_contract::machines::MachineError;
 
 /// The firmware's receive buffer holds 64 KiB.
 const REQUEST_LIMIT: usize = 60 << 10;

@@ -1,8 +1,8 @@
 //! The few fields of a log and of the index by which a shot is known. `shot-formats` reads the rest.
 
-use crate::contract::machines::MachineError;
 use crate::machine::Outcome;
 use crate::machine::stamp::Stamp;
+use demitasse_contract::machines::MachineError;
 
 const INDEX_HEADER_BYTES: usize = 32;
 const ENTRY_BYTES: usize = 128;

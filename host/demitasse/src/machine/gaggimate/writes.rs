@@ -6,11 +6,11 @@ use serde_json::Value;
 
 use super::request::Request;
 use super::{Gaggimate, outline};
-use crate::contract::machines::MachineError;
 use crate::machine::Outcome;
 use crate::machine::device::{Device, SafeProfile, StoredProfile, not_done, unconfirmed};
 use crate::machine::outline::differences;
 use crate::machine::pacing::retrying;
+use demitasse_contract::machines::MachineError;
 
 const FAVOURITE_PATIENCE: Duration = Duration::from_millis(1200);
 

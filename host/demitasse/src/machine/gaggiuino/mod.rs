@@ -23,7 +23,7 @@ use super::device::{Device, Note, Pending, Rules, SafeProfile, Status, StoredPro
 use super::http::Http;
 use super::pacing::{Gate, SharedRead};
 use super::stamp::Stamp;
-use crate::contract::machines::{Machine, MachineError, ProbeStep};
+use demitasse_contract::machines::{Machine, MachineError, ProbeStep};
 use request::{Read, Write};
 use update::Socket;
 

@@ -12,7 +12,7 @@ pub use register::{Address, MachineId, Register};
 use super::device::StoredProfile;
 use super::stamp::{CLOCK_SLACK_S, Stamp, date};
 use super::{Device, Outcome, storage};
-use crate::contract::machines::MachineError;
+use demitasse_contract::machines::MachineError;
 use register::Known;
 
 /// How many of each known machine's shots are looked for on one that has no index. Some may have been deleted.

@@ -1,8 +1,8 @@
 //! Which machine the settings mean, as far as that is known without asking it.
 
 use super::register::{Address, Known, MachineId};
-use crate::contract::machines::MachineError;
 use crate::machine::Outcome;
+use demitasse_contract::machines::MachineError;
 
 #[derive(Default)]
 pub struct Presumed {

@@ -10,8 +10,8 @@ use rusqlite::{Connection, Row, ToSql, params};
 use serde::{Deserialize, Serialize};
 
 use crate::machine::stamp::Stamp;
-use crate::store::sql::{rows, run, value};
-use crate::store::{Database, Durability, Format};
+use demitasse_store::sql::{rows, run, value};
+use demitasse_store::{Database, Durability, Format};
 
 static FORMAT: Format = Format {
     file: "machines.sqlite",

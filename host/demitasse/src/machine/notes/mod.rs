@@ -17,9 +17,9 @@ pub use super::device::Note;
 use super::identity::Ground;
 use super::shots::{self, Located};
 use super::{Author, Outcome, config, device, presumed, storage, take_turn};
-use crate::contract::machines::{KeptNote, MachineError, NotesEdit, NotesOutcome};
 use crate::host::Host;
 use crate::library::{self, numbers};
+use demitasse_contract::machines::{KeptNote, MachineError, NotesEdit, NotesOutcome};
 use record::Record;
 
 /// The notes on this computer that are about the presumed machine's shots, and warnings about them.

@@ -17,9 +17,9 @@ use super::record::Record;
 use crate::journal::places::gaggimate_mcp_data;
 use crate::machine::device::Note;
 use crate::machine::identity::MachineId;
-use crate::settings::Settings;
-use crate::store::sql::run;
-use crate::store::{Database, Durability, Format, files};
+use demitasse_settings::Settings;
+use demitasse_store::sql::run;
+use demitasse_store::{Database, Durability, Format, files};
 
 static FORMAT: Format = Format {
     file: "notes.sqlite",

@@ -4,12 +4,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::contract::machines::{KeptNote, NotesEdit};
 use crate::machine::device::Note;
 use crate::machine::identity::MachineId;
 use crate::machine::shots::Located;
 use crate::machine::stamp::{CLOCK_SLACK_S, date};
 use crate::machine::text::{make_storable, storable};
+use demitasse_contract::machines::{KeptNote, NotesEdit};
 
 const TEXT: &str = "notes";
 const LONGEST_TEXT: usize = 2000;

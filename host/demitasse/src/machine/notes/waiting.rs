@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::catch_up;
-use crate::contract::machines::MachineError;
 use crate::host::Host;
 use crate::machine::identity::{Ground, Presumed};
 use crate::machine::{Outcome, detached, identity, presumed, shots, storage, take_turn};
+use demitasse_contract::machines::MachineError;
 
 const FIRST_RETRY: Duration = Duration::from_secs(1);
 const SLOWEST_RETRY: Duration = Duration::from_secs(30);

@@ -14,8 +14,8 @@ pub use visit::Visit;
 use super::config::{self, Limits};
 use super::device::{Rules, StoredProfile};
 use super::{Author, Device, Outcome, device, misconfigured, take_turn};
-use crate::contract::machines::{MachineError, Profile, ProfileChange, ProfileVersion};
 use crate::host::Host;
+use demitasse_contract::machines::{MachineError, Profile, ProfileChange, ProfileVersion};
 use dial::Dial;
 use plan::Planner;
 

@@ -5,11 +5,11 @@ use sha2::{Digest, Sha256};
 
 use super::dial::Dial;
 use super::{content, is_assistants, is_plain, shown, versions};
-use crate::contract::figures::Figure;
-use crate::contract::machines::{Clamp, MachineError, ProfileChange, ProfileOutcome, ProfileSave, ProfileVersion};
 use crate::host::Host;
 use crate::machine::device::{Rules, SafeProfile, StoredProfile};
 use crate::machine::{Device, Outcome};
+use demitasse_contract::figures::Figure;
+use demitasse_contract::machines::{Clamp, MachineError, ProfileChange, ProfileOutcome, ProfileSave, ProfileVersion};
 
 /// Before parsing. The machine's own limit is checked on what is sent.
 const DOCUMENT_LIMIT: usize = 256 << 10;

@@ -13,13 +13,13 @@ use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
 use super::{content, is_plain, shown};
-use crate::contract::machines::ProfileVersion;
 use crate::host::Host;
 use crate::journal::places::gaggimate_mcp_data;
 use crate::machine::device::StoredProfile;
 use crate::machine::identity::MachineId;
 use crate::machine::{Device, Outcome, device, identity, presumed, storage};
-use crate::store::{Newer, files};
+use demitasse_contract::machines::ProfileVersion;
+use demitasse_store::{Newer, files};
 
 const FORMAT: u64 = 1;
 const FOLDER: &str = "profile-versions";

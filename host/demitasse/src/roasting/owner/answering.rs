@@ -9,13 +9,13 @@ use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
 
 use super::messages::{Question, Reply, read_line, understand, write_line, write_with_version};
-use crate::contract::roast_sessions::RoasterError;
 use crate::host::Host;
 use crate::roasting::follow::Follower;
 use crate::roasting::status::Status;
 use crate::roasting::{Caller, FROM_ANOTHER_PROCESS, Request, native, post};
 use crate::sandbox::Call;
 use crate::tools::{self, Answer};
+use demitasse_contract::roast_sessions::RoasterError;
 
 pub async fn answer(host: Arc<Host>, mut stream: UnixStream, let_go: CancellationToken) -> Result<()> {
     let question = match question(read_line(&mut stream).await?) {

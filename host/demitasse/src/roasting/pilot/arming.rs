@@ -7,11 +7,11 @@ use serde_json::{Value as Json, json};
 
 use super::flight::Flight;
 use super::{Wish, advise_by, under_way};
-use crate::contract::roast_sessions::RoasterError;
 use crate::host::Host;
-use crate::pure::figures::to_object;
 use crate::roasting::{Caller, Request, submit};
 use crate::sandbox::Call;
+use demitasse_contract::roast_sessions::RoasterError;
+use demitasse_contract::to_object;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

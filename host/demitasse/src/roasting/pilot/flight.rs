@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::planning::Route;
-use crate::contract::roast_plans::{Cue, Proposal, Situation};
 use crate::host::Host;
 use crate::pure::pilot::STEER;
 use crate::roasting::control::Moment;
@@ -17,6 +16,7 @@ use crate::roasting::session::Session;
 use crate::roasting::timeline::{CHARGE, FIRST_CRACK};
 use crate::roasting::{Caller, Levels, Request, post, post_hold};
 use crate::sandbox::Call;
+use demitasse_contract::roast_plans::{Cue, Proposal, Situation};
 
 /// Whatever the sandbox's deadline is, and wherever the worker is stuck.
 const PATIENCE: Duration = Duration::from_secs(3);

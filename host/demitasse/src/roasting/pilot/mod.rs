@@ -21,11 +21,11 @@ use super::request::no_active_session;
 use super::session::Session;
 use super::timeline::{DROP, figures};
 use super::{Caller, Levels, Request, submit};
-use crate::contract::figures::{Figure, Group, Value};
-use crate::contract::roast_sessions::RoasterError;
-use crate::contract::roaster::PilotRequest;
 use crate::host::Host;
 use crate::pure::pilot::LONGEST_REASON;
+use demitasse_contract::figures::{Figure, Group, Value};
+use demitasse_contract::roast_sessions::PilotRequest;
+use demitasse_contract::roast_sessions::RoasterError;
 use flight::Flight;
 use planning::Route;
 

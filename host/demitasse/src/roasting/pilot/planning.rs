@@ -7,19 +7,19 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::contract::figures::Figure;
-use crate::contract::roast_plans::Plan;
-use crate::contract::roast_sessions::RoasterError;
-use crate::contract::roast_timeline::Extent;
-use crate::contract::roasts::{Roast, RoastReport};
 use crate::host::Host;
-use crate::pure::figures::to_object;
 use crate::pure::pilot::MAKE_PLAN;
 use crate::pure::roasts::ANALYZE;
 use crate::roasting::session::Session;
 use crate::roasting::timeline::{self, CHARGE, DROP, figures};
 use crate::roasting::{logs, view};
 use crate::sandbox::{Call, Fault};
+use demitasse_contract::figures::Figure;
+use demitasse_contract::roast_plans::Plan;
+use demitasse_contract::roast_sessions::Extent;
+use demitasse_contract::roast_sessions::RoasterError;
+use demitasse_contract::roasts::{Roast, RoastReport};
+use demitasse_contract::to_object;
 
 /// What a plan is to be made from.
 #[derive(Default, PartialEq, Serialize, Deserialize)]

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::Firmware;
 use crate::simulators::puck::{self, Fault, IndexEntry, Recording, Sample, Setup};
 use crate::simulators::pull::Pull;
-use crate::store::files;
+use demitasse_store::files;
 
 const DAY_S: u32 = 86_400;
 /// The firmware discards a run that is no longer than this, and uses its number again.

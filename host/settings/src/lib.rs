@@ -1,7 +1,7 @@
 //! Settings by name: the environment, then Gaggimate MCP's `.env`, then the config file.
 
 pub mod address;
-mod dotenv;
+pub mod dotenv;
 pub mod names;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -11,13 +11,13 @@ use std::str::FromStr;
 use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow};
-
-use crate::store::files;
+use demitasse_store::files;
 
 const FILE_LIMIT_MIB: u64 = 1;
 
 /// The two halves of the product, for `--only`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Area {
     Espresso,
     Roast,

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
-use super::{Newer, privacy};
+use crate::{Newer, privacy};
 
 /// SQLite keeps two files of its own beside a database, with these endings.
 const COMPANIONS: [&str; 2] = ["-wal", "-shm"];

@@ -1,0 +1,24 @@
+//! The types that `wit/` declares, as plain Rust, in one module for each interface. `build.rs` writes them.
+
+mod errors;
+mod json;
+
+pub use json::to_object;
+
+include!(concat!(env!("OUT_DIR"), "/types.rs"));
+
+/// The name under which a component imports or exports one of our interfaces.
+pub fn full_name(interface: &str) -> String {
+    format!("{PACKAGE}/{interface}@{VERSION}")
+}
+
+/// The reverse of [`full_name`]; `None` for any other package or version.
+pub fn short_name(full_name: &str) -> Option<&str> {
+    full_name.strip_prefix(PACKAGE)?.strip_prefix('/')?.strip_suffix(VERSION)?.strip_suffix('@')
+}
+
+impl figures::Figure {
+    pub fn new(name: &str, value: figures::Value) -> Self {
+        Self { name: name.into(), value }
+    }
+}

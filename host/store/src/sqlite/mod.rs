@@ -1,0 +1,8 @@
+//! Databases that several processes may share.
+
+mod audit;
+mod database;
+pub mod sql;
+
+pub use audit::{Audit, Write};
+pub use database::{Database, Durability, Format};
