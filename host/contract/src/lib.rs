@@ -7,6 +7,9 @@ pub use json::to_object;
 
 include!(concat!(env!("OUT_DIR"), "/types.rs"));
 
+/// On every HTTP reply of a simulated machine, so that a client can say that what it shows is simulated.
+pub const SIMULATED_HEADER: &str = "x-simulated";
+
 /// The name under which a component imports or exports one of our interfaces.
 pub fn full_name(interface: &str) -> String {
     format!("{PACKAGE}/{interface}@{VERSION}")
@@ -20,5 +23,13 @@ pub fn short_name(full_name: &str) -> Option<&str> {
 impl figures::Figure {
     pub fn new(name: &str, value: figures::Value) -> Self {
         Self { name: name.into(), value }
+    }
+}
+
+/// The error names the first that holds NaN or an infinity.
+pub fn check_figures(figures: &[figures::Figure]) -> Result<(), String> {
+    match figures.iter().find(|figure| matches!(figure.value, figures::Value::Number(number) if !number.is_finite())) {
+        Some(figure) => Err(format!("{} is not a finite number", figure.name)),
+        None => Ok(()),
     }
 }

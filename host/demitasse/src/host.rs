@@ -9,21 +9,20 @@ use tokio::runtime::Handle;
 use crate::components::Components;
 use crate::inference::Inference;
 use crate::journal::Journal;
-use crate::library::Library;
-use crate::machine::Machine;
 use crate::roasting::Roasting;
 use crate::sandbox::Sandbox;
+use crate::simulators;
+use demitasse_machines::Espresso;
 use demitasse_settings::Settings;
 use demitasse_store::{Audit, Database, privacy};
 
 pub struct Host {
-    pub settings: Settings,
+    pub settings: Arc<Settings>,
     pub runtime: Handle,
     pub sandbox: Sandbox,
     pub components: Components,
-    pub audit: Audit,
-    pub machine: Machine,
-    pub library: Library,
+    pub audit: Arc<Audit>,
+    pub espresso: Espresso,
     pub journal: Journal,
     pub roasting: Roasting,
     pub inference: Inference,
@@ -31,23 +30,22 @@ pub struct Host {
 
 impl Host {
     pub fn new(settings: Settings, runtime: Handle) -> Result<Arc<Self>> {
+        let (audit, settings, handle) = (Arc::new(Audit::new(&settings.data)), Arc::new(settings), runtime.clone());
         Ok(Arc::new(Self {
             sandbox: Sandbox::new(&settings)?,
             components: Components::new(),
-            audit: Audit::new(&settings.data),
-            machine: Machine::new(&settings.data),
-            library: Library::new(&settings.data),
+            espresso: Espresso::new(&settings, &audit, Box::new(move |kind| simulators::start_demo(kind, &handle))),
             journal: Journal::new(&settings),
             roasting: Roasting::new(),
             inference: Inference::default(),
+            audit,
             settings,
             runtime,
         }))
     }
 
     pub fn databases(&self) -> impl Iterator<Item = &Database> {
-        let own = [&self.library.database, self.journal.history.database(), self.audit.database()];
-        own.into_iter().chain(self.machine.databases())
+        self.espresso.databases().into_iter().chain([self.journal.history.database(), self.audit.database()])
     }
 
     /// Makes the data folder if need be, and leaves it and its databases to their owner alone.

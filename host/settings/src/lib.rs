@@ -2,6 +2,7 @@
 
 pub mod address;
 pub mod dotenv;
+pub mod gaggimate_mcp;
 pub mod names;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -12,6 +13,8 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow};
 use demitasse_store::files;
+
+use names::Names;
 
 const FILE_LIMIT_MIB: u64 = 1;
 
@@ -37,19 +40,28 @@ pub struct Settings {
     pub named_config: Option<PathBuf>,
     /// A RoastPilot YAML file named with `--config`.
     pub roast_config: Option<PathBuf>,
+    names: Names,
     environment: Layer,
     dotenv: Layer,
     config: Layer,
 }
 
 impl Settings {
-    pub fn load(named_config: Option<PathBuf>, demo: bool, only: Option<Area>) -> Result<Self> {
+    /// `machines` are the words that the settings of each kind of espresso machine begin with, such as `GAGGIMATE`.
+    pub fn load(
+        named_config: Option<PathBuf>,
+        demo: bool,
+        only: Option<Area>,
+        machines: &[&'static str],
+    ) -> Result<Self> {
         if let Some(file) = &named_config {
             fs::metadata(file).with_context(|| format!("cannot read {}, named with --config", file.display()))?;
         }
         let mut settings = Self::without_files(named_config, demo, only)?;
+        settings.names = Names::with_machines(machines);
         settings.config = flatten(read_toml(&settings.config_file)?);
-        settings.dotenv = read_dotenv(&settings.path("GAGGIMATE_MCP_DIR").unwrap_or_default().join(".env"))?;
+        settings.dotenv =
+            read_dotenv(&settings.path("GAGGIMATE_MCP_DIR").unwrap_or_default().join(".env"), &settings.names)?;
         Ok(settings)
     }
 
@@ -81,6 +93,7 @@ impl Settings {
             named_config.clone().filter(|file| !is_yaml(file)).unwrap_or_else(|| home.join("config.toml"));
         Ok(Self {
             data: if demo { home.join("demo") } else { home.clone() },
+            names: Names::with_machines(&[]),
             dotenv: Layer::new(),
             config: Layer::new(),
             home,
@@ -125,25 +138,21 @@ impl Settings {
 
     /// What is set under one of our prefixes, or anywhere in the config file, and is in no list of `names`.
     pub fn unlisted(&self) -> BTreeSet<&str> {
-        let variables = self.environment.keys().chain(self.dotenv.keys()).filter(|name| names::is_ours(name));
-        variables.chain(self.config.keys()).map(String::as_str).filter(|name| !names::is_known(name)).collect()
+        let variables = self.environment.keys().chain(self.dotenv.keys()).filter(|name| self.names.is_ours(name));
+        variables.chain(self.config.keys()).map(String::as_str).filter(|name| !self.names.is_known(name)).collect()
     }
 
     /// Those of ours that the environment or `.env` sets.
     pub fn variables(&self) -> BTreeMap<&str, &str> {
-        const PREFIXES: [&str; 8] = [
-            "DEMITASSE_",
-            "GAGGIMATE_",
-            "GAGGIUINO_",
-            "COFFEE_",
-            "ORT_DYLIB_PATH",
-            "HF_ENDPOINT",
-            "HF_HOME",
-            "HF_HUB_CACHE",
-        ];
+        const OTHERS: [&str; 5] = ["COFFEE_", "ORT_DYLIB_PATH", "HF_ENDPOINT", "HF_HOME", "HF_HUB_CACHE"];
         let names = self.dotenv.keys().chain(self.environment.keys()).map(String::as_str);
-        let ours = names.filter(|name| PREFIXES.iter().any(|prefix| name.starts_with(prefix)));
+        let ours = names.filter(|name| self.names.is_ours(name) || OTHERS.iter().any(|start| name.starts_with(start)));
         ours.map(|name| (name, self.get(name).unwrap_or_default())).collect()
+    }
+
+    /// A line of the config file easily lands above or under a machine's table, so a safeguard holds under each of these.
+    pub fn prefixes(&self) -> &[&'static str] {
+        &self.names.prefixes
     }
 
     pub fn components_folder(&self) -> PathBuf {
@@ -205,13 +214,12 @@ fn flatten(config: toml::Table) -> Layer {
 
 /// Clients start us in any folder, so a `.env` may be another program's, or a pipe: only `GAGGIMATE_` names and
 /// safeguards count. One that may hold a safeguard is never passed over for being unreadable as text.
-fn read_dotenv(file: &Path) -> Result<Layer> {
+fn read_dotenv(file: &Path, names: &Names) -> Result<Layer> {
     let bytes = if file.is_file() { files::read_at_most(file, FILE_LIMIT_MIB)? } else { Vec::new() };
     let letters = String::from_utf8_lossy(&bytes).replace('\0', "").to_uppercase();
-    if !names::PREFIXES.iter().any(|prefix| letters.contains(&format!("{prefix}_"))) {
+    if !names.prefixes.iter().any(|prefix| letters.contains(&format!("{prefix}_"))) {
         return Ok(Layer::new());
     }
-    let counts =
-        |name: &str| name.starts_with("GAGGIMATE_") || names::is_ours(name) && names::is_like_a_safeguard(name);
+    let counts = |name: &str| name.starts_with("GAGGIMATE_") || names.is_ours(name) && names::is_like_a_safeguard(name);
     Ok(dotenv::pairs(&as_text(file, bytes)?).filter(|(name, _)| counts(name)).collect())
 }

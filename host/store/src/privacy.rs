@@ -3,21 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-/// The folders that Demitasse makes in the data folder.
+/// The folders that Demitasse makes in the data folder, besides one of profile versions for each kind of machine.
 #[cfg(unix)]
-const OWN_FOLDERS: [&str; 11] = [
-    "cache",
-    "coffees",
-    "components",
-    "demo",
-    "gaggiuino-profile-versions",
-    "knowledge",
-    "logs",
-    "models",
-    "profile-versions",
-    "roaster",
-    "user",
-];
+const OWN_FOLDERS: [&str; 9] =
+    ["cache", "coffees", "components", "demo", "knowledge", "logs", "models", "roaster", "user"];
 
 /// Makes a folder that its owner alone may enter, unless it exists.
 pub fn create_folder(folder: &Path) -> io::Result<()> {
@@ -45,10 +34,12 @@ pub fn protect(data: &Path, mut files: impl Iterator<Item = PathBuf>) -> io::Res
     if mode(data) & OTHERS == 0 {
         return Ok(());
     }
-    let is_foreign =
-        |entry: fs::DirEntry| entry.path().is_dir() && OWN_FOLDERS.iter().all(|own| entry.file_name() != *own);
-    if mode(data) & STICKY != 0 || fs::read_dir(data)?.flatten().any(is_foreign) {
-        return OWN_FOLDERS.iter().map(|name| data.join(name)).try_for_each(close);
+    let folders = fs::read_dir(data)?.flatten().map(|entry| entry.path()).filter(|path| path.is_dir());
+    let (own, foreign): (Vec<_>, Vec<_>) = folders.partition(|folder| {
+        OWN_FOLDERS.iter().any(|own| folder.ends_with(own)) || folder.to_string_lossy().ends_with("profile-versions")
+    });
+    if mode(data) & STICKY != 0 || !foreign.is_empty() {
+        return own.into_iter().try_for_each(close);
     }
     close(data.to_owned())
 }

@@ -23,7 +23,7 @@ fn first_version() -> Home {
     let notes = "CREATE TABLE notes (
         id INTEGER PRIMARY KEY, shot INTEGER NOT NULL, waiting INTEGER NOT NULL, record TEXT NOT NULL);";
     for (file, schema) in
-        [("library.sqlite", include_str!("../../../host/demitasse/src/library/schema-1.sql")), ("notes.sqlite", notes)]
+        [("library.sqlite", include_str!("../../../host/machines/src/library/schema-1.sql")), ("notes.sqlite", notes)]
     {
         open(&home, file)
             .execute_batch(&format!("PRAGMA journal_mode = wal; {schema} PRAGMA user_version = 1"))

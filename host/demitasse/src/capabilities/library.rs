@@ -7,14 +7,14 @@ use jiff::tz::TimeZone;
 
 use super::{Capability, linking};
 use crate::contract::{library_read, library_write};
-use crate::host::Host;
-use crate::library::query::{self, View};
-use crate::library::{self, analysis, notes, numbers, sync};
-use crate::machine::{self, Outcome, storage};
 use crate::sandbox::Guest;
+use crate::shot_reader::Reader;
 use demitasse_contract::figures::Figure;
 use demitasse_contract::library::{Bag, Filter, Page, StoredShot};
 use demitasse_contract::machines::{MachineError, NotesEdit};
+use demitasse_machines::library::{Library, View, day};
+use demitasse_machines::sync::Reach;
+use demitasse_machines::{Outcome, storage};
 use demitasse_settings::Area;
 
 const MOST_TO_CATCH_UP: u32 = 50;
@@ -39,15 +39,15 @@ pub const CAPABILITIES: &[Capability] = &[
 type Answer<T> = wasmtime::Result<Outcome<T>>;
 
 impl Guest {
-    fn read_library<T>(&self, read: impl FnOnce(&Host) -> anyhow::Result<T>) -> Answer<T> {
+    fn read_library<T>(&self, read: impl FnOnce(&Library) -> anyhow::Result<T>) -> Answer<T> {
         self.in_time()?;
-        Ok(read(&self.call.host).map_err(storage))
+        Ok(read(&self.call.host.espresso.library).map_err(storage))
     }
 
     /// If it is not known which machine the settings mean, every shot can still be found by its key.
     fn view_library<T>(&self, read: impl FnOnce(View) -> anyhow::Result<T>) -> Answer<T> {
-        let lineage = machine::presumed(&self.call.host).unwrap_or_default().lineage;
-        self.read_library(|host| read(View { library: &host.library, lineage }))
+        let presumed = self.call.host.espresso.machine.presumed().unwrap_or_default();
+        self.read_library(|library| read(library.seen_from(presumed)))
     }
 
     fn write_library(&self, action: &str, target: &str, write: impl FnOnce() -> Outcome<()>) -> Answer<()> {
@@ -64,7 +64,7 @@ impl library_read::Host for Guest {
         // The margin lets the guest pass the error on.
         let until = Instant::now() + self.time_left().mul_f32(0.8);
         let in_time = || Instant::now() < until;
-        let done = self.read_library(|_| analysis::refresh(&self.call, in_time))?;
+        let done = self.read_library(|library| library.analyse(&Reader(self.call.clone()), in_time))?;
         let unfinished = || MachineError::Timeout("The library is still being analysed; what is done is kept.".into());
         Ok(done.and_then(|()| in_time().then_some(()).ok_or_else(unfinished)))
     }
@@ -83,27 +83,29 @@ impl library_read::Host for Guest {
 
     fn numbered(&mut self, number: u32) -> Answer<Option<StoredShot>> {
         self.in_time()?;
-        let library = &self.call.host.library;
-        Ok(machine::presumed(&self.call.host).and_then(|presumed| {
-            numbers::check_is_clear(library, &presumed, number)?;
-            View { library, lineage: presumed.lineage }.numbered(number).map_err(storage)
-        }))
+        Ok(self
+            .call
+            .host
+            .espresso
+            .machine
+            .presumed()
+            .and_then(|presumed| self.call.host.espresso.library.numbered(presumed, number)))
     }
 
     fn file(&mut self, key: i64) -> Answer<Option<Vec<u8>>> {
-        self.read_library(|host| library::file(host, key))
+        self.read_library(|library| library.file(key))
     }
 
     fn coffees(&mut self) -> Answer<Vec<String>> {
-        self.read_library(|host| query::coffees(&host.library))
+        self.read_library(Library::coffees)
     }
 
     fn current_bag(&mut self) -> Answer<Option<Bag>> {
-        self.read_library(|host| query::current_bag(&host.library))
+        self.read_library(Library::current_bag)
     }
 
     fn today(&mut self) -> wasmtime::Result<String> {
-        Ok(query::day(Timestamp::now()))
+        Ok(day(Timestamp::now()))
     }
 
     fn local_time(&mut self, unix_s: i64) -> wasmtime::Result<Option<(String, i64)>> {
@@ -114,28 +116,25 @@ impl library_read::Host for Guest {
 
 impl library_write::Host for Guest {
     fn catch_up(&mut self, newest: u32) -> Answer<()> {
-        let call = self.call.clone();
-        let reach = sync::Reach { shots: newest.min(MOST_TO_CATCH_UP) as usize, notes: NOTES_READ_AGAIN };
+        let reach = Reach { shots: newest.min(MOST_TO_CATCH_UP) as usize, notes: NOTES_READ_AGAIN };
+        let fetching = self.call.host.espresso.syncer.clone().catch_up(Reader(self.call.clone()), reach);
         // A slow machine must leave the library time to answer. The fetching goes on meanwhile.
         let patience = self.time_left() / 2;
-        self.wait_for(async {
-            let work = machine::detached(&self.call.host, async move |_| sync::catch_up(&call, reach).await);
-            let slow =
-                |_| MachineError::Timeout("The machine is slow, and its newest shots are still being fetched.".into());
-            let outcome = tokio::time::timeout(patience, work).await.map_err(slow)?.map_err(storage)?;
-            outcome.map_err(|error| machine::explain_silence(&self.call.host, error))?;
-            machine::notes::deliver_now(&self.call.host).await;
-            Ok(())
+        let slow =
+            |_| MachineError::Timeout("The machine is slow, and its newest shots are still being fetched.".into());
+        self.ask_machine(async {
+            let outcome = tokio::time::timeout(patience, fetching).await.map_err(slow)?;
+            outcome.map_err(|error| self.call.host.espresso.machine.explain_silence(error))
         })
     }
 
     fn annotate(&mut self, key: i64, edit: Option<NotesEdit>, extras: Vec<Figure>) -> Answer<()> {
-        let write = || notes::annotate(&self.call.host, key, edit.as_ref(), &extras);
+        let write = || self.call.host.espresso.notes.annotate(key, edit.as_ref(), &extras);
         self.write_library("save library notes", &format!("shot L{key}"), write)
     }
 
     fn choose_bag(&mut self, bag: Bag) -> Answer<()> {
         let target = format!("{:.200}, bag {}", bag.coffee, bag.number);
-        self.write_library("choose bag", &target, || notes::choose_bag(&self.call.host, &bag))
+        self.write_library("choose bag", &target, || self.call.host.espresso.library.choose_bag(&bag))
     }
 }

@@ -5,7 +5,6 @@ use anyhow::Result;
 
 use super::terminal;
 use crate::host::Host;
-use crate::machine::drafts;
 
 /// Show a draft and, if you agree, send it to the machine
 #[derive(clap::Args)]
@@ -16,14 +15,14 @@ pub struct Args {
 }
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let (draft, token) = drafts::offer(host, args.id)?;
+    let (draft, token) = host.espresso.drafts.offer(args.id)?;
     terminal::print(&draft.text())?;
     // One that no longer waits never will again, so approving it only says what became of it.
     if draft.status == "waiting" && !terminal::confirm("Send it to the machine?")? {
         terminal::print(&format!("Nothing was sent. `demitasse drafts --discard {}` drops the draft.", draft.id))?;
         return Ok(ExitCode::FAILURE);
     }
-    let done = host.runtime.block_on(drafts::approve(host, token, "terminal"));
+    let done = host.runtime.block_on(host.espresso.drafts.clone().approve(token, "terminal"));
     terminal::print(&done?)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -8,7 +8,6 @@ use super::analyze::{self, report};
 use super::terminal::{print, table};
 use super::tool::{call, items, text};
 use crate::host::Host;
-use crate::machine;
 use crate::roasting::Stay;
 use crate::sandbox::Call;
 
@@ -52,8 +51,7 @@ fn list_shots(host: &Arc<Host>) -> Result<()> {
 
 fn analyze_shot(host: &Arc<Host>, id: &str) -> Result<()> {
     heading(&format!("\"What went wrong in shot {id}?\" (analyze_shot)"))?;
-    let fetched = host.runtime.block_on(machine::shots::file(host, id.parse()?));
-    let bytes = fetched?;
+    let (bytes, _) = host.runtime.block_on(host.espresso.shots.file(id.parse()?))?;
     let (shot, analysis) = analyze::analyze_bytes(&Call::new(host, "demo"), bytes)?;
     print(&report::render(&format!("Shot {id}"), &shot, &analysis))
 }

@@ -11,11 +11,10 @@ use serde_json::json;
 use super::terminal;
 use super::tool::{call, items, text};
 use crate::host::Host;
-use crate::machine::config::{Limits, always_needs_approval};
-use crate::machine::profiles::unreadable_versions;
 use crate::sandbox::Call;
 use crate::{roasting, tools};
 use clients::Launch;
+use demitasse_machines::profiles::{check_safeguards, unreadable_versions};
 use demitasse_settings::{Area, Settings};
 use demitasse_store::privacy;
 
@@ -118,8 +117,7 @@ fn components(host: &Arc<Host>) -> Result<String> {
 }
 
 fn espresso_machine(host: &Arc<Host>) -> Result<String> {
-    Limits::read(&host.settings)?;
-    always_needs_approval(&host.settings)?;
+    check_safeguards(&host.settings)?;
     let found = &call(host, "diagnose_connection", json!({}))?["diagnostics"];
     let (address, status) = (text(&found["host"]), text(&found["status"]));
     let advice = ["issues", "recommendations"].iter().flat_map(|key| items(&found[key]));

@@ -5,7 +5,6 @@ use anyhow::Result;
 
 use super::terminal;
 use crate::host::Host;
-use crate::machine::drafts;
 
 /// List the profile changes that wait for your approval
 #[derive(clap::Args)]
@@ -21,10 +20,10 @@ pub struct Args {
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     if let Some(id) = args.discard {
-        drafts::discard(host, id, "terminal")?;
+        host.espresso.drafts.discard(id, "terminal")?;
         eprintln!("Draft {id} is discarded.");
     }
-    let waiting = drafts::waiting(host)?;
+    let waiting = host.espresso.drafts.waiting()?;
     if args.json {
         terminal::print_json(&waiting)?;
     } else if waiting.is_empty() {

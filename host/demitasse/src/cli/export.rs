@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use super::{terminal, tool};
 use crate::host::Host;
-use crate::library::{self, analysis};
 use crate::sandbox::Call;
+use crate::shot_reader::Reader;
 use demitasse_store::files;
 
 const COLUMNS: &str = "library_id id timestamp date profile kind ended_by time_s first_drip_s peak_pressure_bar \
@@ -49,7 +49,7 @@ pub struct Args {
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     args.file.iter().try_for_each(|file| terminal::check_is_free(file, args.force))?;
-    analysis::refresh(&Call::new(host, "export"), || true)?;
+    host.espresso.library.analyse(&Reader(Call::new(host, "export")), || true)?;
     let extension = args.file.as_deref().and_then(Path::extension);
     let is_json = args.json || extension.is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
     let table = match args.format.unwrap_or(if is_json { Format::Json } else { Format::Csv }) {
@@ -86,7 +86,7 @@ fn each_shot(host: &Arc<Host>, args: &Args, mut take: impl FnMut(&Value) -> Resu
 }
 
 fn write_raw(host: &Host, folder: &Path, key: i64, force: bool) -> Result<()> {
-    let Some(bytes) = library::file(host, key)? else { return Ok(()) };
+    let Some(bytes) = host.espresso.library.file(key)? else { return Ok(()) };
     let extension = match bytes.trim_ascii_start() {
         [b'S', b'H', b'O', b'T', ..] => "slog",
         [b'{' | b'[', ..] => "json",

@@ -12,12 +12,12 @@ use serde_json::{Value, json};
 use super::analyze::{MAX_FILE_MIB, shot_files};
 use super::terminal;
 use crate::host::Host;
-use crate::library::identity::{self, Imported};
-use crate::library::{analysis, audit};
-use crate::machine::notes::Note;
 use crate::pure::shots::DECODE;
 use crate::sandbox::Call;
+use crate::shot_reader::Reader;
 use demitasse_contract::to_object;
+use demitasse_machines::Note;
+use demitasse_machines::library::Imported;
 use demitasse_store::files;
 
 const BATCH: usize = 256;
@@ -68,7 +68,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
                 Err(error) => failed.push((path.clone(), error)),
             }
         }
-        for (path, taken) in good_paths.iter().zip(identity::import(host, &good)?) {
+        for (path, taken) in good_paths.iter().zip(host.espresso.library.import(&good)?) {
             (read, new) = (read + 1, new + usize::from(taken.is_new));
             warnings.extend(taken.unread_rating.map(|rating| {
                 format!(
@@ -79,8 +79,8 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
         }
         bar.inc(batch.len() as u64);
     }
-    audit(host, "import", "store shots", &format!("{new} new of {read} files"));
-    analysis::refresh(&call, || true)?;
+    host.audit.author("host", "import").record("store shots", &format!("{new} new of {read} files"), "allow");
+    host.espresso.library.analyse(&Reader(call), || true)?;
     bar.finish_and_clear();
 
     let failed: Vec<_> =
@@ -163,7 +163,7 @@ fn read_shot(call: &Call, path: &Path, note: Option<&Note>) -> Result<Imported> 
         notes: Note,
     }
     let bytes = files::read_at_most(path, MAX_FILE_MIB)?;
-    let shot = call.run(&DECODE, (bytes.clone(),))?.map_err(|error| anyhow!("{}", error.message()))?;
+    let shot = call.run(&DECODE, (bytes.clone(),))??;
     let details = to_object(&shot.details);
     let whole = |name| details.get(name).and_then(Value::as_u64).and_then(|number| u32::try_from(number).ok());
     Ok(Imported {

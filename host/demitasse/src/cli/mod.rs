@@ -113,8 +113,13 @@ pub fn run() -> Result<ExitCode> {
     // No mistake in another setting, and no installed file, may stand between a person and the roaster.
     let settings = match &command {
         Command::Call(args) if args.cuts_heat() => Settings::of_roaster(config, demo)?,
-        _ => Settings::load(config, demo || matches!(command, Command::Demo(_)), only)
-            .inspect_err(|_| Settings::of_roaster(None, demo).iter().for_each(warn_of_abandoned_roaster))?,
+        _ => Settings::load(
+            config,
+            demo || matches!(command, Command::Demo(_)),
+            only,
+            &demitasse_machines::setting_prefixes(),
+        )
+        .inspect_err(|_| Settings::of_roaster(None, demo).iter().for_each(warn_of_abandoned_roaster))?,
     };
     start_logging(&settings)?;
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;

@@ -9,7 +9,7 @@ use rmcp::transport::async_rw::AsyncRwTransport;
 use crate::host::Host;
 use crate::roasting::Stay;
 use crate::roasting::client::Watched;
-use crate::{components, machine, mcp, roasting, web};
+use crate::{components, mcp, roasting, web};
 use demitasse_settings::Area;
 
 /// Run the MCP server on stdin and stdout
@@ -37,7 +37,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
         roasting::report_settings(&host.settings);
     }
     components::watch(host);
-    machine::start(host);
+    host.runtime.spawn(host.espresso.notes.clone().keep_delivering());
     if let Some(port) = args.web {
         web::local::start_alongside(host, port.unwrap_or(web::local::DEFAULT_PORT));
     }

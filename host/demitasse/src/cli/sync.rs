@@ -6,10 +6,10 @@ use indicatif::ProgressBar;
 
 use super::terminal;
 use crate::host::Host;
-use crate::library::analysis;
-use crate::library::sync::{self, Reach, Tally};
-use crate::machine::notes;
 use crate::sandbox::Call;
+use crate::shot_reader::Reader;
+use demitasse_machines::Espresso;
+use demitasse_machines::sync::{Reach, Tally};
 
 const NOTES_READ_AGAIN: usize = 20;
 
@@ -26,20 +26,20 @@ pub struct Args {
 }
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let call = Call::new(host, "sync");
+    let (Espresso { library, notes, syncer, .. }, reader) = (&host.espresso, Reader(Call::new(host, "sync")));
     // The analyses tell which stored files are cut off, and so worth another try.
-    analysis::retry_failures(host)?;
-    analysis::refresh(&call, || true)?;
+    library.retry_failures()?;
+    library.analyse(&reader, || true)?;
     let reach = Reach { shots: usize::MAX, notes: if args.all_notes { usize::MAX } else { NOTES_READ_AGAIN } };
-    let plan = host.runtime.block_on(sync::plan(&call, reach)).map_err(|error| {
+    let plan = host.runtime.block_on(syncer.plan(&reader, reach)).map_err(|error| {
         anyhow!("{} The library is as it was; `demitasse doctor` checks the connection.", error.message())
     })?;
     let bar = ProgressBar::new(plan.jobs.len() as u64);
-    let tally = host.runtime.block_on(sync::fetch(host, &plan, || bar.inc(1)));
+    let tally = host.runtime.block_on(syncer.fetch(&plan, || bar.inc(1)));
     bar.finish_and_clear();
-    host.runtime.block_on(notes::deliver_now(host));
-    host.library.flush()?;
-    analysis::refresh(&call, || true)?;
+    host.runtime.block_on(notes.deliver_now());
+    library.flush()?;
+    library.analyse(&reader, || true)?;
     if args.json { terminal::print_json(&tally) } else { terminal::print(&describe(&tally)) }?;
     Ok(terminal::exit_code(tally.failed.is_empty() && tally.stopped.is_none() && tally.notes_unread.is_none()))
 }

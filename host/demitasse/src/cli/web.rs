@@ -6,10 +6,10 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::{output, terminal};
+use crate::components;
 use crate::host::Host;
 use crate::roasting::{Stay, abandoned};
 use crate::web::{local, page};
-use crate::{components, machine};
 use demitasse_store::files;
 
 /// Serve the local page and print its address, or write the shot analyzer as a static site
@@ -48,7 +48,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     let _stay = Stay::one_shot(host);
     abandoned::watch(host);
     components::watch(host);
-    machine::start(host);
+    host.runtime.spawn(host.espresso.notes.clone().keep_delivering());
     local::serve(host, (args.bind, args.port).into())?;
     Ok(ExitCode::SUCCESS)
 }

@@ -8,9 +8,8 @@ use std::time::Duration;
 
 use cap_std::fs::{Dir, Metadata, OpenOptions};
 
-use super::places;
 use crate::contract::documents::DocumentError;
-use demitasse_settings::Settings;
+use demitasse_settings::{Settings, gaggimate_mcp};
 use demitasse_store::files;
 
 pub const DOCUMENT_LIMIT: usize = 1 << 20;
@@ -66,7 +65,7 @@ impl Folder {
     pub(super) fn locate(settings: &Settings, area: Area) -> Self {
         let setting = format!("GAGGIMATE_{}_DIR", area.name().to_uppercase());
         let path =
-            places::inherited(settings, &setting, area.name()).unwrap_or_else(|| settings.data.join(area.name()));
+            gaggimate_mcp::folder(settings, &setting, area.name()).unwrap_or_else(|| settings.data.join(area.name()));
         let key = path.strip_prefix(&settings.data).unwrap_or(&path).display().to_string();
         Self { path, key, area }
     }

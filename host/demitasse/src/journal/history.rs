@@ -95,10 +95,7 @@ impl History {
         parameters: impl rusqlite::Params,
         read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        if !self.0.exists() {
-            return Ok(Vec::new());
-        }
-        self.0.read(|database| {
+        self.0.read_if_present(|database| {
             Ok(database.prepare_cached(query)?.query_map(parameters, read)?.collect::<Result<_, _>>()?)
         })
     }

@@ -3,7 +3,6 @@
 mod folder;
 mod history;
 pub mod knowledge;
-pub mod places;
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
@@ -15,7 +14,7 @@ pub use folder::{Area, DOCUMENT_LIMIT, FOLDER_LIMIT, Folder};
 use history::History;
 
 use crate::contract::documents::DocumentError;
-use demitasse_settings::Settings;
+use demitasse_settings::{Settings, gaggimate_mcp};
 
 /// Stands for a file's content, or for its absence.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,7 +39,7 @@ impl Journal {
     }
 
     pub fn folder(&self, settings: &Settings, area: Area) -> Result<&Folder, DocumentError> {
-        places::check(settings).map_err(DocumentError::Storage)?;
+        gaggimate_mcp::check(settings).map_err(DocumentError::Storage)?;
         Ok(&self.folders.get_or_init(|| Area::ALL.map(|area| Folder::locate(settings, area)))[area as usize])
     }
 }

@@ -11,9 +11,9 @@ use rmcp::model::*;
 
 use super::{Context, tool_result};
 use crate::host::Host;
-use crate::machine::drafts::{self, Draft, Token};
-use crate::machine::{self, Outcome};
 use crate::tools::Answer;
+use demitasse_machines::detached;
+use demitasse_machines::drafts::{Draft, Token};
 
 const DOOR: &str = "MCP client";
 const FIELD: &str = "approve";
@@ -72,8 +72,8 @@ async fn waiting_draft(host: &Arc<Host>, answer: &Answer, context: &Context) -> 
     let id = u32::try_from(answer.json["draft"]["id"].as_u64()?).ok()?;
     // A client that names no mode has forms.
     context.client_capabilities()?.elicitation.filter(|modes| modes.form.is_some() || modes.url.is_none())?;
-    let offered = machine::detached(host, async move |host| drafts::offer(host, id)).await;
-    offered.ok()?.ok().filter(|(draft, _)| draft.status == "waiting")
+    let drafts = host.espresso.drafts.clone();
+    detached(async move || drafts.offer(id)).await.ok().filter(|(draft, _)| draft.status == "waiting")
 }
 
 fn form(draft: &Draft) -> ElicitRequestParams {
@@ -98,15 +98,13 @@ async fn settle(
         _ => None,
     });
     if let Some(agreed) = agreed {
-        let act = async move |host: &Host| -> Outcome<(&'static str, String)> {
-            if agreed {
-                return Ok(("approved", drafts::approve(host, token, DOOR).await?));
-            }
-            drafts::discard(host, draft, DOOR)?;
-            Ok(("declined", "The person said no. Nothing was written, and the draft is discarded.".into()))
+        let drafts = host.espresso.drafts.clone();
+        let acted = if agreed {
+            drafts.approve(token, DOOR).await.map(|done| ("approved", done))
+        } else {
+            let declined = ("declined", "The person said no. Nothing was written, and the draft is discarded.".into());
+            detached(async move || drafts.discard(draft, DOOR)).await.map(|()| declined)
         };
-        let acted = machine::detached(host, act).await;
-        let acted = acted.map_err(|panic| ErrorData::internal_error(panic.to_string(), None))?;
         let (status, message) = acted.unwrap_or_else(|error| {
             let said = if agreed { "yes" } else { "no" };
             ("failed", format!("The person said {said}, but it was not carried out. {}", error.message()))

@@ -1,16 +1,10 @@
 //! Checks on the figures that guests return.
 
 use crate::components::Component;
+pub use demitasse_contract::check_figures;
 use demitasse_contract::figures::{Channel, Figure, Finding, Group, Value};
 
 pub type Checked = Result<(), String>;
-
-pub fn check_figures(figures: &[Figure]) -> Checked {
-    match figures.iter().find(|figure| matches!(figure.value, Value::Number(number) if !number.is_finite())) {
-        Some(figure) => Err(format!("{} is not a finite number", figure.name)),
-        None => Ok(()),
-    }
-}
 
 pub fn check_groups(groups: &[Group]) -> Checked {
     groups.iter().try_for_each(|group| check_figures(&group.figures).and_then(|()| check_figures(&group.annotations)))

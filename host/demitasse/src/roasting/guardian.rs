@@ -158,7 +158,7 @@ mod tests {
     #[test]
     fn a_panic_on_any_thread_stops_the_roast() {
         let (folder, runtime) = (tempfile::tempdir().unwrap(), Builder::new_current_thread().build().unwrap());
-        let mut settings = Settings::load(None, true, None).unwrap();
+        let mut settings = Settings::load(None, true, None, &[]).unwrap();
         (settings.home, settings.data) = (folder.path().into(), folder.path().into());
         let host = Host::new(settings, runtime.handle().clone()).unwrap();
         let _stay = Stay::resident(&host);

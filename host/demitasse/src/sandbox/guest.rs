@@ -11,8 +11,8 @@ use super::log::GuestLog;
 use super::wasi::Wasi;
 use crate::capabilities::documents;
 use crate::components::Component;
-use crate::machine::profiles::Visit;
-use demitasse_store::Write;
+use demitasse_machines::{Located, Visit};
+use demitasse_store::Author;
 
 /// Over all of an instance's memories and tables.
 const MEMORY_LIMIT: usize = 256 << 20;
@@ -30,6 +30,7 @@ pub struct Guest {
     pub component: Arc<Component>,
     pub documents: documents::Session,
     pub visit: Arc<Visit>,
+    pub fetched: Option<Located>,
     pub roaster_commands: usize,
     pub(super) deadline: Instant,
     pub(super) log: GuestLog,
@@ -42,7 +43,8 @@ impl Guest {
         let guest = Self {
             log: GuestLog::new(&component.name),
             documents: documents::Session::default(),
-            visit: Arc::new(Visit::begin()),
+            visit: Arc::new(Visit::begin(call.host.espresso.machine.clone())),
+            fetched: None,
             roaster_commands: 0,
             deadline: Instant::now(),
             wasi: None,
@@ -76,8 +78,11 @@ impl Guest {
 
     /// Records a write that this guest asked for.
     pub fn audit(&self, action: &str, target: &str, verdict: &str) {
-        let (component, tool) = (self.component.name.as_str(), &*self.call.tool);
-        self.call.host.audit.record(&Write { component, tool, action, target, verdict });
+        self.author().record(action, target, verdict);
+    }
+
+    pub fn author(&self) -> Author {
+        self.call.host.audit.author(&self.component.name, &self.call.tool)
     }
 
     pub(super) fn too_late(&self) -> wasmtime::Error {

@@ -15,6 +15,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use axum::serve::ListenerExt;
 use axum::{Json, Router};
+use demitasse_contract::SIMULATED_HEADER;
 use futures_util::{StreamExt, stream};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -22,8 +23,6 @@ use tokio::runtime::Handle;
 
 use super::trouble::{Kind, Trouble};
 
-/// On every HTTP reply, so that a client can say that what it shows is simulated.
-pub const SIMULATED_HEADER: &str = "x-simulated";
 const WIRE_LIMIT: usize = 10_000;
 
 #[derive(Default, clap::Args)]

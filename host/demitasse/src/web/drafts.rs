@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::access::{MayWrite, NEEDS_TOKEN};
 use crate::host::Host;
-use crate::machine::{self, drafts};
+use demitasse_machines::detached;
 
 const DOOR: &str = "web page";
 
@@ -31,13 +31,13 @@ pub async fn answer(
     if !may_write {
         return (StatusCode::FORBIDDEN, NEEDS_TOKEN).into_response();
     }
-    let outcome = machine::detached(&host, async move |host| match answer {
-        Answer::Approve => drafts::approve(host, drafts::offer(host, id)?.1, DOOR).await,
-        Answer::Discard => drafts::discard(host, id, DOOR).map(|()| format!("Draft {id} is discarded.")),
+    let drafts = host.espresso.drafts.clone();
+    let outcome = detached(async move || match answer {
+        Answer::Approve => drafts.clone().approve(drafts.offer(id)?.1, DOOR).await,
+        Answer::Discard => drafts.discard(id, DOOR).map(|()| format!("Draft {id} is discarded.")),
     });
     match outcome.await {
-        Ok(Ok(message)) => Json(json!({"message": message})).into_response(),
-        Ok(Err(error)) => Json(json!({"success": false, "error": error.message()})).into_response(),
-        Err(panic) => (StatusCode::INTERNAL_SERVER_ERROR, panic.to_string()).into_response(),
+        Ok(message) => Json(json!({"message": message})).into_response(),
+        Err(error) => Json(json!({"success": false, "error": error.message()})).into_response(),
     }
 }

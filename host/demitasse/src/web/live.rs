@@ -11,11 +11,11 @@ use tokio::time::{sleep, timeout};
 use tokio_stream::wrappers::ReceiverStream;
 
 use crate::host::Host;
-use crate::machine;
 use crate::roasting::follow::Follower;
 use crate::roasting::owner;
 use crate::roasting::status::Status;
 use demitasse_contract::to_object;
+use demitasse_machines::{Outcome, detached};
 
 const LOOK_FOR_OWNER: Duration = Duration::from_millis(500);
 const BETWEEN_READINGS: Duration = Duration::from_millis(200);
@@ -125,12 +125,12 @@ pub fn machine(host: &Arc<Host>) -> ReceiverStream<Value> {
     })
 }
 
-async fn next_readings(host: &Host) -> machine::Outcome<Value> {
-    let device = machine::device(host)?;
+async fn next_readings(host: &Host) -> Outcome<Value> {
+    let device = host.espresso.machine.device()?;
     let status = device.status_since(Instant::now()).await?;
     let mut readings = Value::from(to_object(&status.readings));
     readings["shot_running"] = status.shot_running.into();
-    readings["simulated"] = device.describe().simulated.into();
+    readings["simulated"] = device.link().describe().simulated.into();
     Ok(readings)
 }
 
@@ -140,10 +140,9 @@ pub fn drafts(host: &Arc<Host>) -> ReceiverStream<Value> {
     changes(LOOK_FOR_DRAFTS, move || {
         let host = host.clone();
         async move {
-            match machine::detached(&host, async |host| machine::drafts::waiting(host)).await {
-                Ok(Ok(drafts)) => json!({"drafts": drafts}),
-                Ok(Err(error)) => json!({"error": error.message()}),
-                Err(panic) => json!({"error": panic.to_string()}),
+            match detached(async move || host.espresso.drafts.waiting()).await {
+                Ok(drafts) => json!({"drafts": drafts}),
+                Err(error) => json!({"error": error.message()}),
             }
         }
     })

@@ -19,7 +19,7 @@ use super::access::{Door, MayWrite, NEEDS_TOKEN, limited};
 use super::{artisan, drafts, live, page};
 use crate::cli::terminal;
 use crate::host::Host;
-use crate::{library, tools};
+use crate::tools;
 use demitasse_settings::Area;
 
 pub const DEFAULT_PORT: u16 = 7093;
@@ -94,7 +94,7 @@ async fn page(
 
 async fn shot_file(State(host): State<Arc<Host>>, Path(key): Path<i64>) -> Response {
     let missing = (StatusCode::NOT_FOUND, "The library has no file for this shot.");
-    blocking(host, move |host| Ok(library::file(host, key)?.ok_or(missing))).await
+    blocking(host, move |host| Ok(host.espresso.library.file(key)?.ok_or(missing))).await
 }
 
 async fn call(

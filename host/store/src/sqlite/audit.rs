@@ -1,11 +1,11 @@
 //! The record of every write to a device or the store.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 use serde::Serialize;
 
-use super::sql::{rows, run};
 use super::{Database, Durability, Format};
 
 static FORMAT: Format = Format {
@@ -39,6 +39,20 @@ pub struct Recorded {
     pub write: Write<String>,
 }
 
+/// On whose account writes are made.
+#[derive(Clone)]
+pub struct Author {
+    audit: Arc<Audit>,
+    pub component: String,
+    pub tool: String,
+}
+
+impl Author {
+    pub fn record(&self, action: &str, target: &str, verdict: &str) {
+        self.audit.record(&Write { component: &self.component, tool: &self.tool, action, target, verdict });
+    }
+}
+
 pub struct Audit(Database);
 
 impl Audit {
@@ -50,24 +64,23 @@ impl Audit {
         &self.0
     }
 
+    pub fn author(self: &Arc<Self>, component: &str, tool: &str) -> Author {
+        Author { audit: self.clone(), component: component.into(), tool: tool.into() }
+    }
+
     /// A failure is logged, not returned: a full disk must not hold up a safety command.
     pub fn record(&self, write: &Write<&str>) {
         let at = format!("{:.3}", jiff::Timestamp::now());
         let row = [&at, write.component, write.tool, write.action, write.target, write.verdict]
             .map(|text| &text[..text.floor_char_boundary(LONGEST_TEXT)]);
-        if let Err(error) = self.0.write(|database| run(database, "INSERT INTO writes VALUES (?, ?, ?, ?, ?, ?)", row))
-        {
+        if let Err(error) = self.0.run("INSERT INTO writes VALUES (?, ?, ?, ?, ?, ?)", row) {
             tracing::error!("the audit log lost {row:?}: {error:#}");
         }
     }
 
     /// The latest `limit` writes, oldest first.
     pub fn latest(&self, limit: u32) -> Result<Vec<Recorded>> {
-        if !self.0.exists() {
-            return Ok(Vec::new());
-        }
-        let newest =
-            self.0.read(|database| rows(database, "SELECT * FROM writes ORDER BY rowid DESC LIMIT ?", [limit]))?;
+        let newest = self.0.rows("SELECT * FROM writes ORDER BY rowid DESC LIMIT ?", [limit])?;
         let recorded = |(at, component, tool, action, target, verdict)| Recorded {
             at,
             write: Write { component, tool, action, target, verdict },

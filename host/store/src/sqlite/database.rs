@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use parking_lot::Mutex;
-use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, Params, Transaction, TransactionBehavior};
 
+use super::sql;
 use crate::{Newer, privacy};
 
 /// SQLite keeps two files of its own beside a database, with these endings.
@@ -48,13 +49,27 @@ impl Database {
         Self { path: data.join(format.file), format, connection: Mutex::new(None) }
     }
 
-    /// Lets a reader skip making an empty file.
-    pub fn exists(&self) -> bool {
+    fn exists(&self) -> bool {
         self.path.exists()
     }
 
     pub fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         self.with_connection(|connection| work(connection))
+    }
+
+    /// Like [`Self::read`], but where there is no file yet it makes none, and finds nothing.
+    pub fn read_if_present<T: Default>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        if self.exists() { self.read(work) } else { Ok(T::default()) }
+    }
+
+    /// The rows of one query.
+    pub fn rows<T: sql::FromRow>(&self, query: &str, parameters: impl Params) -> Result<Vec<T>> {
+        self.read_if_present(|connection| sql::rows(connection, query, parameters))
+    }
+
+    /// Runs one statement that writes.
+    pub fn run(&self, statement: &str, parameters: impl Params) -> Result<()> {
+        self.write(|transaction| sql::run(transaction, statement, parameters)).map(drop)
     }
 
     /// All of `work` is stored, or none of it.
@@ -74,10 +89,7 @@ impl Database {
 
     /// Reads the whole file, to find damage that no query has met yet.
     pub fn check(&self) -> Result<()> {
-        if !self.exists() {
-            return Ok(());
-        }
-        self.read(|connection| {
+        self.read_if_present(|connection| {
             let verdict: String = connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
             ensure!(verdict == "ok", Damage(verdict.lines().last().unwrap_or_default().into()));
             Ok(())
@@ -193,7 +205,6 @@ impl Durability {
 
 #[cfg(test)]
 mod tests {
-    use super::super::sql::{rows, run};
     use super::*;
 
     const FIRST: &str = "CREATE TABLE cups (size INTEGER); INSERT INTO cups VALUES (1)";
@@ -207,7 +218,7 @@ mod tests {
     static BROKEN: Format = format(&[FIRST, "UPDATE cups SET size = 2", "UPDATE saucers SET size = 3"]);
 
     fn sizes(database: &Database) -> Result<Vec<(u32,)>> {
-        database.read(|connection| rows(connection, "SELECT size FROM cups", []))
+        database.read(|connection| sql::rows(connection, "SELECT size FROM cups", []))
     }
 
     #[test]
@@ -223,7 +234,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (old, new) = (Database::new(folder.path(), &OLD), Database::new(folder.path(), &NEW));
         assert_eq!((sizes(&old).unwrap(), sizes(&new).unwrap()), (vec![(1,)], vec![(2,)]));
-        let refused = old.write(|connection| run(connection, "DELETE FROM cups", [])).unwrap_err();
+        let refused = old.run("DELETE FROM cups", []).unwrap_err();
         assert!(refused.is::<Newer>(), "{refused}");
     }
 }

@@ -4,5 +4,5 @@ mod audit;
 mod database;
 pub mod sql;
 
-pub use audit::{Audit, Write};
+pub use audit::{Audit, Author, Write};
 pub use database::{Database, Durability, Format};

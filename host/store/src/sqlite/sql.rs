@@ -9,11 +9,12 @@ pub fn run(database: &Connection, statement: &str, parameters: impl Params) -> R
     Ok(database.prepare_cached(statement)?.execute(parameters)?)
 }
 
-/// The rows of a query, as tuples.
-pub fn rows<T>(database: &Connection, query: &str, parameters: impl Params) -> Result<Vec<T>>
-where
-    T: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error>,
-{
+/// A tuple, or a struct that is made from one.
+pub trait FromRow: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error> {}
+
+impl<T: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error>> FromRow for T {}
+
+pub fn rows<T: FromRow>(database: &Connection, query: &str, parameters: impl Params) -> Result<Vec<T>> {
     Ok(database.prepare_cached(query)?.query_map(parameters, |row| row.try_into())?.collect::<Result<_, _>>()?)
 }
 

@@ -1,12 +1,11 @@
-//! The espresso machine, as four grants. The rules are in [`crate::machine`].
+//! The espresso machine, as four grants. The rules are in `demitasse_machines`.
 
 mod read;
 mod write;
 
 use super::{Capability, linking};
-use crate::host::Host;
-use crate::machine::{self, Outcome};
 use crate::sandbox::Guest;
+use demitasse_machines::Outcome;
 use demitasse_settings::Area;
 
 pub const CAPABILITIES: &[Capability] = &[
@@ -41,19 +40,11 @@ type Answer<T> = wasmtime::Result<Outcome<T>>;
 
 impl Guest {
     /// Waits for the machine. If it answered, notes that were waiting for it go out too.
-    fn ask_machine<T>(&self, request: impl Future<Output = Outcome<T>>) -> Answer<T> {
+    pub(super) fn ask_machine<T>(&self, request: impl Future<Output = Outcome<T>>) -> Answer<T> {
         self.wait_for(async {
             let answer = request.await?;
-            machine::notes::deliver_now(&self.call.host).await;
+            self.call.host.espresso.notes.deliver_now().await;
             Ok(answer)
         })
-    }
-
-    /// For work that writes: once begun it runs to its end, even past the guest's deadline.
-    fn finish_on_machine<T: Send + 'static>(
-        &self,
-        work: impl AsyncFnOnce(&Host) -> Outcome<T> + Send + 'static,
-    ) -> Answer<T> {
-        Ok(self.wait_for(async { machine::detached(&self.call.host, work).await })??)
     }
 }

@@ -3,70 +3,69 @@ use jiff::civil::Date;
 
 use super::Answer;
 use crate::contract::machine_read;
-use crate::machine::{Device, device, notes, profiles, shots};
 use crate::sandbox::Guest;
 use demitasse_contract::figures::Figure;
 use demitasse_contract::machines::{KeptNote, Machine, ProbeStep, Profile, ProfileVersion};
+use demitasse_machines::profiles;
 
 impl machine_read::Host for Guest {
     fn describe(&mut self) -> Answer<Machine> {
-        Ok(device(&self.call.host).map(Device::describe))
+        Ok(self.call.host.espresso.machine.device().map(|device| device.link().describe()))
     }
 
     fn probe(&mut self) -> Answer<Vec<ProbeStep>> {
         self.wait_for(async {
-            let steps = device(&self.call.host)?.probe().await;
+            let steps = self.call.host.espresso.machine.device()?.probe().await;
             if steps.iter().all(|step| step.error.is_none()) {
-                notes::deliver_now(&self.call.host).await;
+                self.call.host.espresso.notes.deliver_now().await;
             }
             Ok(steps)
         })
     }
 
     fn status(&mut self) -> Answer<Vec<Figure>> {
-        self.ask_machine(async { Ok(self.visit.status(&self.call.host).await?.readings) })
+        self.ask_machine(async { Ok(self.visit.status().await?.readings) })
     }
 
     fn firmware(&mut self) -> wasmtime::Result<Option<String>> {
-        self.wait_for(async { device(&self.call.host).ok()?.firmware().await })
+        self.wait_for(async { self.call.host.espresso.machine.device().ok()?.firmware().await })
     }
 
     fn recognise(&mut self) -> Answer<()> {
-        self.ask_machine(self.visit.recognise(&self.call.host))
+        self.ask_machine(self.visit.recognise())
     }
 
     fn last_shot(&mut self) -> Answer<Option<u32>> {
-        self.ask_machine(async { device(&self.call.host)?.last_shot().await })
+        self.ask_machine(async { self.call.host.espresso.machine.device()?.last_shot().await })
     }
 
     fn shot_index(&mut self) -> Answer<Option<Vec<u8>>> {
-        self.ask_machine(shots::index(&self.call.host))
+        self.ask_machine(async { self.call.host.espresso.machine.device()?.shot_index().await })
     }
 
     fn shot_file(&mut self, shot: u32) -> Answer<Vec<u8>> {
-        self.ask_machine(shots::file(&self.call.host, shot))
+        let fetched = self.ask_machine(self.call.host.espresso.shots.file(shot))?;
+        self.fetched = fetched.as_ref().ok().and_then(|(_, located)| located.clone());
+        Ok(fetched.map(|(bytes, _)| bytes))
     }
 
     fn profiles(&mut self) -> Answer<Vec<Profile>> {
-        self.ask_machine(profiles::list(&self.call.host, &self.visit))
+        self.ask_machine(profiles::list(&self.visit))
     }
 
     fn profile_versions(&mut self, id: Option<String>) -> Answer<Vec<ProfileVersion>> {
         self.in_time()?;
-        Ok(profiles::history(&self.call.host, id.as_deref()))
+        Ok(profiles::history(&self.call.host.espresso.machine, id.as_deref()))
     }
 
     fn notes(&mut self, shot: u32) -> Answer<Option<String>> {
-        if !notes::has_record(&self.call.host, shot) {
-            return self.ask_machine(notes::read(&self.call.host, shot));
-        }
-        let note = self.finish_on_machine(async move |host| notes::read(host, shot).await)?;
-        self.ask_machine(async { note })
+        let fetched = self.fetched.take_if(|fetched| fetched.number == shot);
+        self.ask_machine(self.call.host.espresso.notes.clone().read(shot, fetched))
     }
 
     fn kept_notes(&mut self, shot: Option<u32>) -> wasmtime::Result<(Vec<KeptNote>, Vec<String>)> {
         self.in_time()?;
-        Ok(notes::kept(&self.call.host, shot))
+        Ok(self.call.host.espresso.notes.kept(shot))
     }
 
     fn day_bounds(&mut self, day: String) -> wasmtime::Result<Option<(i64, i64)>> {

@@ -8,9 +8,8 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::journal::places::gaggimate_mcp_data;
 use crate::roasting::config::RoastConfig;
-use demitasse_settings::Settings;
+use demitasse_settings::{Settings, gaggimate_mcp};
 
 /// How the names of the variables that hold paths end.
 const PATH_ENDINGS: [&str; 6] = ["_DIR", "_PATH", "_CACHE", "_CONFIG", "_LOCATION", "_RUNTIME"];
@@ -66,6 +65,6 @@ fn depends_on_folder(settings: &Settings) -> bool {
     let is_path = |name: &&str| PATH_ENDINGS.iter().any(|ending| name.ends_with(ending));
     let names = settings.variables().into_keys().chain(settings.names_in_config());
     names.filter(is_path).filter_map(|name| settings.path(name)).any(|path| path.is_relative())
-        || gaggimate_mcp_data(settings).is_some()
+        || gaggimate_mcp::data_folder(settings).is_some()
         || RoastConfig::load(settings).map_or(true, |config| config.source.is_some())
 }

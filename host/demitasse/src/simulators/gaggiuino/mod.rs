@@ -131,8 +131,3 @@ impl State {
         self.profiles.insert(id, profile);
     }
 }
-
-/// The machine of `--demo`, inside this process.
-pub fn start_demo(runtime: &Handle) -> Result<SocketAddr> {
-    Ok(Simulator::start(runtime, &Options::default())?.1)
-}

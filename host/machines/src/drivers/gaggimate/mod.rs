@@ -1,0 +1,190 @@
+//! A GaggiMate: shots over HTTP, everything else over its WebSocket.
+
+mod dial;
+mod request;
+mod safe_profile;
+mod socket;
+mod stamps;
+mod status;
+mod words;
+mod writes;
+
+use std::time::Instant;
+
+use async_trait::async_trait;
+use demitasse_contract::machines::{MachineError, ProbeStep};
+use serde_json::Value;
+
+use crate::device::http::Http;
+use crate::device::pacing::{SharedRead, retrying};
+use crate::device::stamp::Stamp;
+use crate::device::{
+    Device, Kind, Link, Note, Rules, SafeProfile, Status, StoredProfile, Targets, no_such_shot, not_done,
+};
+use crate::outcome::Outcome;
+use request::Request;
+use socket::Socket;
+
+pub static KIND: Kind = Kind {
+    name: "gaggimate",
+    title: "GaggiMate",
+    prefix: "GAGGIMATE",
+    requests_at_once: 3,
+    keeps_notes: true,
+    numbers_profiles: false,
+    forgets_selection: false,
+    display_copies_begin: Some("Copy of "),
+    versions_folder: "profile-versions",
+    inherits_from_gaggimate_mcp: true,
+    outline: words::outline,
+    open: |link| {
+        let (index, profiles) = Default::default();
+        Ok(Box::new(Gaggimate { http: Http::new(&link)?, socket: Socket::new(&link), index, profiles }))
+    },
+};
+
+struct Gaggimate {
+    http: Http,
+    socket: Socket,
+    index: SharedRead<Option<Vec<u8>>>,
+    profiles: SharedRead<Vec<StoredProfile>>,
+}
+
+impl Gaggimate {
+    /// The firmware answers a request that it does not know with an empty reply, which is no success.
+    async fn ask_for(&self, key: &str, request: &Request<'_>) -> Outcome<Value> {
+        self.socket.ask(request).await?.remove(key).ok_or_else(|| senseless(key))
+    }
+
+    async fn fetch_index(&self) -> Outcome<Option<Vec<u8>>> {
+        let index = self.http.get("/api/history/index.bin").await?;
+        if !index.as_deref().is_some_and(is_web_page) {
+            return Ok(index);
+        }
+        // A router or a printer answers with a page too, and must not pass for an empty history.
+        let status = self.http.get("/api/status").await?.and_then(|body| serde_json::from_slice::<Value>(&body).ok());
+        status.and_then(|status| status.get("mode").map(|_| None)).ok_or_else(|| {
+            MachineError::Device(format!("{} answers with a web page: it is not a GaggiMate.", self.link().address()))
+        })
+    }
+
+    async fn notes_under(&self, id: &str) -> Outcome<Note> {
+        let request = Request::GetNotes { id };
+        match retrying(|| self.ask_for("notes", &request)).await? {
+            Value::Object(note) => Ok(note),
+            Value::Null => Ok(Note::new()),
+            _ => Err(senseless("notes")),
+        }
+    }
+}
+
+fn senseless(key: &str) -> MachineError {
+    MachineError::Device(format!("The machine's reply has no usable '{key}'. Its firmware may be too old."))
+}
+
+/// The firmware answers for a missing file with its gzipped web page and status 200.
+fn is_web_page(body: &[u8]) -> bool {
+    body.starts_with(b"\x1f\x8b") || body.trim_ascii_start().starts_with(b"<")
+}
+
+#[async_trait]
+impl Device for Gaggimate {
+    fn link(&self) -> &Link {
+        &self.http.link
+    }
+
+    async fn probe(&self) -> Vec<ProbeStep> {
+        let http = Box::pin(async { self.shot_index().await.map(drop) });
+        let websocket = Box::pin(async { self.profiles().await.map(drop) });
+        self.http.probe(vec![("http", http), ("websocket", websocket)]).await
+    }
+
+    async fn status_since(&self, since: Instant) -> Outcome<Status> {
+        retrying(|| self.socket.status(since)).await
+    }
+
+    async fn firmware(&self) -> Option<String> {
+        self.socket.firmware().await
+    }
+
+    async fn last_shot(&self) -> Outcome<Option<u32>> {
+        Ok(None)
+    }
+
+    async fn shot_index(&self) -> Outcome<Option<Vec<u8>>> {
+        self.index.get(self.fetch_index()).await
+    }
+
+    fn index_stamps(&self, index: &[u8]) -> Outcome<Vec<Stamp>> {
+        stamps::of_index(index)
+    }
+
+    async fn shot_file(&self, shot: u32) -> Outcome<Vec<u8>> {
+        let file = self.http.get(&format!("/api/history/{shot:06}.slog")).await?;
+        file.filter(|file| !is_web_page(file)).ok_or_else(|| no_such_shot(shot))
+    }
+
+    fn shot_stamp(&self, shot: u32, file: &[u8]) -> Option<Stamp> {
+        stamps::of_log(shot, file)
+    }
+
+    fn read_profile(&self, document: Value) -> StoredProfile {
+        let text = |key: &str| document[key].as_str().unwrap_or_default().to_owned();
+        StoredProfile::new(text("id"), text("label"), document["selected"] == true, document)
+    }
+
+    fn make_safe(&self, document: &Value, stored: Option<&Value>, rules: &Rules) -> Outcome<SafeProfile> {
+        safe_profile::rebuild(document, stored, rules).map_err(MachineError::Invalid)
+    }
+
+    async fn profiles(&self) -> Outcome<Vec<StoredProfile>> {
+        let list = async {
+            match retrying(|| self.ask_for("profiles", &Request::ListProfiles)).await? {
+                Value::Array(documents) => Ok(documents.into_iter().map(|it| self.read_profile(it)).collect()),
+                _ => Err(senseless("profiles")),
+            }
+        };
+        self.profiles.get(list).await
+    }
+
+    fn targets_of(&self, document: &Value) -> Targets {
+        dial::targets_of(document)
+    }
+
+    fn dialled(&self, document: &Value, targets: Targets) -> Value {
+        dial::dialled(document, targets)
+    }
+
+    async fn save_profile(
+        &self,
+        id: &str,
+        safe: &SafeProfile,
+        replaced: Option<&StoredProfile>,
+    ) -> Outcome<StoredProfile> {
+        self.save(id, safe, replaced).await
+    }
+
+    async fn select_profile(&self, id: &str) -> Outcome<()> {
+        self.socket.ask(&Request::SelectProfile { id }).await?;
+        let held = self.read_back(id).await?;
+        held.filter(|held| held["selected"] == true).map(drop).ok_or_else(|| not_done("select the profile"))
+    }
+
+    async fn delete_profile(&self, id: &str) -> Outcome<()> {
+        self.socket.ask(&Request::DeleteProfile { id }).await?;
+        self.read_back(id).await?.map_or(Ok(()), |_| Err(not_done("delete the profile")))
+    }
+
+    /// The web page keeps notes under the plain number; some tools have left them under the padded one.
+    async fn notes(&self, shot: u32) -> Outcome<Note> {
+        let ids = [shot.to_string(), format!("{shot:06}")];
+        match tokio::join!(self.notes_under(&ids[0]), self.notes_under(&ids[1])) {
+            (Ok(note), padded) if note.is_empty() => padded,
+            (plain, _) => plain,
+        }
+    }
+
+    async fn save_notes(&self, shot: u32, note: &Note) -> Outcome<()> {
+        self.socket.ask(&Request::SaveNotes { id: &shot.to_string(), notes: note }).await.map(drop)
+    }
+}

@@ -1,0 +1,58 @@
+//! Espresso machines, and the rules that hold whatever a component sends to one.
+
+mod device;
+pub mod drafts;
+mod drivers;
+mod identity;
+pub mod library;
+mod machine;
+mod notes;
+mod outcome;
+pub mod profiles;
+mod shots;
+pub mod sync;
+mod visit;
+
+use std::sync::Arc;
+
+use demitasse_settings::Settings;
+use demitasse_store::{Audit, Database};
+
+pub use device::Note;
+pub use drivers::setting_prefixes;
+pub use identity::Located;
+pub use machine::{Machine, StartSimulator};
+pub use notes::Notes;
+pub use outcome::{Outcome, detached, storage};
+pub use visit::Visit;
+
+use drafts::Drafts;
+use library::Library;
+use shots::Shots;
+use sync::Syncer;
+
+/// This crate's parts, joined to each other. Making them connects to nothing and opens no file.
+#[derive(Clone)]
+pub struct Espresso {
+    pub machine: Arc<Machine>,
+    pub library: Arc<Library>,
+    pub shots: Shots,
+    pub notes: Arc<Notes>,
+    pub syncer: Syncer,
+    pub drafts: Arc<Drafts>,
+}
+
+impl Espresso {
+    pub fn new(settings: &Arc<Settings>, audit: &Arc<Audit>, start_simulator: StartSimulator) -> Self {
+        let machine = Arc::new(Machine::new(settings.clone(), start_simulator));
+        let library = Arc::new(Library::new(&settings.data, audit.clone()));
+        let shots = Shots { machine: machine.clone(), library: library.clone() };
+        let notes = Arc::new(Notes::new(shots.clone(), audit.author("host", "waiting notes")));
+        let syncer = Syncer { shots: shots.clone(), notes: notes.clone() };
+        Self { drafts: Arc::new(Drafts::new(machine.clone(), audit.clone())), machine, library, shots, notes, syncer }
+    }
+
+    pub fn databases(&self) -> [&Database; 4] {
+        [&self.library.database, &self.machine.register.database, self.notes.database(), self.drafts.database()]
+    }
+}

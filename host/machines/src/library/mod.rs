@@ -1,0 +1,81 @@
+//! The shot library: every shot that was seen, with its file, its notes and a summary of its analysis.
+//! Everything here blocks on the disk.
+
+mod analysis;
+mod files;
+mod listing;
+mod notes;
+mod numbers;
+mod query;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+use demitasse_contract::figures::Figure;
+use demitasse_contract::shots::{IndexEntry, Report};
+use demitasse_store::sql::{run, value};
+use demitasse_store::{Audit, Database, Durability, Format};
+use rusqlite::Connection;
+use sha2::{Digest, Sha256};
+
+pub use files::{Imported, Kept};
+pub use query::{View, day};
+
+static FORMAT: Format = Format {
+    file: "library.sqlite",
+    migrations: &[include_str!("schema-1.sql"), include_str!("schema-2.sql")],
+    // The machine still has most of what is written. The rest is written durably.
+    durability: Durability::Crash,
+    loss: "`demitasse sync` then fetches the shots and notes that the machine still has. Older shots are lost, and so \
+           are each shot's coffee and taste",
+};
+
+/// The components that read what a machine writes. Each error is a sentence.
+pub trait ShotReader: Clone + Send + Sync + 'static {
+    /// The tool or command on whose account they run.
+    fn tool(&self) -> &str;
+    /// Changes whenever a component behind the analyses does.
+    fn made_by(&self) -> String;
+    fn decode_index(&self, index: Vec<u8>) -> Result<Vec<IndexEntry>, String>;
+    /// Gives the details and the report of one file after another.
+    fn analyser(&self) -> impl FnMut(Vec<u8>) -> Result<(Vec<Figure>, Report), String>;
+}
+
+pub struct Library {
+    pub(crate) database: Database,
+    audit: Arc<Audit>,
+}
+
+impl Library {
+    pub(crate) fn new(data: &Path, audit: Arc<Audit>) -> Self {
+        Self { database: Database::new(data, &FORMAT), audit }
+    }
+
+    /// A shot's file as it came.
+    pub fn file(&self, key: i64) -> Result<Option<Vec<u8>>> {
+        self.database.read(|database| file_of(database, key))
+    }
+
+    /// Waits until all that was written is on the disk.
+    pub fn flush(&self) -> Result<()> {
+        self.database.write_durably(|database| set_state(database, "flushed", &jiff::Timestamp::now().to_string()))
+    }
+
+    fn audit(&self, tool: &str, action: &str, target: &str) {
+        self.audit.author("host", tool).record(action, target, "allow");
+    }
+}
+
+fn set_state(database: &Connection, name: &str, text: &str) -> Result<()> {
+    let upsert = "INSERT INTO state VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = ?2 WHERE value <> ?2";
+    run(database, upsert, [name, text]).map(drop)
+}
+
+fn file_of(database: &Connection, key: i64) -> Result<Option<Vec<u8>>> {
+    value(database, "SELECT bytes FROM files WHERE key = ?", [key])
+}
+
+fn digest(bytes: &[u8]) -> Vec<u8> {
+    Sha256::digest(bytes)[..16].to_vec()
+}

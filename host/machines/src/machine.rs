@@ -1,0 +1,98 @@
+//! The machine that the settings name.
+
+use std::fs::{File, TryLockError};
+use std::net::SocketAddr;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use demitasse_contract::machines::MachineError;
+use demitasse_settings::Settings;
+use demitasse_store::privacy;
+
+use crate::device::{Device, Kind, Link};
+use crate::drivers;
+use crate::identity::{Address, Identity, Presumed, Register};
+use crate::outcome::{Outcome, misconfigured, storage};
+
+/// For `--demo`: starts a simulator of the kind of machine with this name.
+pub type StartSimulator = Box<dyn Fn(&str) -> Result<SocketAddr> + Send + Sync>;
+
+pub struct Machine {
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) register: Register,
+    device: OnceLock<Outcome<Box<dyn Device>>>,
+    start_simulator: StartSimulator,
+}
+
+impl Machine {
+    pub(crate) fn new(settings: Arc<Settings>, start_simulator: StartSimulator) -> Self {
+        Self { register: Register::new(&settings.data), device: OnceLock::new(), settings, start_simulator }
+    }
+
+    /// Its driver. Under `--demo` a simulator starts now. Connects to nothing.
+    pub fn device(&self) -> Outcome<&dyn Device> {
+        self.device_or(drivers::DEFAULT, None)
+    }
+
+    /// `kind` and `host` count where the settings name none.
+    pub(crate) fn device_or(&self, kind: &'static Kind, host: Option<&str>) -> Outcome<&dyn Device> {
+        let open = || {
+            let kind = drivers::chosen(&self.settings)?.unwrap_or(kind);
+            (kind.open)(match self.settings.demo {
+                true => Link::simulated((self.start_simulator)(kind.name)?, kind)?,
+                false => Link::read(&self.settings, kind, host)?,
+            })
+        };
+        self.device.get_or_init(|| open().map_err(misconfigured)).as_deref().map_err(Clone::clone)
+    }
+
+    pub(crate) fn kind(&self) -> Outcome<&'static Kind> {
+        Ok(self.device()?.link().kind)
+    }
+
+    /// For finding out which machine answers at the address.
+    pub(crate) fn identity(&self) -> Outcome<Identity<'_>> {
+        let device = self.device()?;
+        // Each process starts a demo machine of its own, on any port.
+        let host = if self.settings.demo { "demo" } else { device.link().address() };
+        Ok(Identity { register: &self.register, device, at: Address { kind: device.link().kind, host: host.into() } })
+    }
+
+    /// Which machine that is taken to be, without asking it.
+    pub fn presumed(&self) -> Outcome<Presumed> {
+        self.identity()?.presumed()
+    }
+
+    /// Says whose shots stand in for a machine that does not answer, where that is a guess.
+    pub fn explain_silence(&self, error: MachineError) -> MachineError {
+        match self.presumed() {
+            Ok(presumed) => presumed.explain(error),
+            Err(_) => error,
+        }
+    }
+
+    /// The right to read, change and write back `subject`, among all the processes that share the data folder.
+    pub(crate) async fn take_turn(&self, subject: &str) -> Outcome<File> {
+        const PATIENCE: Duration = Duration::from_secs(25);
+        let began = Instant::now();
+        while began.elapsed() < PATIENCE {
+            if let Some(turn) = self.try_turn(subject)? {
+                return Ok(turn);
+            }
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+        Err(MachineError::Timeout(format!("Other writes of {subject} are still waiting for the machine.")))
+    }
+
+    pub(crate) fn try_turn(&self, subject: &str) -> Outcome<Option<File>> {
+        let path = self.settings.data.join(format!(".{subject}.lock"));
+        let file = privacy::create_folder(&self.settings.data).and_then(|()| File::create(&path));
+        let file = file.with_context(|| format!("cannot write {}", path.display())).map_err(storage)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(storage(error)),
+        }
+    }
+}
