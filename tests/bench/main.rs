@@ -7,9 +7,6 @@ mod measure;
 mod roast;
 mod roaster;
 mod sandbox;
-#[path = "../support/mod.rs"]
-#[expect(dead_code, unused_imports, reason = "the end-to-end tests use the rest")]
-mod support;
 mod sweep;
 mod table;
 
@@ -18,6 +15,7 @@ use std::process::{Command, ExitCode};
 use clap::{Parser, ValueEnum};
 
 use table::Table;
+use test_support as support;
 
 /// Times the built binary on loopback, beside any other MCP server
 #[derive(Parser)]

@@ -1,16 +1,13 @@
 //! The command loop's cadence, with every core busy and a guest spinning.
 
-#[path = "../e2e/roast/wire/rig.rs"]
-mod rig;
-
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
 
+use crate::support::hottop::Rig;
 use crate::support::{Home, Mcp, eventually};
-use rig::Rig;
 
 /// Spread over one command interval, so that the worst moment, just after a frame, is among them.
 const STOP_DELAYS_MS: [u64; 10] = [0, 0, 0, 5, 20, 50, 100, 150, 220, 290];

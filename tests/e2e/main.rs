@@ -18,6 +18,6 @@ mod roast_logs;
 mod server;
 mod settings;
 mod soak;
-#[path = "../support/mod.rs"]
-mod support;
 mod web;
+
+use test_support as support;

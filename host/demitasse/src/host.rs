@@ -11,7 +11,6 @@ use crate::inference::Inference;
 use crate::journal::Journal;
 use crate::roasting::Roasting;
 use crate::sandbox::Sandbox;
-use crate::simulators;
 use demitasse_machines::Espresso;
 use demitasse_settings::Settings;
 use demitasse_store::{Audit, Database, privacy};
@@ -34,7 +33,11 @@ impl Host {
         Ok(Arc::new(Self {
             sandbox: Sandbox::new(&settings)?,
             components: Components::new(),
-            espresso: Espresso::new(&settings, &audit, Box::new(move |kind| simulators::start_demo(kind, &handle))),
+            espresso: Espresso::new(
+                &settings,
+                &audit,
+                Box::new(move |kind| demitasse_simulators::start_demo(kind, &handle)),
+            ),
             journal: Journal::new(&settings),
             roasting: Roasting::new(),
             inference: Inference::default(),

@@ -5,6 +5,8 @@
 //! with a permeability that goes with the square of the particle size, after a fixed filling time.
 //! The adviser assumes a constant percentage for each step.
 
+mod benchmark;
+
 use std::collections::BTreeMap;
 use std::ops::Range;
 

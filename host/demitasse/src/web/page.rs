@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use super::{bundle, parts};
 use crate::components::{Catalog, Component};
 use crate::host::Host;
-use crate::simulators::puck::{self, Fault, Setup};
+use demitasse_simulators::puck::{self, Fault, Setup};
 
 /// Text that every page holds, and that a person's own page does not.
 pub const MARK: &str = r#"<script id="payload" type="application/json">{"transpiled":"#;

@@ -8,65 +8,16 @@ mod fault_table;
 mod http_clients;
 mod processes;
 mod real_logs;
-mod rig;
 
 use super::*;
-use rig::Rig;
+use crate::support::hottop::{self as rig, Rig, Wire};
 
-/// Heat, fan, door, drum and stirrer.
-type Wire = [u8; 5];
 const OFF: Wire = [0, 0, 0, 0, 0];
 const HEATING: Wire = [100, 0, 0, 1, 0];
 const HELD: Wire = [0, 10, 0, 1, 0];
 const STOPPED: Wire = [0, 10, 0, 1, 1];
 const DROPPED: Wire = [0, 10, 1, 1, 1];
 const NOTE: &str = "roaster-in-use.json";
-
-impl Rig {
-    fn read(&self, bean: u16, environment: u16) {
-        let mut state = self.state();
-        (state.bean, state.environment) = (bean, environment);
-    }
-
-    fn unplug(&self) {
-        self.state().unplugged = true;
-        eventually("the port has gone", || (!self.port.is_symlink()).then_some(()));
-    }
-
-    fn recover(&self) {
-        let mut state = self.state();
-        (state.unplugged, state.silent, state.deaf) = (false, false, false);
-    }
-
-    /// A killed program's exclusive hold outlasts it on a pseudo-terminal, though not on a real port.
-    fn replug(&self) {
-        self.unplug();
-        self.recover();
-        eventually("the port is back", || self.port.exists().then_some(()));
-    }
-
-    /// Every state that was sent, each checked as a frame.
-    fn sent(&self) -> Vec<Wire> {
-        let frames = self.state().frames.clone();
-        let checked = |(_, frame): (_, rig::Frame)| {
-            assert_eq!((&frame[..7], frame[35]), (&[0xA5, 0x96, 0xB0, 0xA0, 1, 1, 0x24][..], rig::checksum(&frame)));
-            assert!(frame[10] == 0 || frame[17] == 1, "heat in a still drum");
-            [10, 12, 16, 17, 18].map(|at| frame[at])
-        };
-        frames.into_iter().map(checked).collect()
-    }
-
-    #[track_caller]
-    fn shows(&self, wire: Wire) {
-        eventually(&format!("the wire shows {wire:?}"), || (self.sent().last() == Some(&wire)).then_some(()));
-    }
-
-    /// Waits for so many more frames, and returns them.
-    fn next(&self, count: usize) -> Vec<Wire> {
-        let from = self.sent().len();
-        eventually("more frames are sent", || self.sent().get(from..from + count).map(<[Wire]>::to_vec))
-    }
-}
 
 struct Bench {
     server: Mcp,

@@ -1,5 +1,3 @@
-mod gaggimate;
-mod gaggiuino;
 mod hottop;
 mod shots;
 
@@ -11,7 +9,8 @@ use anyhow::Result;
 
 use super::terminal;
 use crate::host::Host;
-use crate::simulators::pull::Pull;
+use demitasse_simulators::pull::Pull;
+use demitasse_simulators::{gaggimate, gaggiuino};
 
 /// Run a simulated machine, or write simulated shots
 #[derive(clap::Args)]
@@ -23,16 +22,26 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    Gaggimate(gaggimate::Args),
-    Gaggiuino(gaggiuino::Args),
+    /// A GaggiMate on 127.0.0.1. Prints its address, for GAGGIMATE_HOST
+    #[command(after_help = "Example:\n  demitasse simulate gaggimate --port 8080 --shots history/")]
+    Gaggimate(gaggimate::Options),
+    /// A Gaggiuino on 127.0.0.1. Prints its address, for GAGGIUINO_HOST
+    #[command(after_help = "Example:\n  demitasse simulate gaggiuino --port 8081")]
+    Gaggiuino(gaggiuino::Options),
     Hottop(hottop::Args),
     Shots(shots::Args),
 }
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     match args.command {
-        Command::Gaggimate(args) => gaggimate::run(host, args),
-        Command::Gaggiuino(args) => gaggiuino::run(host, args),
+        Command::Gaggimate(options) => {
+            let (simulator, address) = gaggimate::Simulator::start(&host.runtime, &options)?;
+            pull_on_enter(host, "GaggiMate", address, |pull| simulator.pull(pull))
+        }
+        Command::Gaggiuino(options) => {
+            let (simulator, address) = gaggiuino::Simulator::start(&host.runtime, &options)?;
+            pull_on_enter(host, "Gaggiuino", address, |pull| simulator.pull(pull))
+        }
         Command::Hottop(args) => hottop::run(host, args),
         Command::Shots(args) => shots::run(host, args),
     }

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::cli::terminal;
 use crate::host::Host;
-use crate::simulators::puck::{self, Fault, Setup};
+use demitasse_simulators::puck::{self, Fault, Setup};
 
 const TRUTH_FILE: &str = "simulated-truth.csv";
 

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::simulators::puck::{self, Sample};
-use crate::simulators::pull::Pull;
+use crate::puck::{self, Sample};
+use crate::pull::Pull;
 
 const LONGEST_PHASE_S: f64 = 300.0;
 

@@ -7,7 +7,7 @@ use tokio::time::MissedTickBehavior;
 
 use super::Simulator;
 use super::requests::addressed;
-use crate::simulators::trouble::Kind;
+use crate::trouble::Kind;
 
 /// A newcomer beyond these pushes out the oldest.
 const MOST_SOCKETS: usize = 3;

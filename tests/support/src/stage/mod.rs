@@ -11,7 +11,7 @@ use std::process::Stdio;
 use serde_json::json;
 
 use super::http::Client;
-use super::{Background, Home, Mcp, Ran, repository};
+use super::{Background, Home, Mcp, Ran, from_cargo, repository};
 pub use shell::Shell;
 
 #[derive(Clone, Copy)]
@@ -104,7 +104,8 @@ impl Stage {
         }
 
         // The built-in detector's own code, whose hash is another.
-        let detector = Path::new(env!("GUEST_TARGET_DIR")).join("wasm32-unknown-unknown/guest/shot_diagnostics.wasm");
+        let detector =
+            Path::new(&from_cargo("GUEST_TARGET_DIR")).join("wasm32-unknown-unknown/guest/shot_diagnostics.wasm");
         self.write("my_detector.wasm", fs::read(detector).unwrap());
         let mut server = self.home.serve();
         for name in (1..self.size.coffees).map(|number| format!("Lot {number}")).chain(["Kiambu".into()]) {

@@ -10,8 +10,8 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::Firmware;
-use crate::simulators::puck::{self, Fault, IndexEntry, Recording, Sample, Setup};
-use crate::simulators::pull::Pull;
+use crate::puck::{self, Fault, IndexEntry, Recording, Sample, Setup};
+use crate::pull::Pull;
 use demitasse_store::files;
 
 const DAY_S: u32 = 86_400;

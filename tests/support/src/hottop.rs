@@ -12,9 +12,11 @@ use nix::poll::{PollFd, PollFlags, poll};
 use nix::pty::{PtyMaster, grantpt, posix_openpt, unlockpt};
 use nix::sys::termios::{SetArg, cfmakeraw, tcgetattr, tcsetattr};
 
-use crate::support::Home;
+use crate::{Home, eventually};
 
 pub type Frame = [u8; 36];
+/// Heat, fan, door, drum and stirrer.
+pub type Wire = [u8; 5];
 
 #[derive(Default)]
 pub struct State {
@@ -55,6 +57,50 @@ impl Rig {
 
     pub fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap()
+    }
+
+    pub fn read(&self, bean: u16, environment: u16) {
+        let mut state = self.state();
+        (state.bean, state.environment) = (bean, environment);
+    }
+
+    pub fn unplug(&self) {
+        self.state().unplugged = true;
+        eventually("the port has gone", || (!self.port.is_symlink()).then_some(()));
+    }
+
+    pub fn recover(&self) {
+        let mut state = self.state();
+        (state.unplugged, state.silent, state.deaf) = (false, false, false);
+    }
+
+    /// A killed program's exclusive hold outlasts it on a pseudo-terminal, though not on a real port.
+    pub fn replug(&self) {
+        self.unplug();
+        self.recover();
+        eventually("the port is back", || self.port.exists().then_some(()));
+    }
+
+    /// Every state that was sent, each checked as a frame.
+    pub fn sent(&self) -> Vec<Wire> {
+        let frames = self.state().frames.clone();
+        let checked = |(_, frame): (_, Frame)| {
+            assert_eq!((&frame[..7], frame[35]), (&[0xA5, 0x96, 0xB0, 0xA0, 1, 1, 0x24][..], checksum(&frame)));
+            assert!(frame[10] == 0 || frame[17] == 1, "heat in a still drum");
+            [10, 12, 16, 17, 18].map(|at| frame[at])
+        };
+        frames.into_iter().map(checked).collect()
+    }
+
+    #[track_caller]
+    pub fn shows(&self, wire: Wire) {
+        eventually(&format!("the wire shows {wire:?}"), || (self.sent().last() == Some(&wire)).then_some(()));
+    }
+
+    /// Waits for so many more frames, and returns them.
+    pub fn next(&self, count: usize) -> Vec<Wire> {
+        let from = self.sent().len();
+        eventually("more frames are sent", || self.sent().get(from..from + count).map(<[Wire]>::to_vec))
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use super::{Stage, simulate};
-use crate::support::{Background, Mcp, Ran, skip};
+use crate::{Background, Mcp, Ran, skip};
 
 pub struct Shell<'a> {
     stage: &'a Stage,

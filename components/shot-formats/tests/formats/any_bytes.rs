@@ -1,7 +1,6 @@
 //! No bytes make a reader panic, break the contract or allocate out of proportion. The allocator's
-//! count covers the whole process, so this file has one test.
+//! count covers the whole process, so this file is a test program of its own, with one test.
 
-#[path = "formats/slog_file.rs"]
 mod slog_file;
 
 use std::alloc::System;

@@ -2,6 +2,8 @@
 
 mod guests;
 pub mod help;
+#[cfg(target_os = "linux")]
+pub mod hottop;
 pub mod http;
 mod mcp;
 #[cfg(target_os = "linux")]
@@ -22,6 +24,11 @@ pub const PATIENCE: Duration = Duration::from_secs(120);
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
+}
+
+/// A variable that Cargo, or the binary's build script through it, sets for a test or a benchmark.
+fn from_cargo(name: &str) -> String {
+    std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set; run this with `cargo test` or `cargo bench`"))
 }
 
 /// Written directly, because the test runner hides what a passing test prints.
@@ -63,6 +70,7 @@ pub struct Home {
 }
 
 impl Home {
+    #[expect(clippy::new_without_default, reason = "it makes a folder")]
     pub fn new() -> Self {
         Self { folder: tempfile::tempdir().unwrap(), variables: Vec::new() }
     }
@@ -78,7 +86,7 @@ impl Home {
     }
 
     pub fn command(&self) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_demitasse"));
+        let mut command = Command::new(from_cargo("CARGO_BIN_EXE_demitasse"));
         for (name, _) in std::env::vars() {
             if ["GAGGI", "COFFEE_", "DEMITASSE_"].iter().any(|ours| name.to_uppercase().starts_with(ours)) {
                 command.env_remove(name);
@@ -88,7 +96,7 @@ impl Home {
             .current_dir(self.path())
             .env("DEMITASSE_HOME", self.path())
             // Shared, so that each component is compiled once for the whole run.
-            .env("DEMITASSE_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("compiled"))
+            .env("DEMITASSE_CACHE", repository().join("target/tmp/compiled"))
             // Nothing can listen on port 0: a machine that is switched off.
             .env("GAGGIMATE_HOST", "127.0.0.1:0")
             // So that no test asks the system to stay awake.

@@ -5,8 +5,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Firmware;
-use crate::simulators::puck::{self, Recording, Sample};
-use crate::simulators::pull::Pull;
+use crate::puck::{self, Recording, Sample};
+use crate::pull::Pull;
 
 pub const BREW_MODE: u8 = 1;
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::Simulator;
 use super::condition::Condition;
 use super::history::History;
-use crate::simulators::pull;
+use crate::pull;
 
 pub fn routes() -> Router<Simulator> {
     Router::new()

@@ -7,7 +7,7 @@ use axum::{Json, Router};
 use serde_json::{Value, json};
 
 use super::{Simulator, socket};
-use crate::simulators::trouble::Kind;
+use crate::trouble::Kind;
 
 type Answer = Result<Json<Value>, (StatusCode, &'static str)>;
 const MISSING: (StatusCode, &str) = (StatusCode::NOT_FOUND, "Not found");

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Once;
 
-use super::{Home, Ran, repository};
+use super::{Home, Ran, from_cargo, repository};
 
 /// A cargo that can build for wasm32, as the host's build found one.
 pub fn guest_cargo(target_dir: &Path) -> Command {
     let mut cargo = Command::new(env!("CARGO"));
     cargo
-        .env("RUSTC", env!("GUEST_RUSTC"))
+        .env("RUSTC", from_cargo("GUEST_RUSTC"))
         .env("CARGO_TARGET_DIR", target_dir)
         .env("CARGO_BUILD_BUILD_DIR", target_dir);
     cargo
@@ -18,11 +18,11 @@ pub fn guest_cargo(target_dir: &Path) -> Command {
 
 pub fn guest(name: &str) -> PathBuf {
     static BUILD: Once = Once::new();
-    let target_dir = Path::new(env!("GUEST_TARGET_DIR"));
+    let target_dir = &PathBuf::from(from_cargo("GUEST_TARGET_DIR"));
     BUILD.call_once(|| {
         let mut cargo = guest_cargo(target_dir);
         // The same flags as the built-ins have, so that their dependencies are not built again.
-        cargo.current_dir(repository()).env("RUSTFLAGS", env!("GUEST_RUSTFLAGS"));
+        cargo.current_dir(repository()).env("RUSTFLAGS", from_cargo("GUEST_RUSTFLAGS"));
         cargo.args(["build", "--locked", "-p", "test-guests", "--examples", "--profile=guest"]);
         Ran::from(cargo.arg("--target=wasm32-unknown-unknown")).ok();
     });

@@ -6,7 +6,7 @@ use axum::{Json, Router};
 use serde_json::{Map, Value, json};
 
 use super::{BOOT_PROFILE, Simulator};
-use crate::simulators::pull;
+use crate::pull;
 
 pub fn routes() -> Router<Simulator> {
     let wire = async |State(simulator): State<Simulator>| Json(json!({"requests": *simulator.network.wire.lock()}));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::Firmware;
-use crate::simulators::puck;
+use crate::puck;
 
 pub struct Profiles {
     firmware: Firmware,

@@ -7,7 +7,7 @@ use axum::response::Response;
 use serde_json::{Value, json};
 
 use super::Simulator;
-use crate::simulators::trouble::Kind;
+use crate::trouble::Kind;
 
 enum Type {
     Text,

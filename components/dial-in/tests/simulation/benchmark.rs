@@ -1,18 +1,18 @@
-//! The dial-in benchmark: `cargo run -p dial-in --example benchmark [FIRST_SEED]`. All of it is simulated.
-
-#[path = "../tests/simulation/mod.rs"]
-mod simulation;
+//! The dial-in benchmark: all of it is simulated. `FIRST_SEED` in the environment chooses other coffees.
 
 use demitasse_sdk::Named;
-use simulation::{Bench, Change, MOST_SHOTS, quantile};
+
+use super::{Bench, Change, MOST_SHOTS, quantile};
 
 const COFFEES: u64 = 1000;
 /// Seeds below this are for development, so that the reported ones stay unseen.
 const FIRST_REPORTED_SEED: u64 = 1_000_000;
 
-fn main() {
+#[test]
+#[ignore = "a benchmark: run it with --ignored --nocapture"]
+fn shots_to_dial_in() {
     let first =
-        std::env::args().nth(1).map_or(FIRST_REPORTED_SEED, |seed| seed.parse().expect("a seed is a whole number"));
+        std::env::var("FIRST_SEED").map_or(FIRST_REPORTED_SEED, |seed| seed.parse().expect("a seed is a whole number"));
     let run = |name: &str, benches: &mut [Bench], adviser: fn(&mut Bench) -> Change| {
         let counts: Vec<_> = benches.iter_mut().map(|bench| bench.dial_in(adviser)).collect();
         let within = |most| 100.0 * counts.iter().filter(|count| **count <= most).count() as f64 / COFFEES as f64;
@@ -29,14 +29,14 @@ fn main() {
 
     println!("Shots to dial in {COFFEES} simulated coffees, seeds from {first}; {} means never.", MOST_SHOTS + 1);
     println!("{:26}{:>7}{:>7}{:>5}{:>8}{:>8}{:>8}", "", "median", "mean", "90%", "% in 2", "% in 3", "% ever");
-    run("one step at a time", &mut fresh(), simulation::one_step);
-    run("9Bars' table", &mut fresh(), simulation::nine_bars);
+    run("one step at a time", &mut fresh(), super::one_step);
+    run("9Bars' table", &mut fresh(), super::nine_bars);
     let mut benches = fresh();
-    run("Demitasse", &mut benches, simulation::demitasse);
+    run("Demitasse", &mut benches, super::demitasse);
     let outcomes: Vec<_> = benches.iter_mut().flat_map(|bench| std::mem::take(&mut bench.outcomes)).collect();
-    run("  the next coffee", &mut benches, simulation::demitasse);
+    run("  the next coffee", &mut benches, super::demitasse);
 
-    let ceiling = 100.0 * simulation::best_share_in_two(first..first + 50 * COFFEES);
+    let ceiling = 100.0 * super::best_share_in_two(first..first + 50 * COFFEES);
     println!("On an unknown grinder, the best possible first move finishes {ceiling:.0} % in two shots.");
 
     let percent = |of: &dyn Fn(&dial_in::Advice, f64, bool) -> f64| {
