@@ -47,7 +47,7 @@ pub fn run(table: &mut Table, shots: usize) {
     drop(server);
 
     // The built-in detector's own code, installed as a replacement: its hash is another.
-    let detector = Path::new(env!("GUEST_TARGET_DIR")).join("wasm32-unknown-unknown/guest/shot_diagnostics.wasm");
+    let detector = Path::new(env!("GUEST_TARGET_DIR")).join("wasm32-unknown-unknown/guest/shot-diagnostics.wasm");
     Ran::from(home.command().args(["component", "add"]).arg(detector)).ok();
     let mut server = home.serve();
     let (reanalysis_ms, reply) = milliseconds(|| server.call("search_shots", json!({"finding": "channeling"})));

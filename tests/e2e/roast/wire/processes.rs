@@ -172,7 +172,7 @@ fn a_roast_keeps_the_components_that_it_began_with() {
     let first = analyst(&mut server);
 
     // The built-in's own module, which as an installed file has another hash.
-    let module = Path::new(env!("GUEST_TARGET_DIR")).join("wasm32-unknown-unknown/guest/roast_metrics.wasm");
+    let module = Path::new(env!("GUEST_TARGET_DIR")).join("wasm32-unknown-unknown/guest/roast-metrics.wasm");
     Ran::from(home.command().args(["component", "add"]).arg(module)).ok();
     server.expect("notifications/tools/list_changed");
     assert_eq!(analyst(&mut server), first);

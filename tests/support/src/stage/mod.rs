@@ -105,7 +105,7 @@ impl Stage {
 
         // The built-in detector's own code, whose hash is another.
         let detector =
-            Path::new(&from_cargo("GUEST_TARGET_DIR")).join("wasm32-unknown-unknown/guest/shot_diagnostics.wasm");
+            Path::new(&from_cargo("GUEST_TARGET_DIR")).join("wasm32-unknown-unknown/guest/shot-diagnostics.wasm");
         self.write("my_detector.wasm", fs::read(detector).unwrap());
         let mut server = self.home.serve();
         for name in (1..self.size.coffees).map(|number| format!("Lot {number}")).chain(["Kiambu".into()]) {
