@@ -44,8 +44,10 @@ pub struct Espresso {
 
 impl Espresso {
     pub fn new(settings: &Arc<Settings>, audit: &Arc<Audit>, start_simulator: StartSimulator) -> Self {
-        let machine = Arc::new(Machine::new(settings.clone(), start_simulator));
         let library = Arc::new(Library::new(&settings.data, audit.clone()));
+        let stored = library.clone();
+        let stored_shots = Box::new(move |kind: &str| stored.on_machines(kind));
+        let machine = Arc::new(Machine::new(settings.clone(), stored_shots, start_simulator));
         let shots = Shots { machine: machine.clone(), library: library.clone() };
         let notes = Arc::new(Notes::new(shots.clone(), audit.author("host", "waiting notes")));
         let syncer = Syncer { shots: shots.clone(), notes: notes.clone() };

@@ -12,7 +12,7 @@ use demitasse_store::privacy;
 
 use crate::device::{Device, Kind, Link};
 use crate::drivers;
-use crate::identity::{Address, Identity, Presumed, Register};
+use crate::identity::{Address, Identity, Presumed, Register, StoredShots};
 use crate::outcome::{Outcome, misconfigured, storage};
 
 /// For `--demo`: starts a simulator of the kind of machine with this name.
@@ -26,8 +26,13 @@ pub struct Machine {
 }
 
 impl Machine {
-    pub(crate) fn new(settings: Arc<Settings>, start_simulator: StartSimulator) -> Self {
-        Self { register: Register::new(&settings.data), device: OnceLock::new(), settings, start_simulator }
+    pub(crate) fn new(settings: Arc<Settings>, stored_shots: StoredShots, start_simulator: StartSimulator) -> Self {
+        Self {
+            register: Register::new(&settings.data, stored_shots),
+            device: OnceLock::new(),
+            settings,
+            start_simulator,
+        }
     }
 
     /// Its driver. Under `--demo` a simulator starts now. Connects to nothing.

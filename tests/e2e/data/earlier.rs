@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::open;
 use crate::espresso::rig::{Rig, assert_has};
-use crate::library::machines::{serve_at, sync_at, two_machines};
+use crate::library::machines::{Lease, serve_at, sync_at, two_machines};
 use crate::library::{column, log, stored};
 use crate::support::{Home, Ran, shared};
 
@@ -87,6 +87,27 @@ fn a_library_that_mixes_two_machines_comes_apart_whichever_answers_first() {
             assert_eq!(column(shots.as_array().unwrap(), "id"), ids);
         }
     }
+}
+
+#[test]
+fn another_machine_that_answers_first_inherits_nothing() {
+    let ((a, b), home) = (two_machines(), first_version());
+    sync_as_first_version(&home, &a, 4);
+    let deleted = json!({"format": 1, "action": "delete", "timestamp": jiff::Timestamp::now(),
+        "profile": {"id": "old", "label": "Old [AI]", "temperature": 93, "phases": []}});
+    fs::create_dir_all(home.path().join("profile-versions/old")).unwrap();
+    fs::write(home.path().join("profile-versions/old/0001.json"), deleted.to_string()).unwrap();
+
+    let lease = Lease::of(&b);
+    let at_b = &mut serve_at(&home, &lease.address);
+    at_b.call("analyze_shot", json!({"shot_id": 1}));
+    assert_has(at_b.fails(PROFILE, json!({"action": "undo"})), "No profile has been changed");
+    lease.give(None);
+    at_b.call(NOTES, json!({"shot_id": 2, "rating": 2}));
+    lease.give(Some(&b));
+    [&a.address, &lease.address].into_iter().for_each(|address| sync_at(&home, address));
+    assert_eq!((&a.note("2")["rating"], &b.note("2")["rating"]), (&json!(null), &json!(2)));
+    assert_eq!(serve_at(&home, &a.address).call(PROFILE, json!({"action": "history"}))["count"], 1);
 }
 
 #[test]

@@ -195,6 +195,15 @@ fn a_wiped_machine_keeps_its_versions_unless_it_turns_out_to_be_another() {
 }
 
 #[test]
+fn machines_are_known_again_in_any_order_once_the_register_is_lost() {
+    let ((a, b), home) = (two_machines(), Home::new());
+    [&a, &b].into_iter().for_each(|machine| sync_at(&home, &machine.address));
+    create(&mut serve_at(&home, &b.address), "Mine");
+    std::fs::remove_file(home.path().join("machines.sqlite")).unwrap();
+    assert_eq!([&b, &a].map(|machine| versions(&mut serve_at(&home, &machine.address))), [1, 0]);
+}
+
+#[test]
 fn one_with_no_shots_is_known_by_its_profiles() {
     let ([a, b], home) = ([(); 2].map(|()| Rig::with_options(&["--count", "0"])), Home::new());
     create(&mut serve_at(&home, &a.address), "Mine");

@@ -7,7 +7,7 @@ mod register;
 use std::collections::BTreeSet;
 
 pub use presumed::{Ground, Presumed};
-pub use register::{Address, MachineId, Register};
+pub use register::{Address, MachineId, Register, StoredShots};
 
 use crate::device::stamp::{CLOCK_SLACK_S, Stamp, date};
 use crate::device::{Device, StoredProfile};
@@ -144,7 +144,9 @@ impl Identity<'_> {
     async fn admit(&self, stamps: &[Stamp], known: &[Known]) -> Outcome<MachineId> {
         let dates = || stamps.iter().map(|stamp| date(stamp.start));
         let may_be = |machine: &&Known| dates().flatten().all(|start| start >= machine.seen - CLOCK_SLACK_S);
-        let here = known.iter().find(|machine| machine.is_here);
+        let was_here = known.iter().find(|machine| machine.is_here);
+        // The library tells no address, so its machine is taken to have been at the first one that answers.
+        let here = was_here.or(known.first().filter(|_| known.iter().all(|machine| machine.last_host.is_none())));
         let mut earlier = here.filter(may_be).filter(|here| !here.has_shots);
         if earlier.is_none() && known.iter().filter(may_be).any(|machine| machine.last_profile.is_some()) {
             let held: Vec<_> = self.device.profiles().await?.iter().map(|it| Some(profile_name(it))).collect();
@@ -152,8 +154,7 @@ impl Identity<'_> {
         }
         // The address alone counts only if every shot is known to be new.
         let earlier = earlier.or(here.filter(may_be).filter(|_| dates().all(|start| start.is_some())));
-        let was_here = here.map(|here| &here.id);
-        self.register.admit(&self.at, stamps, earlier, was_here).map_err(storage)
+        self.register.admit(&self.at, stamps, earlier, was_here.map(|machine| &machine.id)).map_err(storage)
     }
 
     /// Of the presumed machine's shots up to `last`.

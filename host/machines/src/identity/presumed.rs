@@ -36,7 +36,10 @@ impl Presumed {
         }
         let (machine, ground) = match (known.iter().find(|machine| machine.is_here), &present[..]) {
             (Some(here), _) => (here, Ground::SeenHere),
-            (None, [only]) => (*only, Ground::OnlyOneKnown { last_host: only.last_host.clone() }),
+            (None, [only]) => (
+                *only,
+                only.last_host.clone().map_or(Ground::NoneKnown, |last_host| Ground::OnlyOneKnown { last_host }),
+            ),
             (None, _) if known.is_empty() => {
                 return Self { lineage: vec![MachineId::first(at.kind.name)], ground: Ground::NoneKnown };
             }
@@ -57,7 +60,8 @@ impl Presumed {
 
     /// For a machine that did not answer: says whose shots the library will offer in its place.
     pub fn explain(&self, mut error: MachineError) -> MachineError {
-        if let MachineError::Unreachable(why) | MachineError::Timeout(why) = &mut error {
+        if let MachineError::Unreachable(why) | MachineError::Timeout(why) | MachineError::Interrupted(why) = &mut error
+        {
             match &self.ground {
                 Ground::OnlyOneKnown { last_host } => {
                     *why += &format!(" It is taken to be the one last seen at {last_host}.")

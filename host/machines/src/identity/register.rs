@@ -18,11 +18,14 @@ static FORMAT: Format = Format {
     file: "machines.sqlite",
     migrations: &[include_str!("register.sql")],
     durability: Durability::Crash,
-    loss: "With one machine nothing is lost. With several, connect to them in the order in which you first did",
+    loss: "Each machine is then known again by its shots in the library. One that has none there may lose its \
+           profiles' history",
 };
 
 /// A machine's time of last being seen is written no more often than this.
 const SEEN_STEP_S: i64 = 60;
+/// In the stamp of a shot that was taken from the library. It matches any length.
+const UNKNOWN_LENGTH: u32 = u32::MAX;
 
 /// Such as `gaggimate-1`: the kind, and the order in which the machines of that kind were first seen.
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
@@ -33,7 +36,7 @@ impl MachineId {
         Self(format!("{kind}-1"))
     }
 
-    /// What was stored before machines were told apart is taken to be the first one's.
+    /// What was stored before machines were told apart is the first one's.
     pub fn is_first(&self) -> bool {
         self.0.ends_with("-1")
     }
@@ -55,25 +58,54 @@ pub struct Known {
     pub has_shots: bool,
     /// It was the last to answer at the address that was asked about.
     pub is_here: bool,
-    pub last_host: String,
+    /// `None` for one that is known only from the library, and has yet to answer.
+    pub last_host: Option<String>,
 }
+
+/// The machine, number and start of each shot that the library last saw on a machine of the kind with this name.
+pub type StoredShots = Box<dyn Fn(&str) -> Result<Vec<(MachineId, u32, u32)>> + Send + Sync>;
 
 pub struct Register {
     pub database: Database,
+    stored_shots: StoredShots,
 }
 
 impl Register {
-    pub fn new(data: &Path) -> Self {
-        Self { database: Database::new(data, &FORMAT) }
+    pub fn new(data: &Path, stored_shots: StoredShots) -> Self {
+        Self { database: Database::new(data, &FORMAT), stored_shots }
     }
 
     /// The machines of one kind, the one seen last first.
     pub fn known(&self, at: &Address) -> Result<Vec<Known>> {
         let query = "SELECT id, follows, seen, last_profile,
                 EXISTS (SELECT 1 FROM stamps WHERE machine = id AND length > 0),
-                EXISTS (SELECT 1 FROM addresses WHERE machine = id AND host = ?2), last_host
+                EXISTS (SELECT 1 FROM addresses WHERE machine = id AND host = ?2), nullif(last_host, '')
             FROM machines WHERE kind = ?1 ORDER BY seen DESC";
-        self.database.rows(query, [at.kind.name, &at.host])
+        let read = || self.database.rows(query, [at.kind.name, &at.host]);
+        let known = read()?;
+        if known.is_empty() && self.start_from_library(at.kind)? { read() } else { Ok(known) }
+    }
+
+    /// Where the library is older than the register, its machines must not be taken for the next one that answers.
+    /// Returns whether it has any.
+    fn start_from_library(&self, kind: &Kind) -> Result<bool> {
+        // A damaged library must not keep a machine from being read.
+        let shots = (self.stored_shots)(kind.name).unwrap_or_default();
+        if shots.is_empty() {
+            return Ok(false);
+        }
+        self.database.write_durably(|database| {
+            if value::<bool>(database, "SELECT 1 FROM machines WHERE kind = ?", [kind.name])?.is_some() {
+                return Ok(true);
+            }
+            let upsert = "INSERT INTO machines (id, kind, keeps_notes, seen) VALUES (?1, ?2, ?3, ?4)
+                ON CONFLICT DO UPDATE SET seen = max(seen, ?4)";
+            for (machine, number, start) in shots {
+                run(database, upsert, params![machine, kind.name, kind.keeps_notes, start])?;
+                record_stamps(database, &machine, &[Stamp { number, start, length: UNKNOWN_LENGTH }])?;
+            }
+            Ok(true)
+        })
     }
 
     pub fn keeps_notes(&self, machine: &MachineId) -> Result<bool> {
@@ -98,7 +130,7 @@ impl Register {
             AND NOT EXISTS (SELECT 1 FROM machines WHERE follows = ?1)";
         let parameters = params![machine, at.host, Timestamp::now().as_second(), SEEN_STEP_S];
         if self.database.read(|database| value::<bool>(database, is_current, parameters))?.is_none() {
-            self.database.write(|database| record_sighting(database, at, &machine))?;
+            self.database.write(|database| record_sighting(database, at, &machine, stamps))?;
         }
         self.add(&machine, stamps)?;
         Ok(Some(machine))
@@ -122,8 +154,7 @@ impl Register {
                 Some(machine) => machine,
                 None => insert(database, at, earlier)?,
             };
-            record_sighting(database, at, &machine)?;
-            record_stamps(database, &machine, stamps)?;
+            record_sighting(database, at, &machine, stamps)?;
             Ok(machine)
         })
     }
@@ -144,12 +175,10 @@ impl Register {
 /// A shot without a length has not ended, and proves nothing.
 fn holder(database: &Connection, at: &Address, stamps: &[Stamp]) -> Result<Option<MachineId>> {
     let query = "SELECT id FROM machines CROSS JOIN stamps ON machine = id
-        WHERE kind = ? AND number = ? AND start = ? AND length = ? ORDER BY seen DESC";
-    let ended = stamps.iter().rev().filter(|stamp| stamp.length > 0);
-    ended
-        .filter_map(|it| value(database, query, params![at.kind.name, it.number, it.start, it.length]).transpose())
-        .next()
-        .transpose()
+        WHERE kind = ? AND number = ? AND start = ? AND length IN (?, ?) ORDER BY seen DESC";
+    let find =
+        |it: &Stamp| value(database, query, params![at.kind.name, it.number, it.start, it.length, UNKNOWN_LENGTH]);
+    stamps.iter().rev().filter(|stamp| stamp.length > 0).find_map(|it| find(it).transpose()).transpose()
 }
 
 /// A long list changes at its end, so its newest shots and its length stand for it.
@@ -166,8 +195,9 @@ fn has_all(database: &Connection, machine: &MachineId, stamps: &[Stamp]) -> Resu
 }
 
 fn insert(database: &Connection, at: &Address, earlier: Option<&Known>) -> Result<MachineId> {
-    let count: Option<u32> = value(database, "SELECT count(*) FROM machines WHERE kind = ?", [at.kind.name])?;
-    let machine = MachineId(format!("{}-{}", at.kind.name, count.unwrap_or(0) + 1));
+    let last = "SELECT ifnull(max(CAST(substr(id, length(kind) + 2) AS INTEGER)), 0) FROM machines WHERE kind = ?";
+    let last: Option<u32> = value(database, last, [at.kind.name])?;
+    let machine = MachineId(format!("{}-{}", at.kind.name, last.unwrap_or(0) + 1));
     let insert = "INSERT INTO machines (id, kind, keeps_notes, follows) VALUES (?, ?, ?, ?)";
     run(database, insert, params![machine, at.kind.name, at.kind.keeps_notes, earlier.map(|earlier| &earlier.id)])?;
     // A machine that was wiped still has its other names.
@@ -177,7 +207,10 @@ fn insert(database: &Connection, at: &Address, earlier: Option<&Known>) -> Resul
     Ok(machine)
 }
 
-fn record_sighting(database: &Connection, at: &Address, machine: &MachineId) -> Result<()> {
+fn record_sighting(database: &Connection, at: &Address, machine: &MachineId, stamps: &[Stamp]) -> Result<()> {
+    // An old library may mix two machines' shots, so the machine's own word replaces what was taken from there.
+    run(database, "DELETE FROM stamps WHERE machine = ? AND length = ?", params![machine, UNKNOWN_LENGTH])?;
+    record_stamps(database, machine, stamps)?;
     let seen = "UPDATE machines SET seen = ?, last_host = ? WHERE id = ?";
     run(database, seen, params![Timestamp::now().as_second(), at.host, machine])?;
     // It was not wiped after all, so what was taken for it is another machine.

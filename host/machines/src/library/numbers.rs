@@ -78,6 +78,12 @@ impl Library {
         self.database.read(|database| locate(database, key, true))
     }
 
+    /// The machine, number and start of each shot that a machine of this kind had when it was last asked.
+    pub(crate) fn on_machines(&self, kind: &str) -> Result<Vec<(MachineId, u32, u32)>> {
+        let query = "SELECT machine, number, raw_start FROM shots WHERE on_machine AND machine GLOB ? || '-*'";
+        self.database.rows(query, [kind])
+    }
+
     /// Refuses a number that could mean the shots of two machines.
     pub(crate) fn check_is_clear(&self, presumed: &Presumed, number: u32) -> Outcome<()> {
         presumed.machine()?;
