@@ -79,3 +79,12 @@ fn the_person_who_approves_reads_the_warnings_of_a_save() {
     assert_has(&warnings, "runs the pump at 100 %");
     warnings.as_array().unwrap().iter().for_each(|warning| assert_has(&shown, warning.as_str().unwrap()));
 }
+
+#[test]
+fn a_weighed_shot_from_elsewhere_is_no_sign_of_a_scale() {
+    let rig = without(json!({"scale": false}));
+    std::fs::write(rig.home.path().join("friend.slog"), crate::library::log(&Rig::new(), 4)).unwrap();
+    rig.home.run(&["import", "friend.slog"]).ok();
+    let created = rig.serve().call("manage_profile", json!({"action": "create", "template": "classic-9-bar"}));
+    assert_eq!(created["profile"]["phases"][2]["targets"][0]["type"], "pumped");
+}

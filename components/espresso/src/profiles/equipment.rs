@@ -40,13 +40,13 @@ impl Equipment {
     pub fn fit(&self, template: &mut Value, time_s: f64) -> Option<String> {
         const NO_SENSOR: &str = "The machine has no pressure sensor, so the phases go by pump power and time.";
         const NO_SCALE: &str = "No scale is connected or has weighed the latest shots, so the shot ends";
-        const CORRECT: &str = "Weigh a cup, and correct that by the difference.";
         let grams = final_weight(template)?;
+        let correct = format!("Weigh a cup, and correct that until it holds {grams} g.");
         match (self.has_pressure_sensor, self.stops_by_weight) {
             (true, true) => None,
             (true, false) => {
                 end_by_water(template, grams);
-                Some(format!("{NO_SCALE} when its last phase has pumped {grams} ml. {CORRECT}"))
+                Some(format!("{NO_SCALE} when its last phase has pumped {grams} ml. {correct}"))
             }
             (false, true) => {
                 let longest_s = phases(template).filter_map(|phase| phase["duration"].as_f64()).sum();
@@ -55,7 +55,7 @@ impl Equipment {
             }
             (false, false) => {
                 by_power(template, time_s, json!([]));
-                Some(format!("{NO_SENSOR} {NO_SCALE} after {time_s} s. {CORRECT}"))
+                Some(format!("{NO_SENSOR} {NO_SCALE} after {time_s} s. {correct}"))
             }
         }
     }
@@ -63,7 +63,8 @@ impl Equipment {
 
 /// A library that cannot be read or filled knows of no scale.
 fn has_weighed_lately() -> bool {
-    let latest = || library_read::newest(&shots::coffee_filter(), SHOTS_LOOKED_AT).unwrap_or_default();
+    let on_machine = library_read::Filter { on_machine: true, ..shots::coffee_filter() };
+    let latest = || library_read::newest(&on_machine, SHOTS_LOOKED_AT).unwrap_or_default();
     if latest().is_empty() {
         let _ = library_write::catch_up(SHOTS_LOOKED_AT).and_then(|_| library_read::analyse());
     }
