@@ -118,8 +118,8 @@ fn a_failed_delivery_can_be_tried_again() {
     assert_has(approve(&rig, &reply, "y").stderr, "A shot is running");
     assert_has(&waiting(&rig)[0]["failure"], "A shot is running");
     rig.control("finish", json!({}));
-    // The machine stores it, and its answer is lost.
-    rig.control("trouble", json!({"kinds": ["cut"], "on": "profiles:save", "times": 1}));
+    // The machine stores it, and cannot be asked whether it has.
+    rig.control("trouble", json!({"kinds": ["updating"], "on": "profiles:load", "times": 1}));
     assert!(!approve(&rig, &reply, "y").succeeded);
     approve(&rig, &reply, "y").ok();
     assert_eq!((rig.sent("profiles:save").len(), waiting(&rig)), (2, json!([])));

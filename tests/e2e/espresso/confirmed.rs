@@ -30,6 +30,20 @@ fn a_write_that_is_answered_and_not_made_is_a_failure() {
 }
 
 #[test]
+fn a_write_whose_answer_is_lost_is_read_back() {
+    let rig = Rig::with_options(&["--firmware", "old"]);
+    let mut server = rig.serve();
+    let id = create(&mut server, "Mine");
+    rig.control("trouble", json!({"kinds": ["cut"], "on": "profiles:save"}));
+    server.call(TOOL, json!({"action": "update", "profile_id": id, "temperature": 85}));
+    assert_eq!(rig.profile(&id)["temperature"], 85);
+    let by_ratio = with_phase(new_profile("Ratio"), "targets", json!([{"type": "ratio", "value": 2}]));
+    assert_has(server.fails(TOOL, by_ratio), "deleted again");
+    rig.control("trouble", json!({"kinds": ["drop"], "on": "profiles:select"}));
+    assert_has(server.fails(TOOL, json!({"action": "select", "profile_id": id})), "did not select");
+}
+
+#[test]
 fn a_write_that_cannot_be_read_back_is_not_confirmed() {
     let rig = Rig::new();
     rig.control("trouble", json!({"kinds": ["updating"], "on": "profiles:load"}));

@@ -99,3 +99,22 @@ fn a_time_dialled_over_a_persons_profile_goes_into_its_copy() {
     assert_eq!((&copy["description"], &copy["phases"][0]["duration"]), (&json!("First"), &json!(30)));
     assert_eq!(rig.profile(&json!("flat-9"))["phases"][0]["duration"], 40);
 }
+
+#[test]
+fn two_weight_stops_in_one_phase_are_no_turn_of_the_dial() {
+    let rig = Rig::new();
+    let (mut server, mut profile) = (rig.serve(), new_profile("Two stops"));
+    profile["phases"][1]["targets"] = json!([36, 40].map(|grams| json!({"type": "volumetric", "value": grams})));
+    let id = server.call(TOOL, profile)["profile"]["id"].take();
+    rig.person("profiles:select", json!({"id": id}));
+    server.call(TOOL, json!({"action": "update", "profile_id": id, "temperature": 94}));
+    assert_eq!(next_shot(&mut server), [94, 36]);
+    assert_eq!(rig.profile(&id)["phases"][1]["targets"][1]["value"], 40);
+}
+
+#[test]
+fn a_write_in_standby_says_that_it_cannot_see_the_dial() {
+    let rig = Rig::new();
+    rig.control("condition", json!({"mode": 0}));
+    assert_has(&rig.serve().call(TOOL, new_profile("Other"))["warnings"], "does not tell a temperature");
+}

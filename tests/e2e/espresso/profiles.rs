@@ -27,8 +27,8 @@ fn a_profile_is_found_by_the_name_it_was_created_with() {
 fn a_retried_create_makes_one_profile() {
     let rig = Rig::new();
     let (mut server, before) = (rig.serve(), rig.profiles().len());
-    rig.control("trouble", json!({"kinds": ["cut"], "on": "profiles:save", "times": 1}));
-    assert_has(server.fails(TOOL, new_profile("Mine")), "Call again");
+    rig.control("trouble", json!({"kinds": ["updating"], "on": "profiles:load", "times": 1}));
+    assert_has(server.fails(TOOL, new_profile("Mine")), "NOT confirmed");
     assert_eq!(server.call(TOOL, new_profile("Mine"))["changed"], false);
     assert_eq!(rig.profiles().len(), before + 1);
 }

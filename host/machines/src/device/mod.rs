@@ -120,9 +120,19 @@ pub fn unconfirmed(error: MachineError) -> MachineError {
     MachineError::Timeout(format!("The change was sent, but is NOT confirmed. {}", error.message()))
 }
 
-/// For a write that was answered and not made. `change` completes "it did not".
+/// For a write whose answer never came, and that the machine may have made all the same.
+pub fn unanswered(error: MachineError) -> MachineError {
+    match error {
+        MachineError::Interrupted(_) | MachineError::Timeout(_) => {
+            error.worded(|why| format!("The change is NOT confirmed, and may have been made. {why}"))
+        }
+        other => other,
+    }
+}
+
+/// For a write that was sent and not made. `change` completes "it did not".
 pub fn not_done(change: &str) -> MachineError {
-    MachineError::Device(format!("The machine answered, but it did not {change}. Its storage may be full."))
+    MachineError::Device(format!("The machine did not {change}. Try again, and see whether its storage is full."))
 }
 
 pub fn no_such_shot(shot: u32) -> MachineError {

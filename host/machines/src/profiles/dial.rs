@@ -17,9 +17,18 @@ pub struct Dial {
 
 impl Dial {
     pub fn find(device: &dyn Device, profiles: &[StoredProfile], status: &Status) -> Option<Self> {
-        let profile = profiles.iter().find(|profile| Some(&profile.id) == status.selected_profile.as_ref())?;
+        let profile = selected(profiles, status)?;
         let targets = status.targets.unlike(device.targets_of(&profile.document))?;
         Some(Self { profile: profile.clone(), targets })
+    }
+
+    /// A warning for a write, if the selected profile's temperature can be dialled and the status does not tell it.
+    pub fn unseen(device: &dyn Device, profiles: &[StoredProfile], status: &Status) -> Option<&'static str> {
+        let stored = device.targets_of(&selected(profiles, status)?.document);
+        (stored.temperature_c.is_some() && status.targets.temperature_c.is_none() && !status.shot_running).then_some(
+            "Outside brew mode the machine does not tell a temperature that was dialled on its display. If one was \
+             dialled and not saved, this write resets it.",
+        )
     }
 
     pub fn applied_to(&self, device: &dyn Device, profile: &StoredProfile) -> StoredProfile {
@@ -38,6 +47,10 @@ impl Dial {
     pub fn at_risk(&self) -> String {
         format!("Check the display: it had {} dialled, which may have been reset.", self.targets)
     }
+}
+
+fn selected<'a>(profiles: &'a [StoredProfile], status: &Status) -> Option<&'a StoredProfile> {
+    profiles.iter().find(|profile| Some(&profile.id) == status.selected_profile.as_ref())
 }
 
 impl Targets {

@@ -172,8 +172,9 @@ pub async fn plan(visit: &Visit, change: &ProfileChange, then_select: bool) -> O
     if Dial::find(device, &on_machine, &status).is_some() {
         status = device.status_since(Instant::now()).await?;
     }
-    let dial = Dial::find(device, &on_machine, &status);
-    Planner { machine, device, rules, on_machine, dial, readings: status.readings }.plan(change, then_select)
+    let (dial, unseen_dial) = (Dial::find(device, &on_machine, &status), Dial::unseen(device, &on_machine, &status));
+    Planner { machine, device, rules, on_machine, dial, unseen_dial, readings: status.readings }
+        .plan(change, then_select)
 }
 
 /// A document without what the machine fills in from its settings.

@@ -90,6 +90,7 @@ pub struct Planner<'a> {
     pub rules: Rules<'a>,
     pub on_machine: Vec<StoredProfile>,
     pub dial: Option<Dial>,
+    pub unseen_dial: Option<&'static str>,
     pub readings: Vec<Figure>,
 }
 
@@ -107,15 +108,14 @@ impl Planner<'_> {
 
     fn side_effects(&self, plan: &Plan, then_select: bool) -> Vec<String> {
         let selects = matches!(plan.step, Step::Select) || then_select && !plan.profile.selected;
-        let resets = self.dial.as_ref().filter(|_| selects || matches!(plan.step, Step::Save { .. }));
-        let reset = resets.and_then(|dial| {
+        let resets = selects || matches!(plan.step, Step::Save { .. });
+        let reset = self.dial.as_ref().filter(|_| resets).and_then(|dial| {
             let after = if dial.profile.id == plan.profile.id { &plan.profile } else { &dial.profile };
             dial.reset_to(self.device.targets_of(&after.document))
         });
-        reset
-            .into_iter()
-            .chain((selects && self.device.link().kind.forgets_selection).then(|| FORGETS_SELECTION.into()))
-            .collect()
+        let unseen = self.unseen_dial.filter(|_| resets);
+        let forgotten = (selects && self.device.link().kind.forgets_selection).then_some(FORGETS_SELECTION);
+        reset.into_iter().chain(unseen.into_iter().chain(forgotten).map(String::from)).collect()
     }
 
     fn select(&self, profile: &StoredProfile) -> Outcome<Plan> {

@@ -4,11 +4,11 @@ use serde_json::Value;
 
 use super::profiles::float;
 
-/// The last weight stop, or 0.
+/// The first weight stop of the last phase that has one, or 0.
 pub fn target_weight(profile: &Value) -> f64 {
-    let stops = phases(profile).filter_map(|phase| phase["targets"].as_array()).flatten();
-    let mut weights = stops.filter(|stop| stop["type"] == "volumetric").map(|stop| number(&stop["value"]));
-    weights.rfind(|grams| *grams > 0.0).unwrap_or(0.0)
+    let stops = phases(profile).filter_map(|phase| phase["targets"].as_array());
+    let first_weights = stops.filter_map(|stops| stops.iter().find(|stop| stop["type"] == "volumetric"));
+    first_weights.map(|stop| number(&stop["value"])).rfind(|grams| *grams > 0.0).unwrap_or(0.0)
 }
 
 pub fn total_duration(profile: &Value) -> f64 {

@@ -36,7 +36,7 @@ fn a_create_whose_answer_was_lost_is_not_made_twice() {
     let rig = Rig::gaggiuino(&[]);
     let mut server = rig.serve();
     rig.control("trouble", json!({"kinds": ["cut"], "on": "POST /api/profile", "times": 1}));
-    server.fails(TOOL, new_profile("Mine"));
+    assert_has(server.fails(TOOL, new_profile("Mine")), "NOT confirmed");
     assert_eq!(create(&mut server, "Mine"), 4);
     assert_eq!(rig.writes(), ["POST /api/profile"]);
 }

@@ -5,13 +5,11 @@ use serde_json::Value;
 use crate::device::outline::number;
 use crate::device::{Targets, hundredths};
 
-/// As the status reports them: the weight is that of the last phase that has one.
+/// As the status reports them: the weight is the first weight stop of the last phase that has one.
 pub fn targets_of(profile: &Value) -> Targets {
-    let stops = phases(profile).filter_map(|phase| phase["targets"].as_array()).flatten();
-    let weights = stops.filter(|stop| stop["type"] == "volumetric").map(|stop| number(&stop["value"]));
     Targets {
         temperature_c: profile["temperature"].as_f64(),
-        weight_g: weights.filter(|grams| *grams > 0.0).last(),
+        weight_g: phases(profile).filter_map(weight_stop).last(),
         duration_s: Some(phases(profile).map(|phase| number(&phase["duration"])).sum()),
     }
 }
@@ -36,6 +34,11 @@ pub fn dialled(profile: &Value, targets: Targets) -> Value {
         stops.filter(|stop| stop["type"] == "volumetric").for_each(|stop| stretch(&mut stop["value"], by_weight));
     }
     dialled
+}
+
+fn weight_stop(phase: &Value) -> Option<f64> {
+    let stops = phase["targets"].as_array()?.iter().filter(|stop| stop["type"] == "volumetric");
+    stops.map(|stop| number(&stop["value"])).find(|grams| *grams > 0.0)
 }
 
 fn phases(profile: &Value) -> impl Iterator<Item = &Value> {

@@ -165,13 +165,13 @@ impl Device for Gaggimate {
     }
 
     async fn select_profile(&self, id: &str) -> Outcome<()> {
-        self.socket.ask(&Request::SelectProfile { id }).await?;
+        self.send(&Request::SelectProfile { id }).await?;
         let held = self.read_back(id).await?;
         held.filter(|held| held["selected"] == true).map(drop).ok_or_else(|| not_done("select the profile"))
     }
 
     async fn delete_profile(&self, id: &str) -> Outcome<()> {
-        self.socket.ask(&Request::DeleteProfile { id }).await?;
+        self.send(&Request::DeleteProfile { id }).await?;
         self.read_back(id).await?.map_or(Ok(()), |_| Err(not_done("delete the profile")))
     }
 

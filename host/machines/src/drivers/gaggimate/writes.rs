@@ -9,7 +9,7 @@ use super::request::Request;
 use super::words::outline;
 use crate::device::outline::differences;
 use crate::device::pacing::retrying;
-use crate::device::{Device, SafeProfile, StoredProfile, not_done, unconfirmed};
+use crate::device::{Device, SafeProfile, StoredProfile, not_done, unanswered, unconfirmed};
 use crate::outcome::Outcome;
 use demitasse_contract::machines::MachineError;
 
@@ -25,7 +25,7 @@ impl Gaggimate {
     ) -> Outcome<StoredProfile> {
         let mut sent = profile.document.clone();
         sent["id"] = id.into();
-        self.socket.ask(&Request::SaveProfile { profile: &sent }).await?;
+        self.send(&Request::SaveProfile { profile: &sent }).await?;
         // Only favourites show on the machine's display. Its list may be full, which is no failure.
         if replaced.is_none() {
             let _ = tokio::time::timeout(FAVOURITE_PATIENCE, self.socket.ask(&Request::FavouriteProfile { id })).await;
@@ -52,8 +52,16 @@ impl Gaggimate {
         Err(self.failed_save(&fault, remedy).await)
     }
 
+    /// A write may have been made although the connection broke. Reading back tells.
+    pub(super) async fn send(&self, write: &Request<'_>) -> Outcome<()> {
+        match self.socket.ask(write).await {
+            Ok(_) | Err(MachineError::Interrupted(_)) => Ok(()),
+            Err(error) => Err(unanswered(error)),
+        }
+    }
+
     async fn put_back(&self, earlier: &StoredProfile) -> Outcome<()> {
-        self.socket.ask(&Request::SaveProfile { profile: &earlier.document }).await?;
+        self.send(&Request::SaveProfile { profile: &earlier.document }).await?;
         let held = self.read_back(&earlier.id).await?;
         held.filter(|held| is_same(held, &earlier.document)).map(drop).ok_or_else(|| not_done("store the profile"))
     }

@@ -10,7 +10,7 @@ use super::update::Socket;
 use super::words::outline;
 use super::{Gaggiuino, json, loose, number, safe_profile};
 use crate::device::limits::Limits;
-use crate::device::{Rules, SafeProfile, StoredProfile, not_done, unconfirmed};
+use crate::device::{Rules, SafeProfile, StoredProfile, not_done, unanswered, unconfirmed};
 use crate::outcome::Outcome;
 
 /// Before each reading back of a write.
@@ -19,7 +19,7 @@ const PAUSES_MS: [u64; 5] = [0, 100, 400, 1000, 2000];
 impl Gaggiuino {
     async fn write(&self, request: Write<'_>) -> Outcome<Option<Vec<u8>>> {
         let (method, path, body) = request.parts();
-        self.http.send(method, &path, body).await
+        self.http.send(method, &path, body).await.map_err(unanswered)
     }
 
     /// The profile on the machine, if it is `sent`. The firmware stores what it cannot read as 0, and says nothing.
@@ -62,7 +62,7 @@ impl Gaggiuino {
             Err(MachineError::Unreachable(_)) => return self.recreate(id, profile).await,
             opened => opened?,
         };
-        self.socket.pass(socket.replace(id, &profile.document)).await?;
+        self.socket.pass(socket.replace(id, &profile.document)).await.map_err(unanswered)?;
         let held = soon(|| self.read_back(id, profile)).await?;
         let held = match held {
             Some(held) => Ok(held),
