@@ -3,6 +3,7 @@
 use serde_json::{Map, json};
 
 use crate::figures::{Figure, Finding, Value};
+use crate::roasts::RoastEvent;
 
 impl Value {
     pub fn to_json(&self) -> serde_json::Value {
@@ -18,6 +19,23 @@ impl Value {
 
 pub fn to_object(figures: &[Figure]) -> Map<String, serde_json::Value> {
     figures.iter().map(|figure| (figure.name.clone(), figure.value.to_json())).collect()
+}
+
+/// The fields of a flat struct or JSON object. Anything else has none.
+pub fn to_figures(object: impl serde::Serialize) -> Vec<Figure> {
+    let Ok(serde_json::Value::Object(fields)) = serde_json::to_value(object) else { return Vec::new() };
+    let value = |json| match json {
+        serde_json::Value::Bool(flag) => Value::Flag(flag),
+        serde_json::Value::String(text) => Value::Text(text),
+        other => other.as_f64().map_or(Value::Absent(String::new()), Value::Number),
+    };
+    fields.into_iter().map(|(name, json)| Figure { name, value: value(json) }).collect()
+}
+
+impl RoastEvent {
+    pub fn to_json(&self) -> serde_json::Value {
+        json!({"kind": self.kind, "monotonic_seconds": self.time_s, "payload": to_object(&self.payload)})
+    }
 }
 
 impl Finding {

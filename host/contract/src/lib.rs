@@ -2,8 +2,9 @@
 
 mod errors;
 mod json;
+mod roast;
 
-pub use json::to_object;
+pub use json::{to_figures, to_object};
 
 include!(concat!(env!("OUT_DIR"), "/types.rs"));
 

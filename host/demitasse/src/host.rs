@@ -23,7 +23,7 @@ pub struct Host {
     pub audit: Arc<Audit>,
     pub espresso: Espresso,
     pub journal: Journal,
-    pub roasting: Roasting,
+    pub roasting: Arc<Roasting>,
     pub inference: Inference,
 }
 
@@ -39,7 +39,7 @@ impl Host {
                 Box::new(move |kind| demitasse_simulators::start_demo(kind, &handle)),
             ),
             journal: Journal::new(&settings),
-            roasting: Roasting::new(),
+            roasting: Roasting::new(settings.clone(), audit.clone()),
             inference: Inference::default(),
             audit,
             settings,

@@ -17,7 +17,6 @@ mod pure;
 mod roasting;
 mod sandbox;
 mod shot_reader;
-mod simulators;
 mod tools;
 mod web;
 

@@ -4,6 +4,7 @@ pub mod address;
 pub mod dotenv;
 pub mod gaggimate_mcp;
 pub mod names;
+pub mod roastpilot;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Display;

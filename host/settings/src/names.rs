@@ -1,4 +1,4 @@
-//! The names of the settings, so that a misspelt one does not go unnoticed. The roaster knows RoastPilot's.
+//! The names of the settings, so that a misspelt one does not go unnoticed. RoastPilot's are in `roastpilot`.
 
 const SAFEGUARDS: &str = "APPROVAL MAX_TEMPERATURE MIN_TEMPERATURE MAX_PRESSURE MIN_PRESSURE";
 const GENERAL: &str = "HOME CACHE LOG DEADLINE_MS MACHINE GUEST_TARGET_DIR";

@@ -2,6 +2,7 @@
 
 pub mod gaggimate;
 pub mod gaggiuino;
+pub mod hottop;
 mod network;
 pub mod puck;
 pub mod pull;

@@ -3,26 +3,6 @@
 mod flight;
 mod plans;
 mod plant;
-#[path = "../../../../host/demitasse/src/simulators/hottop/thermal.rs"]
-mod thermal;
-
-/// What the simulator's model takes from the host.
-mod roasting {
-    pub mod policy {
-        #[derive(Clone, Copy)]
-        pub struct Controls {
-            pub heat: u8,
-            pub fan: u8,
-            pub door: bool,
-            pub drum: bool,
-        }
-
-        pub struct Reading {
-            pub bean_c: f64,
-            pub env_c: f64,
-        }
-    }
-}
 
 use demitasse_sdk::contract::figures::Figure;
 use demitasse_sdk::contract::roasts::Roast;

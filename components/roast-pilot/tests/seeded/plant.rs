@@ -1,13 +1,29 @@
 //! The simulator's thermal model, as the pilot meets it.
 
-use crate::roasting::policy::Controls;
-use crate::thermal::Conditions;
-pub use crate::thermal::Thermal as Plant;
+use std::ops::Deref;
+
+use demitasse_roaster::policy::Controls;
+use demitasse_simulators::hottop::thermal::{Conditions, Thermal};
+
+#[derive(Clone, Copy)]
+pub struct Plant(Thermal);
+
+impl Deref for Plant {
+    type Target = Thermal;
+
+    fn deref(&self) -> &Thermal {
+        &self.0
+    }
+}
 
 impl Plant {
     /// Each is a multiple of the usual.
     pub fn varied([batch, room, power]: [f64; 3]) -> Self {
-        Self::cold(Conditions { batch, room_c: Conditions::USUAL.room_c * room, power })
+        Self(Thermal::cold(Conditions { batch, room_c: Conditions::USUAL.room_c * room, power }))
+    }
+
+    pub fn pour(&mut self) {
+        self.0.pour();
     }
 
     /// Bean and environment, in whole degrees as a Hottop sends them.
@@ -16,6 +32,6 @@ impl Plant {
     }
 
     pub fn run_a_second(&mut self, (heat, fan): (u8, u8)) {
-        self.advance(1.0, Controls { heat, fan, door: false, drum: true });
+        self.0.advance(1.0, Controls { heat, fan, drum: true, ..Controls::OFF });
     }
 }

@@ -14,8 +14,8 @@ use url::Url;
 use crate::audio::listener::Clock;
 use crate::audio::rounded;
 use crate::host::Host;
-use crate::roasting::config::RoastConfig;
 use demitasse_settings::address;
+use demitasse_settings::roastpilot::RoastConfig;
 
 const VIRTUAL_HUB: &str = "http://127.0.0.1:4444";
 

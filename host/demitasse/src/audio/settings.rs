@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::sample::RATES;
 use crate::inference::ModelSettings;
-use crate::roasting::config::RoastConfig;
+use demitasse_settings::roastpilot::RoastConfig;
 
 #[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 
 use super::{output, terminal};
 use crate::host::Host;
-use crate::roasting::{Stay, native};
-use crate::tools;
+use crate::roasting::{ShutdownGuard, abandoned};
+use crate::tools::{self, native};
 use demitasse_store::files;
 
 /// Call any tool once and print its JSON reply; with no tool, list them
@@ -46,7 +46,10 @@ impl Args {
 }
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let _stay = if args.is_for_roasting(host) { Stay::taking_over(host) } else { Stay::one_shot(host) };
+    let _guard = ShutdownGuard::one_shot(&host.roasting);
+    if args.is_for_roasting(host) {
+        abandoned::take_over(&host.roasting);
+    }
     let is_urgent = args.is_stop_or_drop();
     let Some(tool) = args.tool else {
         terminal::print_json(&tools::list(host))?;

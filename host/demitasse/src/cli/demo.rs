@@ -8,7 +8,7 @@ use super::analyze::{self, report};
 use super::terminal::{print, table};
 use super::tool::{call, items, text};
 use crate::host::Host;
-use crate::roasting::Stay;
+use crate::roasting::ShutdownGuard;
 use crate::sandbox::Call;
 
 const CHANNELED_SHOT: &str = "5";
@@ -69,7 +69,7 @@ fn advise(host: &Arc<Host>, shot: &str) -> Result<()> {
 
 fn start_and_stop_a_roast(host: &Arc<Host>) -> Result<()> {
     heading("\"Preheat the roaster.\" (start_roast_session, set_heat), then \"Stop!\" (emergency_stop)")?;
-    let _stay = Stay::resident(host);
+    let _guard = ShutdownGuard::resident(&host.roasting);
     call(host, "start_roast_session", json!({}))?;
     let heating = call(host, "set_heat", json!({"heat_level_percent": 80}))?;
     print(&format!(

@@ -100,7 +100,8 @@ fn stored_data(host: &Host) -> Result<String> {
 }
 
 pub fn names(settings: &Settings) -> Result<String> {
-    let unknown = settings.unlisted().into_iter().filter(|name| roasting::config::meant_key(name).is_none());
+    let unknown =
+        settings.unlisted().into_iter().filter(|name| demitasse_settings::roastpilot::meant_key(name).is_none());
     let unknown = unknown.take(MOST_NAMED).collect::<Vec<_>>().join(", ");
     ensure!(unknown.is_empty(), "these are not settings, and have no effect: {unknown}. See docs/settings.md");
     Ok("every name is known".into())

@@ -1,22 +1,22 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use demitasse_contract::{to_figures, to_object};
+use demitasse_roaster::timeline::{unix_now_s, utc};
+use demitasse_roaster::{Caller, Request, Session, hottop};
+use demitasse_store::files;
 use serde_json::{Value, json};
 
 use super::{output, terminal};
 use crate::host::Host;
-use crate::roasting::options::{HOTTOP, Options};
-use crate::roasting::timeline::{unix_now_s, utc};
-use crate::roasting::{Caller, Request, Stay, abandoned, submit, view};
+use crate::roasting::options::Options;
+use crate::roasting::{self, Roasting, ShutdownGuard, abandoned, groups};
 use crate::sandbox::Call;
-use demitasse_contract::roast_sessions::Extent;
-use demitasse_contract::roast_sessions::Session;
-use demitasse_contract::to_object;
-use demitasse_store::files;
 
+const HOTTOP: &str = hottop::MODEL.name;
 /// The least time that a roaster is given to report a new state.
 const READBACK_TIME: Duration = Duration::from_secs(2);
 
@@ -63,23 +63,28 @@ fn seconds(text: &str) -> Result<f64> {
 }
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let stay = Stay::resident(host);
-    ensure!(!abandoned::take_over(host), "the roaster was left running. Validate it once it is cool and empty");
+    let guard = ShutdownGuard::resident(&host.roasting);
+    ensure!(
+        !abandoned::take_over(&host.roasting),
+        "the roaster was left running. Validate it once it is cool and empty"
+    );
     ensure!(
         args.i_understand_this_controls_hardware,
         "this heats the roaster and runs its motors. Stand beside it, and add --i-understand-this-controls-hardware"
     );
     args.output.iter().try_for_each(|file| output::check(file, "\"final_driver_decisions\":", args.force))?;
-    let options = Arc::new(Options::load(&host.settings)?);
+    let Options { connection, config, .. } = Options::load(&host.settings)?;
     ensure!(
-        options.driver == HOTTOP,
+        connection.model.name == HOTTOP,
         "there is no hardware to validate. Set roaster.driver to {HOTTOP} and roaster.port"
     );
 
     let started = utc(unix_now_s());
-    let mut trial = Trial { call: Call::new(host, "hottop-validate"), options: options.clone(), steps: Vec::new() };
+    let call = Call::new(host, "hottop-validate");
+    let mut trial =
+        Trial { roasting: &host.roasting, caller: roasting::caller(&call, "host"), call, steps: Vec::new() };
     let error = trial.run(&args).err().map(|error| format!("{error:#}"));
-    drop(stay);
+    drop(guard);
 
     let passed = error.is_none() && trial.steps.iter().all(|step| step["status"] == "passed");
     let simulated = trial.steps.iter().any(|step| step["state"]["simulated"] == true);
@@ -90,12 +95,12 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
         (false, Some(_)) => "A step failed. Do not roast with this set-up.",
     };
     let mut report = json!({
-        "driver": options.driver,
-        "port": options.port,
-        "baudrate": options.baudrate,
-        "temperature_unit": options.temperature_unit,
-        "command_interval_seconds": options.command_interval_s,
-        "config_source": options.config.source.as_ref().map(|file| file.to_string_lossy()),
+        "driver": connection.model.name,
+        "port": connection.named_port(),
+        "baudrate": connection.baudrate,
+        "temperature_unit": connection.unit,
+        "command_interval_seconds": connection.interval_s,
+        "config_source": config.source.as_ref().map(|file| file.to_string_lossy()),
         "heat_percent": args.heat_percent,
         "fan_percent": args.fan_percent,
         "step_duration_seconds": args.step_duration_seconds,
@@ -114,98 +119,86 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     saved.transpose().map(|_| terminal::exit_code(passed))
 }
 
-struct Trial {
+struct Trial<'a> {
+    roasting: &'a Arc<Roasting>,
     call: Call,
-    options: Arc<Options>,
+    caller: Caller,
     steps: Vec<Value>,
 }
 
-impl Trial {
+impl Trial<'_> {
     fn run(&mut self, args: &Args) -> Result<()> {
-        let pause = args.step_duration_seconds;
-        let (heat, fan) = (args.heat_percent, args.fan_percent);
-        let begin = Request::Begin { cold: true, options: self.options.clone() };
-        self.step("connect", "Open the port and hear the roaster.", Some(begin.clone()), 0.0)?;
-        self.step("stable_telemetry", "Read both probes.", None, args.telemetry_wait_seconds)?;
-        self.step("heat", &format!("Set heat to {heat} percent."), Some(Request::Heat(heat.into())), pause)?;
-        self.step("heat_off", "Set heat to zero.", Some(Request::Heat(0)), pause)?;
-        self.step("fan", &format!("Set the fan to {fan} percent."), Some(Request::Fan(fan.into())), pause)?;
-        let stop_cooling = Request::StopCooling { expected: None };
+        let (pause, heat, fan) = (args.step_duration_seconds, args.heat_percent, args.fan_percent);
+        let send = |request| move |trial: &Self| trial.send(request);
+        self.step("connect", "Open the port and hear the roaster.", Self::begin, 0.0)?;
+        self.step("stable_telemetry", "Read both probes.", |_| Ok(()), args.telemetry_wait_seconds)?;
+        self.step("heat", &format!("Set heat to {heat} percent."), send(Request::Heat(heat.into())), pause)?;
+        self.step("heat_off", "Set heat to zero.", send(Request::Heat(0)), pause)?;
+        self.step("fan", &format!("Set the fan to {fan} percent."), send(Request::Fan(fan.into())), pause)?;
         if args.include_drop {
-            self.step("drop", "Open the door and start cooling.", Some(Request::Drop), pause)?;
-            self.step("cooling_stop", "Stop cooling.", Some(stop_cooling.clone()), 0.0)?;
-            self.send(begin)?;
+            self.step("drop", "Open the door and start cooling.", send(Request::Drop), pause)?;
+            self.step("cooling_stop", "Stop cooling.", send(Request::StopCooling(None)), 0.0)?;
+            self.begin()?;
         } else {
             self.note("drop", "skipped", "Needs --include-drop.", Value::Null);
             self.note("cooling_stop", "skipped", "Needs --include-drop.", Value::Null);
         }
         if args.include_emergency_stop {
-            let stop = Request::Stop("hottop-validate".into());
-            self.step("emergency_stop", "Send the emergency stop.", Some(stop), pause)?;
-            self.send(stop_cooling)
+            let stop = send(Request::Stop("hottop-validate".into()));
+            self.step("emergency_stop", "Send the emergency stop.", stop, pause)?;
+            self.send(Request::StopCooling(None))
         } else {
             self.note("emergency_stop", "skipped", "Needs --include-emergency-stop.", Value::Null);
             self.send(Request::Fan(0))?;
-            let id = self.detail("session_id")?;
-            self.send(Request::Finalise { id })
+            self.send(Request::Finalise(self.session()?.id.clone()))
         }
     }
 
-    fn step(&mut self, name: &str, note: &str, request: Option<Request>, pause_s: f64) -> Result<()> {
+    fn step(&mut self, name: &str, note: &str, action: impl FnOnce(&Self) -> Result<()>, pause_s: f64) -> Result<()> {
         eprintln!("{note}");
-        let outcome = request.map_or(Ok(()), |request| self.send(request)).and_then(|()| {
+        let outcome = action(self).and_then(|()| {
             std::thread::sleep(Duration::from_secs_f64(pause_s));
-            self.await_readback()
+            await_readback(&*self.session()?)
         });
-        self.note(name, if outcome.is_ok() { "passed" } else { "failed" }, note, self.state().unwrap_or_default());
+        let state = self.session().map(|session| state(&session)).unwrap_or_default();
+        self.note(name, if outcome.is_ok() { "passed" } else { "failed" }, note, state);
         outcome
     }
 
-    fn await_readback(&self) -> Result<()> {
-        let began = std::time::Instant::now();
-        loop {
-            let state = self.state()?;
-            ensure!(
-                state["bean_temp_c"].is_number(),
-                "the roaster gives no usable readings. Check roaster.temperature_unit"
-            );
-            if state["raw.readback_matches"] == true {
-                return Ok(());
-            }
-            if began.elapsed() > READBACK_TIME {
-                bail!("the roaster does not report the state that it was sent");
-            }
-            std::thread::sleep(Duration::from_millis(20));
-        }
+    fn begin(&self) -> Result<()> {
+        Ok(self.roasting.begin(&self.call, &self.caller, true).map(drop)?)
     }
 
     fn send(&self, request: Request) -> Result<()> {
-        submit(&Caller::new(&self.call, "host"), request).map(drop).map_err(|error| anyhow!("{}", error.message()))
+        Ok(self.roasting.submit(&self.caller, &request).map(drop)?)
     }
 
-    fn session(&self) -> Result<Session> {
-        view::read(&self.call, None, Extent::Recent).map_err(|error| anyhow!("{}", error.message()))
-    }
-
-    fn detail(&self, name: &str) -> Result<String> {
-        Ok(Value::from(to_object(&self.session()?.roast.details))[name].as_str().unwrap_or_default().to_owned())
-    }
-
-    fn state(&self) -> Result<Value> {
-        let mut state = serde_json::Map::new();
-        for group in self.session()?.status {
-            let prefix = match group.name.as_str() {
-                "device" => "",
-                "vendor" => "raw.",
-                _ => continue,
-            };
-            state.extend(to_object(&group.figures).into_iter().map(|(name, value)| (format!("{prefix}{name}"), value)));
-        }
-        Ok(state.into())
+    fn session(&self) -> Result<Arc<Session>> {
+        self.roasting.roaster.latest().context("no session has begun")
     }
 
     fn note(&mut self, name: &str, status: &str, note: &str, state: Value) {
         let at = utc(unix_now_s());
         self.steps.push(json!({"name": name, "status": status, "note": note, "recorded_at_utc": at, "state": state}));
     }
+}
+
+fn await_readback(session: &Session) -> Result<()> {
+    let began = Instant::now();
+    loop {
+        let snapshot = *session.device.lock();
+        ensure!(snapshot.reading.is_ok(), "the roaster gives no usable readings. Check roaster.temperature_unit");
+        if snapshot.traffic.obeyed {
+            return Ok(());
+        }
+        ensure!(began.elapsed() <= READBACK_TIME, "the roaster does not report the state that it was sent");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+fn state(session: &Session) -> Value {
+    let snapshot = *session.device.lock();
+    let mut vendor = to_figures(groups::vendor(session, &snapshot));
+    vendor.iter_mut().for_each(|figure| figure.name.insert_str(0, "raw."));
+    to_object(&[to_figures(groups::device(session, &snapshot)), vendor].concat()).into()
 }

@@ -11,7 +11,7 @@ use crate::audio::microphone;
 use crate::audio::settings::{ListeningSettings, Source};
 use crate::audio::trial::{Input, parse_seconds};
 use crate::host::Host;
-use crate::roasting::config::RoastConfig;
+use demitasse_settings::roastpilot::RoastConfig;
 use demitasse_store::files;
 
 /// Check that the configured microphone hears something, and list the inputs

@@ -124,6 +124,7 @@ pub fn run() -> Result<ExitCode> {
     start_logging(&settings)?;
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let host = &Host::new(settings, runtime.handle().clone())?;
+    crate::tools::answer_other_processes(host);
     // A folder that cannot be made or changed stops no command here. `doctor` reports it.
     let _ = host.make_data_private();
     if !matches!(&command, Command::Call(args) if args.is_stop_or_drop()) {

@@ -12,7 +12,7 @@ use crate::audio::recording::{self, Stream, Track};
 use crate::audio::settings::{ListeningSettings, Source};
 use crate::audio::trial::{Input, parse_seconds};
 use crate::host::Host;
-use crate::roasting::config::RoastConfig;
+use demitasse_settings::roastpilot::RoastConfig;
 
 const SIGNAL_FLOOR_DBFS: f64 = -50.0;
 const SIDECAR: &str = "record-check.json";

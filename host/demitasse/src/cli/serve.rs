@@ -7,7 +7,7 @@ use rmcp::service::ServerInitializeError;
 use rmcp::transport::async_rw::AsyncRwTransport;
 
 use crate::host::Host;
-use crate::roasting::Stay;
+use crate::roasting::ShutdownGuard;
 use crate::roasting::client::Watched;
 use crate::{components, mcp, roasting, web};
 use demitasse_settings::Area;
@@ -28,13 +28,13 @@ pub struct Args {
 }
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let _stay = Stay::resident(host);
-    roasting::abandoned::watch(host);
+    let _guard = ShutdownGuard::resident(&host.roasting);
+    roasting::abandoned::watch(&host.roasting);
     if let Err(unknown) = super::doctor::names(&host.settings) {
         tracing::warn!("{unknown}");
     }
     if host.settings.only != Some(Area::Espresso) {
-        roasting::report_settings(&host.settings);
+        roasting::options::report_problems(&host.settings);
     }
     components::watch(host);
     host.runtime.spawn(host.espresso.notes.clone().keep_delivering());
@@ -47,7 +47,10 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     let server = mcp::Server { host: host.clone() };
     host.runtime.block_on(async {
         let (input, output) = rmcp::transport::io::stdio_pipes();
-        let transport = AsyncRwTransport::new_server(Watched::new(host, input), Watched::new(host, output));
+        let transport = AsyncRwTransport::new_server(
+            Watched::new(&host.roasting.roaster, input),
+            Watched::new(&host.roasting.roaster, output),
+        );
         match server.serve(transport.with_max_line_length(mcp::MESSAGE_LIMIT)).await {
             Err(ServerInitializeError::ConnectionClosed(_)) => {}
             serving => drop(serving?.waiting().await?),

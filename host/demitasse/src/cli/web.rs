@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::{output, terminal};
 use crate::components;
 use crate::host::Host;
-use crate::roasting::{Stay, abandoned};
+use crate::roasting::{ShutdownGuard, abandoned};
 use crate::web::{local, page};
 use demitasse_store::files;
 
@@ -45,8 +45,8 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
 
-    let _stay = Stay::one_shot(host);
-    abandoned::watch(host);
+    let _guard = ShutdownGuard::one_shot(&host.roasting);
+    abandoned::watch(&host.roasting);
     components::watch(host);
     host.runtime.spawn(host.espresso.notes.clone().keep_delivering());
     local::serve(host, (args.bind, args.port).into())?;

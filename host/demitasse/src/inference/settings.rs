@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::roasting::config::RoastConfig;
+use demitasse_settings::roastpilot::RoastConfig;
 
 pub const PUBLISHED_MODEL: &str = "syamaner/coffee-first-crack-detection";
 

@@ -1,71 +1,85 @@
-//! Automatic charge: `roast-metrics` looks at the latest samples, away from the command loop. It also does for a
-//! pilot with a plan, which would otherwise preheat the beans of somebody who forgot the mark.
+//! Automatic charge: `roast-metrics` searches the latest samples for the pour. It also runs for a pilot with a plan,
+//! which would otherwise go on preheating after somebody had poured the beans in and forgotten the mark.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use demitasse_contract::figures::Figure;
+use demitasse_contract::roast_sessions::Phase;
+use demitasse_contract::to_figures;
+use demitasse_roaster::timeline::MarkKind;
+use demitasse_roaster::{Caller, Marking, Request, Snapshot, When, Worker};
 use parking_lot::Mutex;
 use serde_json::json;
 
-use super::control::Moment;
-use super::session::Session;
-use super::timeline::{CHARGE, figures};
-use super::{Caller, Mark, Request, When, hold_heat, submit};
-use crate::host::Host;
+use super::context::Context;
 use crate::pure::roasts::WATCH_CHARGE;
-use crate::sandbox::Call;
 
+const NAME: &str = "auto_t0";
 /// What `watch-charge` needs before the samples that are new to it.
-const CONTEXT_S: f64 = 180.0;
+const LOOK_BACK_S: f64 = 180.0;
 
-#[derive(Default)]
 pub struct ChargeWatch {
+    context: Context,
+    worker: Worker,
     /// Stays set after a failure, so that a looping component is not started again every second.
     is_busy: AtomicBool,
-    looked_until_s: Mutex<f64>,
+    searched_until_s: Mutex<f64>,
+    status: Mutex<Vec<Figure>>,
 }
 
-fn awaits_charge(session: &Session) -> bool {
-    session.timeline.lock().phase() == "pre_roast"
-}
-
-/// The search passes over a shallow dip that follows a cut in heat, and an armed pilot cuts the heat just before the
-/// pour. So while it steers, a pour that the policy sees is the charge too, unless the fan is at full,
-/// which can cool an empty drum as fast.
-pub fn watch_pour(host: &Arc<Host>, session: &Arc<Session>, before: &Moment, now: &Moment) {
-    let is_new = now.is_piloted && now.controls.fan < 100 && before.poured_ago_s.is_none();
-    let Some(ago_s) = now.poured_ago_s.filter(|_| is_new && awaits_charge(session)) else { return };
-    let when = When::At((session.timeline.lock().now_s - ago_s).max(0.0));
-    let mark = Mark { kind: CHARGE, when, payload: figures(json!({"source": "auto_t0"})) };
-    let caller = Caller::automatic(Call::with_catalog(host, session.catalog.clone(), "auto_t0"));
-    // Not on the search's worker, which a component can hold up.
-    std::thread::spawn(move || submit(&caller, Request::Mark(mark)));
-}
-
-pub fn look(host: &Arc<Host>, session: &Arc<Session>) {
-    let is_wanted = (session.options.auto_t0 || session.pilot.has_plan()) && awaits_charge(session);
-    if !is_wanted || session.charge_watch.is_busy.swap(true, Ordering::SeqCst) {
-        return;
+impl ChargeWatch {
+    pub fn new(context: Context) -> Arc<Self> {
+        let (worker, is_busy, searched_until_s, status) = Default::default();
+        Arc::new(Self { context, worker, is_busy, searched_until_s, status })
     }
-    let (call, session) = (Call::with_catalog(host, session.catalog.clone(), "auto_t0"), session.clone());
-    host.roasting.detection.run(move || {
-        let mut looked_until_s = session.charge_watch.looked_until_s.lock();
-        let roast = session.roast(*looked_until_s - CONTEXT_S);
-        *looked_until_s = roast.time_s.last().copied().unwrap_or_default();
+
+    /// The keys of `t0_status` that differ from their resting values.
+    pub fn status(&self) -> Vec<Figure> {
+        self.status.lock().clone()
+    }
+
+    /// An armed pilot cuts the heat just before the pour, and the search ignores a shallow dip after such a cut. So
+    /// while the pilot steers, a pour that the policy sees counts too. Not at full fan, which cools an empty drum as fast.
+    pub fn watch_pour(&self, before: &Snapshot, now: &Snapshot) {
+        let is_new = now.is_piloted && now.sent.fan < 100 && before.poured_ago_s.is_none();
+        let Some(ago_s) = now.poured_ago_s.filter(|_| is_new && self.awaits_charge()) else { return };
+        let when = When::At((self.context.session.timeline.lock().now_s - ago_s).max(0.0));
+        let evidence = to_figures(json!({"source": NAME}));
+        self.context.mark_soon(NAME, Marking { kind: MarkKind::Charge, when, evidence });
+    }
+
+    pub fn search(self: &Arc<Self>, pilot_has_plan: bool) {
+        let is_wanted = (self.context.options.auto_t0 || pilot_has_plan) && self.awaits_charge();
+        if is_wanted && !self.is_busy.swap(true, Ordering::SeqCst) {
+            let watch = self.clone();
+            self.worker.run(move || watch.search_new_samples());
+        }
+    }
+
+    fn search_new_samples(&self) {
+        let (Context { roaster, session, call, .. }, caller) = (&self.context, Caller::automatic(NAME));
+        let mut searched_until_s = self.searched_until_s.lock();
+        let roast = session.roast(*searched_until_s - LOOK_BACK_S);
+        *searched_until_s = roast.time_s.last().copied().unwrap_or_default();
         match call.run(&WATCH_CHARGE, (roast,)) {
             Ok(watch) => {
-                *session.t0_status.lock() = watch.status;
+                *self.status.lock() = watch.status;
                 if let Some(charge) = watch.charge.filter(|_| !session.timeline.lock().closed) {
-                    let mark = Mark { kind: CHARGE, when: When::At(charge.time_s), payload: charge.payload };
-                    let _ = submit(&Caller::automatic(call), Request::Mark(mark));
+                    let (when, evidence) = (When::At(charge.time_s), charge.payload);
+                    let _ = roaster.submit(&caller, &Request::Mark(Marking { kind: MarkKind::Charge, when, evidence }));
                 }
-                session.charge_watch.is_busy.store(false, Ordering::SeqCst);
+                self.is_busy.store(false, Ordering::SeqCst);
             }
             Err(fault) => {
                 let reason = format!("{fault} Call mark_beans_added at the pour.");
-                *session.t0_status.lock() = figures(json!({"status": "unavailable", "reason": reason}));
-                hold_heat(call, &reason);
+                *self.status.lock() = to_figures(json!({"status": "unavailable", "reason": reason}));
+                roaster.hold_heat(&caller, &reason);
             }
         }
-    });
+    }
+
+    fn awaits_charge(&self) -> bool {
+        self.context.session.timeline.lock().phase() == Phase::PreRoast
+    }
 }

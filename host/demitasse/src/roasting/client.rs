@@ -6,12 +6,11 @@ use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
+use demitasse_roaster::{Caller, Roaster};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::time::Sleep;
 
-use super::{guardian, hold_heat};
-use crate::host::Host;
-use crate::sandbox::Call;
+use super::shutdown;
 
 const GONE: &str = "the client went away";
 /// A client that takes no byte of a waiting reply for this long is no longer in control.
@@ -19,23 +18,23 @@ const LONGEST_STALL: Duration = Duration::from_secs(5);
 
 pub struct Watched<Stream> {
     stream: Stream,
-    host: Arc<Host>,
+    roaster: Arc<Roaster>,
     stall: Option<Pin<Box<Sleep>>>,
 }
 
 impl<Stream> Watched<Stream> {
-    pub fn new(host: &Arc<Host>, stream: Stream) -> Self {
-        Self { stream, host: host.clone(), stall: None }
+    pub fn new(roaster: &Arc<Roaster>, stream: Stream) -> Self {
+        Self { stream, roaster: roaster.clone(), stall: None }
     }
 
     fn watch_write<T>(&mut self, context: &mut Context<'_>, progress: Poll<io::Result<T>>) -> Poll<io::Result<T>> {
         match &progress {
             Poll::Ready(Ok(_)) => self.stall = None,
-            Poll::Ready(Err(_)) => guardian::begin_leaving(&self.host, GONE),
+            Poll::Ready(Err(_)) => shutdown::begin(&self.roaster, GONE, false),
             Poll::Pending => {
                 let stall = self.stall.get_or_insert_with(|| Box::pin(tokio::time::sleep(LONGEST_STALL)));
                 if stall.as_mut().poll(context).is_ready() {
-                    hold_heat(Call::new(&self.host, "client_stalled"), "The client stopped reading replies.");
+                    self.roaster.hold_heat(&Caller::automatic("client_stalled"), "The client stopped reading replies.");
                     // Its requests still arrive, and may yet begin a roast, so the watch lasts as long as the stall.
                     self.stall = None;
                     context.waker().wake_by_ref();
@@ -55,7 +54,7 @@ impl<Stream: AsyncRead + Unpin> AsyncRead for Watched<Stream> {
         let room = buffer.remaining();
         let outcome = ready!(Pin::new(&mut self.stream).poll_read(context, buffer));
         if room > 0 && buffer.remaining() == room {
-            guardian::begin_leaving(&self.host, GONE);
+            shutdown::begin(&self.roaster, GONE, false);
         }
         Poll::Ready(outcome)
     }

@@ -3,37 +3,32 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use demitasse_contract::roast_sessions::{Crossing, RoasterError, Waited};
+use demitasse_contract::roasts::RoastEvent;
+use demitasse_roaster::timeline::{Cursor, Timeline, What};
+use demitasse_roaster::{NO_ACTIVE_SESSION, Roaster};
 use serde_json::{Value as Json, json};
 use tokio::sync::watch;
 
-use super::request::no_active_session;
-use super::timeline::{COMMAND, Cursor, Timeline, WINDOW, event_json};
-use super::view::device;
-use crate::host::Host;
-use demitasse_contract::roast_sessions::RoasterError;
-use demitasse_contract::roast_sessions::{Crossing, Waited};
+use super::groups::device;
 
 pub async fn wait(
-    host: &Host,
+    roaster: &Roaster,
     cursor: Option<u32>,
     crossing: Option<Crossing>,
     timeout: Duration,
 ) -> Result<Waited, RoasterError> {
-    let mut changes = host.roasting.changes.subscribe();
-    let session = host.roasting.latest().ok_or_else(|| RoasterError::NoSession(no_active_session(None)))?;
+    let mut changes = roaster.changes();
+    let session = roaster.latest().ok_or_else(|| RoasterError::NoSession(NO_ACTIVE_SESSION.into()))?;
     let from = cursor.map_or_else(|| session.timeline.lock().events.len(), |cursor| cursor as usize);
     let deadline = tokio::time::Instant::now() + timeout;
     let mut is_late = false;
     loop {
         {
             let timeline = session.timeline.lock();
-            let events: Vec<_> = timeline
-                .events
-                .iter()
-                .skip(from)
-                .filter(|event| ![COMMAND, WINDOW].contains(&&*event.kind))
-                .cloned()
-                .collect();
+            let new = timeline.events.iter().skip(from);
+            let told = new.filter(|event| matches!(event.what, What::Mark(..) | What::Alert { .. }));
+            let events: Vec<_> = told.map(RoastEvent::from).collect();
             let has_passed = crossing.is_some_and(|crossing| has_passed(&timeline, crossing));
             let reasons = [
                 (!events.is_empty(), "event"),
@@ -56,39 +51,38 @@ fn has_passed(timeline: &Timeline, Crossing { bean_c, rising, from_s }: Crossing
 
 /// Follows the latest session of this process from its beginning, and each later one.
 pub struct Follower {
-    host: Arc<Host>,
+    roaster: Arc<Roaster>,
     changes: watch::Receiver<()>,
     place: Option<(String, Cursor)>,
 }
 
 impl Follower {
-    pub fn new(host: &Arc<Host>) -> Self {
-        let mut changes = host.roasting.changes.subscribe();
+    pub fn new(roaster: &Arc<Roaster>) -> Self {
+        let mut changes = roaster.changes();
         changes.mark_changed();
-        Self { host: host.clone(), changes, place: None }
+        Self { roaster: roaster.clone(), changes, place: None }
     }
 
     /// Waits for a change, and gives the state with the samples and events that are new.
     pub async fn next(&mut self) -> Json {
         let session = loop {
             let _ = self.changes.changed().await;
-            if let Some(session) = self.host.roasting.latest() {
+            if let Some(session) = self.roaster.latest() {
                 break session;
             }
         };
         self.place.take_if(|(id, _)| *id != session.id);
         let (_, cursor) = self.place.get_or_insert_with(|| (session.id.clone(), Cursor::default()));
+        let snapshot = *session.device.lock();
         let timeline = session.timeline.lock();
-        let ((samples, events), phase, closed) = (timeline.since(cursor), timeline.phase(), timeline.closed);
-        drop(timeline);
-        let moment = *session.device.lock();
+        let (samples, events) = timeline.since(cursor);
         json!({
             "session_id": session.id,
-            "phase": phase,
-            "closed": closed,
-            "device_state": device(&session, &moment),
-            "samples": samples.into_iter().map(|sample| sample.to_json()).collect::<Vec<_>>(),
-            "events": events.iter().map(event_json).collect::<Vec<_>>(),
+            "phase": timeline.phase(),
+            "closed": timeline.closed,
+            "device_state": device(&session, &snapshot),
+            "samples": samples,
+            "events": events.iter().map(|event| RoastEvent::from(event).to_json()).collect::<Json>(),
         })
     }
 }

@@ -1,67 +1,52 @@
-//! The roaster and its one timeline.
+//! Joins the roaster (`demitasse_roaster`) to this process: to its settings, its components and its clients.
 //!
-//! A [`Request`] is checked against the order of a roast (`request`), ruled on by the safety `policy` and sent
-//! by the command loop (`control`). The `keeper` puts what the loop reports on the `timeline`. Workers take it
-//! from there to the disk and to components, among them the `pilot`, which sends requests of its own.
-//! `guardian` and `client` notice when the process must let go, `attendance` when a client over HTTP has gone, and
+//! A `roast` is a session with what works beside it: the `pilot`, the `sensors` and the search for the `charge`.
+//! `shutdown` and `client` notice when the process must let go, `liveness` when a client over HTTP has gone, and
 //! `abandoned` when another process has ended without making the roaster safe.
 
 pub mod abandoned;
-pub mod attendance;
-mod awake;
 mod charge;
 pub mod client;
-pub mod config;
-mod connection;
-mod control;
-mod entry;
+mod context;
 pub mod follow;
-mod guardian;
-pub mod hottop;
-mod in_use;
-mod keeper;
-mod link;
-mod live_log;
-pub mod logs;
-pub mod native;
+pub mod groups;
+pub mod liveness;
+mod logs;
 pub mod options;
-#[cfg_attr(not(unix), path = "owner/alone.rs")]
 pub mod owner;
 pub mod pilot;
-pub mod policy;
-mod request;
-mod senses;
-mod session;
-pub mod status;
-pub mod timeline;
-pub mod view;
-mod worker;
+mod roast;
+mod sensors;
+mod shutdown;
+mod view;
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock, Weak};
+use std::time::Duration;
 
+use anyhow::{Context as _, Result};
+use context::Context;
+use demitasse_contract::roast_sessions::RoasterError;
+use demitasse_roaster::driver::Connection;
+use demitasse_roaster::policy::Source;
+use demitasse_roaster::timeline::unix_now_s;
+use demitasse_roaster::{Caller, Observer, Outcome, Owner, Request, Roaster, Session, Worker};
+use demitasse_settings::Settings;
+use demitasse_store::{Audit, Write};
+use liveness::Clients;
+use options::Options;
 use parking_lot::Mutex;
-use tokio::sync::watch;
-
-pub use guardian::Stay;
-pub use link::{post, submit};
-pub use request::{Levels, Mark, Request, When};
+use pilot::Pilot;
+use roast::Roast;
+pub use shutdown::ShutdownGuard;
+use tokio::runtime::Handle;
 
 use crate::components::Catalog;
 use crate::sandbox::Call;
-use attendance::Attendance;
-use control::Moment;
-use demitasse_contract::roast_sessions::{Receipt, RoasterError};
-use demitasse_settings::Settings;
-use demitasse_store::Write;
-use link::Link;
-use options::Options;
-use policy::{Source, Verdict};
-use session::Session;
-use worker::Worker;
 
 /// Follows the tool's name in a [`Call`] that another process asked for, and so shows in the audit log.
 pub const FROM_ANOTHER_PROCESS: &str = " (from another process)";
+const WAIT_FOR_EXPORTS: Duration = Duration::from_secs(3);
 
 /// If one of these fails in its component, the client has lost sight or control of the roast.
 pub const LIVE_TOOLS: &[&str] = &[
@@ -78,124 +63,133 @@ pub const LIVE_TOOLS: &[&str] = &[
     "stop_cooling",
 ];
 
-pub type Outcome = Result<Receipt, RoasterError>;
-
-#[derive(Default)]
 pub struct Roasting {
+    pub roaster: Arc<Roaster>,
+    pub http_clients: Arc<Clients>,
+    /// What answers other processes while this one holds the roaster.
+    pub answerer: OnceLock<owner::Answerer>,
+    /// The name of the next session's beans, and its number.
+    pub next_label: Mutex<Option<(String, u32)>>,
+    settings: Arc<Settings>,
     started_unix_s: f64,
-    /// Whether this process stays with a roaster, and so may begin a session.
-    is_resident: AtomicBool,
-    link: Mutex<Option<Link>>,
-    /// The command loop's latest report, while there is a link.
-    moment: Mutex<Option<Moment>>,
-    /// Ordinary commands go one at a time. A stop or a drop does not queue.
-    turn: Mutex<()>,
-    latest: Mutex<Option<Arc<Session>>>,
-    label: Mutex<Option<(String, u32)>>,
-    changes: watch::Sender<()>,
-    attendance: Attendance,
-    guardian: OnceLock<tokio::runtime::Handle>,
-    // One worker for each thing that can block, so that none holds up another.
-    disk: Worker,
-    audit: Worker,
-    log_lines: Worker,
-    exports: Worker,
-    detection: Worker,
-    piloting: Worker,
+    latest: Mutex<Option<Arc<Roast>>>,
+    exports: Arc<Worker>,
+    /// See [`shutdown::safety_runtime`].
+    safety_runtime: Mutex<Option<Handle>>,
 }
 
 impl Roasting {
-    pub fn new() -> Self {
-        Self { started_unix_s: timeline::unix_now_s(), ..Self::default() }
+    pub fn new(settings: Arc<Settings>, audit: Arc<Audit>) -> Arc<Self> {
+        Arc::new_cyclic(|roasting| Self {
+            roaster: Roaster::new(
+                options::note_file(&settings),
+                Process { roasting: roasting.clone(), settings: settings.clone(), audit },
+            ),
+            http_clients: Arc::default(),
+            answerer: OnceLock::new(),
+            next_label: Mutex::default(),
+            settings,
+            started_unix_s: unix_now_s(),
+            latest: Mutex::default(),
+            exports: Arc::default(),
+            safety_runtime: Mutex::default(),
+        })
     }
 
-    /// Whether this process holds the roaster.
-    pub fn is_owner(&self) -> bool {
-        self.link.lock().as_ref().is_some_and(Link::is_alive)
+    /// The settings are read anew, so that a limit lowered between two batches holds for the second.
+    pub fn begin(self: &Arc<Self>, call: &Call, caller: &Caller, cold: bool) -> Outcome {
+        let options = Arc::new(Options::load(&self.settings).map_err(RoasterError::unavailable)?);
+        if self.is_resident() {
+            self.make_way(&options.connection)?;
+        }
+        let (roasting, kept) = (self.clone(), options.clone());
+        let call = Call::with_catalog(&call.host, call.catalog.clone(), "roast");
+        let observer =
+            Box::new(move |session: &Arc<Session>| roasting.attach(session.clone(), kept.clone(), call.clone()));
+        let setup = options.setup(cold, self.next_label.lock().clone(), observer).map_err(RoasterError::unavailable)?;
+        self.submit(caller, &Request::Begin(Arc::new(setup)))
+    }
+
+    /// A process that is only cooling or holding the roaster gives it up to this one.
+    fn make_way(self: &Arc<Self>, wanted: &Connection) -> Result<(), RoasterError> {
+        self.roaster.note.check_session(wanted).map_err(RoasterError::unavailable)?;
+        if self.roaster.is_connected() {
+            return Ok(());
+        }
+        let runtime = shutdown::safety_runtime(self).map_err(RoasterError::unavailable)?;
+        runtime.block_on(owner::ask_to_hand_over(&self.settings.data)).map_err(RoasterError::Rejected)
+    }
+
+    fn attach(&self, session: Arc<Session>, options: Arc<Options>, call: Call) -> Weak<dyn Observer> {
+        let context = Context { roaster: self.roaster.clone(), session, options, call };
+        let roast = Arc::new(Roast::start(context, self.http_clients.clone(), self.exports.clone()));
+        (*self.latest.lock(), *self.next_label.lock()) = (Some(roast.clone()), None);
+        Arc::<Roast>::downgrade(&roast)
+    }
+
+    /// [`Roaster::submit`], which also waits for the files of a session that has ended.
+    pub fn submit(&self, caller: &Caller, request: &Request) -> Outcome {
+        let outcome = self.roaster.submit(caller, request);
+        if let Some(roast) = self.latest().filter(|roast| !request.is_urgent() && !roast.is_active()) {
+            if matches!(request, Request::Finalise(_)) {
+                roast.finish_recording();
+            }
+            self.exports.wait(WAIT_FOR_EXPORTS);
+        }
+        outcome
     }
 
     pub fn is_resident(&self) -> bool {
-        self.is_resident.load(Ordering::SeqCst)
+        self.roaster.is_resident.load(Ordering::SeqCst)
     }
 
     /// The components of the roast under way, if there is one.
     pub fn pinned_catalog(&self) -> Option<Arc<Catalog>> {
-        self.open_session().map(|session| session.catalog.clone())
+        self.open_roast().map(|roast| roast.context.call.catalog.clone())
     }
 
-    pub fn label_next(&self, origin: &str, roast_num: u32) {
-        *self.label.lock() = Some((origin.to_owned(), roast_num));
+    /// That of the latest session.
+    pub fn pilot(&self) -> Option<Arc<Pilot>> {
+        self.latest().map(|roast| roast.pilot.clone())
     }
 
-    fn latest(&self) -> Option<Arc<Session>> {
+    fn latest(&self) -> Option<Arc<Roast>> {
         self.latest.lock().clone()
     }
 
-    fn open_session(&self) -> Option<Arc<Session>> {
-        self.latest().filter(|session| !session.timeline.lock().closed)
-    }
-
-    /// Those of the roast under way, or else the files' as they are now.
-    fn options(&self, settings: &Settings) -> Result<Arc<Options>, RoasterError> {
-        self.open_session().map_or_else(|| load_options(settings), |session| Ok(session.options.clone()))
-    }
-
-    /// Logs without waiting, since stderr can block.
-    fn warn(&self, line: String) {
-        self.log_lines.run(move || tracing::warn!("{line}"));
+    fn open_roast(&self) -> Option<Arc<Roast>> {
+        self.latest().filter(|roast| !roast.context.session.timeline.lock().closed)
     }
 }
 
-fn load_options(settings: &Settings) -> Result<Arc<Options>, RoasterError> {
-    Options::load(settings).map(Arc::new).map_err(RoasterError::unavailable)
+/// The client on whose account `component` calls.
+pub fn caller(call: &Call, component: &str) -> Caller {
+    let source = if call.tool.ends_with(FROM_ANOTHER_PROCESS) { Source::OtherProcess } else { Source::Client };
+    Caller { component: component.into(), tool: call.tool.to_string(), source }
 }
 
-/// Names the settings that are wrong or mean nothing. It stops nothing: the other tools do not need them.
-pub fn report_settings(settings: &Settings) {
-    let problems = Options::load(settings).map_or_else(|error| vec![format!("{error:#}")], |all| all.config.warnings);
-    problems.iter().for_each(|problem| tracing::warn!("{problem}"));
+struct Process {
+    roasting: Weak<Roasting>,
+    settings: Arc<Settings>,
+    audit: Arc<Audit>,
 }
 
-/// After a failure of something that the roast relies on. A roaster that is not heating is left as it is.
-pub fn hold_heat(call: Call, cause: &str) {
-    if call.host.roasting.latest().is_some_and(|session| session.device.lock().may_heat()) {
-        post(&Caller::automatic(call), &Request::Hold(cause.to_owned()));
-    }
-}
-
-/// For the keeper, which must not wait for the link.
-fn post_hold(caller: Caller, cause: &str) {
-    let hold = Request::Hold(cause.to_owned());
-    std::thread::spawn(move || post(&caller, &hold));
-}
-
-/// Who asks, for the policy and for the logs.
-#[derive(Clone)]
-pub struct Caller {
-    call: Call,
-    component: String,
-    source: Source,
-}
-
-impl Caller {
-    pub fn new(call: &Call, component: &str) -> Self {
-        let source = if call.tool.ends_with(FROM_ANOTHER_PROCESS) { Source::OtherProcess } else { Source::Client };
-        Self { call: call.clone(), component: component.to_owned(), source }
+impl Owner for Process {
+    fn configured(&self) -> Result<Connection> {
+        options::configured_roaster(&self.settings)
     }
 
-    /// The host or a detector, which is no sign of a person.
-    pub fn automatic(call: Call) -> Self {
-        Self { call, component: "host".into(), source: Source::Automatic }
+    fn claim(&self) -> Result<Box<dyn Send>> {
+        let roasting = self.roasting.upgrade().context("This process is shutting down")?;
+        let runtime = shutdown::safety_runtime(&roasting)?;
+        Ok(Box::new(owner::claim(&self.settings.data, &runtime, roasting.answerer.get().cloned())?))
     }
 
-    fn audit(&self, action: String, session: Option<&Session>, (verdict, reason): (Verdict, &str)) {
-        let Self { call, component, .. } = self.clone();
-        let target = session.map_or_else(|| "roaster".to_owned(), |session| format!("roast {}", session.id));
-        let verdict =
-            if reason.is_empty() { verdict.name().to_owned() } else { format!("{}: {reason}", verdict.name()) };
-        self.call.host.roasting.audit.run(move || {
-            let (tool, action, target, verdict) = (&*call.tool, &*action, &*target, &*verdict);
-            call.host.audit.record(&Write { component: &component, tool, action, target, verdict });
-        });
+    fn is_claimed(&self) -> bool {
+        owner::is_held(&self.settings.home)
+    }
+
+    fn audit(&self, Caller { component, tool, .. }: &Caller, action: &str, target: &str, verdict: &str) {
+        self.audit.record(&Write { component: component.as_str(), tool, action, target, verdict });
     }
 }

@@ -1,192 +1,149 @@
-//! A session and the settings, as components read them.
+//! The sessions and the settings, as components read them.
 
-use serde_json::{Value as Json, json};
+use std::sync::Arc;
 
-use super::control::Moment;
-use super::logs::{self, Found};
-use super::options::Options;
-use super::pilot;
-use super::session::Session;
-use super::timeline::{self, figures};
-use crate::host::Host;
+use demitasse_contract::figures::{Figure, Value};
+use demitasse_contract::roast_sessions::{Extent, Levels, RoasterError, Session};
+use demitasse_contract::roasts;
+use demitasse_contract::{to_figures, to_object};
+use demitasse_roaster::log;
+use demitasse_roaster::timeline::{self, utc};
+use serde_json::json;
+
+use super::options::{EXPORTS, Options};
+use super::roast::Roast;
+use super::{Roasting, groups, logs, pilot};
 use crate::sandbox::Call;
-use demitasse_contract::figures::{Figure, Group, Value};
-use demitasse_contract::roast_sessions::Extent;
-use demitasse_contract::roast_sessions::{self, RoasterError};
-use demitasse_contract::roasts::{Roast, RoastEvent};
 
 /// The fixed window of RoastPilot's deltas.
 const DELTA_WINDOW_S: f64 = 60.0;
 
-pub fn settings(host: &Host) -> Result<Vec<Figure>, RoasterError> {
-    let options = host.roasting.options(&host.settings)?;
-    let mut all = options.describe().map_err(RoasterError::unavailable)?;
-    all["version"] = env!("CARGO_PKG_VERSION").into();
-    all["started_at_utc"] = timeline::utc(host.roasting.started_unix_s).into();
-    all["session_presence"] = match host.roasting.latest().map(|session| session.timeline.lock().is_active()) {
-        None => "none",
-        Some(true) => "active",
-        Some(false) => "stopped",
+enum Found {
+    /// The latest of this process, which is in memory.
+    Live(Arc<Roast>),
+    Past(roasts::Roast),
+}
+
+impl Roasting {
+    pub fn describe_settings(&self) -> Result<Vec<Figure>, RoasterError> {
+        let options = self.options()?;
+        let mut all = options.describe().map_err(RoasterError::unavailable)?;
+        all["version"] = env!("CARGO_PKG_VERSION").into();
+        all["started_at_utc"] = utc(self.started_unix_s).into();
+        all["session_presence"] =
+            self.latest().map_or("none", |roast| if roast.is_active() { "active" } else { "stopped" }).into();
+        let warnings = options.config.warnings.iter().map(|text| Figure::new("warning", Value::Text(text.clone())));
+        Ok(to_figures(all).into_iter().chain(warnings).collect())
     }
-    .into();
-    let warning = |text: &String| Figure { name: "warning".into(), value: Value::Text(text.clone()) };
-    Ok(figures(all).into_iter().chain(options.config.warnings.iter().map(warning)).collect())
-}
 
-pub fn read(call: &Call, id: Option<&str>, extent: Extent) -> Result<roast_sessions::Session, RoasterError> {
-    let (mut session, folder, is_latest) = match logs::find(call, id)? {
-        Found::Live(session) => (live(&session, extent), session.folder.clone(), true),
-        Found::Past { folder, roast, options, .. } => (past(roast, &options), folder, false),
-    };
-    let mut more = json!({"log_dir": folder.to_string_lossy(), "latest": is_latest});
-    if matches!(extent, Extent::Whole) {
-        more["local_date"] = local_date(&session.roast).into();
+    pub fn ids(&self) -> Result<Vec<String>, RoasterError> {
+        Ok(self.newest_first()?.into_iter().map(|(_, id)| id).collect())
     }
-    session.roast.details.extend(figures(more));
-    Ok(session)
-}
 
-fn local_date(roast: &Roast) -> Option<String> {
-    let started = roast.details.iter().find(|detail| detail.name == "started_at_unix_s")?.value.to_json().as_f64()?;
-    Some(
-        jiff::ZonedDateTime::new(jiff::Timestamp::from_second(started as i64).ok()?, jiff::tz::TimeZone::system())
-            .date()
-            .to_string(),
-    )
-}
-
-fn live(session: &Session, extent: Extent) -> roast_sessions::Session {
-    let mut details = figures(session.details());
-    let timeline = session.timeline.lock();
-    details.extend(figures(json!({"live": !timeline.closed})));
-    let from_s = match (extent, timeline.samples.last()) {
-        (Extent::Recent, Some(last)) => last.time_s - session.options.ror_window_s.max(DELTA_WINDOW_S),
-        _ => 0.0,
-    };
-    let (roast, now_s, cursor) = (timeline.roast(from_s, details), timeline.now_s, timeline.events.len() as u32);
-    drop(timeline);
-    let mut status = status(session);
-    let earlier = |group: &Group| Group { name: format!("at_finalising.{}", group.name), ..group.clone() };
-    status.extend(session.at_finalising.get().into_iter().flatten().map(earlier));
-    roast_sessions::Session { phase: timeline::phase(&roast.events).into(), now_s, roast, cursor, status }
-}
-
-pub(super) fn status(session: &Session) -> Vec<Group> {
-    let moment = *session.device.lock();
-    let mut status = vec![
-        controls_group(moment.controls.to_json(), moment.cooling_s(), pilot::status(session)),
-        group("device", device(session, &moment)),
-        group("vendor", vendor(&session.options, &moment)),
-    ];
-    status.extend(sensors(&session.options, |subject| session.reported(subject)));
-    status
-}
-
-fn past(roast: Roast, options: &Options) -> roast_sessions::Session {
-    let last = |name: &str| {
-        let channel = roast.channels.iter().find(|channel| channel.name == name);
-        channel.and_then(|channel| channel.values.last()).map_or(0.0, |value| value.round())
-    };
-    let mut controls = json!({
-        "heat_level_percent": last("heat_level_percent"),
-        "fan_level_percent": last("fan_level_percent"),
-        "cooling_on": last("cooling_on") > 0.0,
-    });
-    // The event that ended a session is later than its last sample.
-    let is_late = |event: &&RoastEvent| Some(&event.time_s) >= roast.time_s.last();
-    for figure in roast.events.iter().filter(is_late).flat_map(|event| &event.payload) {
-        if let Some(control) = controls.get_mut(&figure.name) {
-            *control = figure.value.to_json();
+    pub fn read(&self, call: &Call, id: Option<&str>, extent: Extent) -> Result<Session, RoasterError> {
+        let (id, options, found) = self.find(call, id)?;
+        let folder = options.roasts_folder().join(id);
+        let mut more = json!({"log_dir": folder.to_string_lossy(), "latest": matches!(found, Found::Live(_))});
+        let mut session = match found {
+            Found::Live(roast) => live(&roast, extent),
+            Found::Past(roast) => past(roast, &options),
+        };
+        if extent == Extent::Whole {
+            more["local_date"] = local_date(&session.roast).into();
         }
+        session.roast.details.extend(to_figures(more));
+        Ok(session)
     }
-    roast_sessions::Session {
-        phase: timeline::phase(&roast.events).into(),
-        now_s: logs::end_s(&roast),
-        cursor: 0,
-        status: [controls_group(controls, 0.0, pilot::Status::default())]
-            .into_iter()
-            .chain(sensors(options, |_| Vec::new()))
-            .collect(),
-        roast,
+
+    /// Writes a session's files, and gives their paths.
+    pub fn export(&self, call: &Call, id: Option<&str>) -> Result<Vec<Figure>, RoasterError> {
+        let (id, options, found) = self.find(call, id)?;
+        let folder = options.roasts_folder().join(&id);
+        self.roaster.flush_log();
+        let written = match found {
+            Found::Live(roast) => roast.export(call),
+            Found::Past(roast) => logs::export(call, &roast, &folder, &options),
+        };
+        written.map_err(RoasterError::storage)?;
+        let path = |file: &str| folder.join(file).to_string_lossy().into_owned();
+        let mut paths = json!({"session_id": id, "log_dir": folder.to_string_lossy(), "jsonl_path": path(log::FILE)});
+        for (name, file, format) in EXPORTS {
+            paths[format!("{name}_path")] = options.exports.contains(&format).then(|| path(file)).into();
+        }
+        Ok(to_figures(paths))
+    }
+
+    /// Those of the roast under way, or else the files' as they are now.
+    fn options(&self) -> Result<Arc<Options>, RoasterError> {
+        let load = || Options::load(&self.settings).map(Arc::new).map_err(RoasterError::unavailable);
+        self.open_roast().map_or_else(load, |roast| Ok(roast.context.options.clone()))
+    }
+
+    fn newest_first(&self) -> Result<Vec<(f64, String)>, RoasterError> {
+        self.roaster.flush_log();
+        Ok(logs::newest_first(&self.options()?.roasts_folder()))
+    }
+
+    /// The session with this id, or else the latest, with its id and the options that apply to it.
+    fn find(&self, call: &Call, id: Option<&str>) -> Result<(String, Arc<Options>, Found), RoasterError> {
+        let is_meant = |session| id.map_or_else(|| self.is_latest(session), |id| id == session.id);
+        if let Some(roast) = self.latest().as_ref().filter(|roast| is_meant(&roast.context.session)) {
+            return Ok((roast.context.session.id.clone(), roast.context.options.clone(), Found::Live(roast.clone())));
+        }
+        let none = || RoasterError::NoSession("No roast session exists.".into());
+        let id = id.map_or_else(|| self.ids()?.into_iter().next().ok_or_else(none), |id| Ok(id.to_owned()))?;
+        let options = self.options()?;
+        let roast = logs::read_session(call, &options.roasts_folder(), &id)?;
+        Ok((id, options, Found::Past(roast)))
+    }
+
+    /// Another process may have roasted since this one did.
+    fn is_latest(&self, session: &demitasse_roaster::Session) -> bool {
+        let is_later = |(started_s, id): &(f64, String)| *id != session.id && *started_s > session.started_unix_s;
+        let is_closed = session.timeline.lock().closed;
+        !is_closed || !self.newest_first().is_ok_and(|all| all.first().is_some_and(is_later))
     }
 }
 
-fn group(name: &str, object: Json) -> Group {
-    Group { name: name.into(), figures: figures(object), annotations: Vec::new() }
+fn local_date(roast: &roasts::Roast) -> Option<String> {
+    let started = jiff::Timestamp::from_second(to_object(&roast.details).get("started_at_unix_s")?.as_f64()? as i64);
+    Some(jiff::tz::TimeZone::system().to_datetime(started.ok()?).date().to_string())
 }
 
-fn controls_group(mut levels: Json, cooling_s: f64, pilot: pilot::Status) -> Group {
-    levels["cooling_runs_on_seconds"] = cooling_s.into();
-    let mut controls = group("controls", levels);
-    controls.figures.extend(figures(json!(pilot)));
-    controls
-}
-
-fn sensors(options: &Options, reported: impl Fn(&str) -> Vec<Figure>) -> [Group; 4] {
-    [
-        ("t0", json!({"auto_detection_enabled": options.auto_t0, "drop_threshold_c": options.auto_t0_drop_c})),
-        (
-            "first_crack",
-            json!({"mode": options.first_crack_mode, "allow_manual_override": options.allow_manual_override}),
-        ),
-        ("recording", json!({})),
-        ("ambient", json!({"mode": options.ambient_mode})),
-    ]
-    .map(|(subject, settings)| {
-        let mut status = group(subject, settings);
-        status.figures.extend(reported(subject));
-        status
-    })
-}
-
-/// What the roaster reports, which may not be what it is sent.
-pub(super) fn device(session: &Session, moment: &Moment) -> Json {
-    let reading = moment.sight.ok();
-    json!({
-        "driver": session.options.driver,
-        "connected": moment.facts.connected,
-        "bean_temp_c": reading.map(|reading| reading.bean_c),
-        "env_temp_c": reading.map(|reading| reading.env_c),
-        "heat_level_percent": moment.reported.heat,
-        "fan_level_percent": moment.reported.fan,
-        "cooling_on": moment.reported.cooling,
-        "stale": reading.is_none() || !moment.facts.connected,
-        "simulated": session.simulated,
-    })
-}
-
-fn vendor(options: &Options, Moment { facts, reported: controls, .. }: &Moment) -> Json {
-    let mut vendor = json!({
-        "port": options.port,
-        "baudrate": options.baudrate,
-        "temperature_unit": options.temperature_unit,
-        "resolved_temperature_unit": facts.unit.map(|unit| unit.name()),
-        "raw_bean_temperature": facts.last.map(|status| status.bean),
-        "raw_env_temperature": facts.last.map(|status| status.environment),
-        "last_packet_valid": facts.last.map(|_| facts.last_was_possible),
-        "status_packet_count": facts.packets,
-        "ignored_temperature_packet_count": facts.ignored_packets,
-        "status_read_error_count": facts.read_errors,
-        "command_interval_seconds": options.command_interval_s,
-        "command_loop_running": facts.connected,
-        "command_loop_iterations": facts.send_attempts,
-        "command_frame_poll_count": facts.send_attempts,
-        "command_send_attempts": facts.send_attempts,
-        "command_write_count": facts.writes,
-        "last_command_write_size": if facts.writes > 0 { super::hottop::frame::LENGTH } else { 0 },
-        "command_loop_error_count": facts.send_attempts - facts.writes,
-        "roast_fan_level_percent": 0,
-        "main_fan_level_percent": controls.fan,
-        "solenoid_open": controls.door,
-        "drum_motor_on": controls.drum,
-        "cooling_motor_on": controls.cooling,
-        "readback_matches": facts.obeyed,
-    });
-    if let Some(simulation) = facts.last.and_then(|status| status.simulation) {
-        vendor["telemetry_model"] = "simulated_hottop".into();
-        vendor["simulation_speed"] = simulation.speed.into();
-        vendor["sample_index"] = facts.packets.into();
-        vendor["beans_dropped"] = controls.door.into();
+fn live(roast: &Roast, extent: Extent) -> Session {
+    let (status, details) = (roast.status(), roast.context.session.details());
+    let timeline = roast.context.session.timeline.lock();
+    let window_s = roast.context.options.ror_window_s.max(DELTA_WINDOW_S);
+    let from_s =
+        timeline.samples.last().filter(|_| extent == Extent::Recent).map_or(0.0, |last| last.time_s - window_s);
+    let earlier = |group: &demitasse_contract::figures::Group| demitasse_contract::figures::Group {
+        name: format!("at_finalising.{}", group.name),
+        ..group.clone()
+    };
+    Session {
+        phase: timeline.phase().to_string(),
+        now_s: timeline.now_s,
+        roast: timeline.roast(from_s, details),
+        cursor: timeline.events.len() as u32,
+        status: status.into_iter().chain(roast.at_finalising.get().into_iter().flatten().map(earlier)).collect(),
     }
-    vendor
+}
+
+fn past(roast: roasts::Roast, options: &Options) -> Session {
+    // The event that ended a session is later than its last sample.
+    let late_events = || roast.events.iter().filter(|event| Some(&event.time_s) >= roast.time_s.last());
+    let last = |name: &str| match late_events().flat_map(|event| &event.payload).rfind(|figure| figure.name == name) {
+        Some(Figure { value: Value::Number(level), .. }) => *level,
+        Some(Figure { value: Value::Flag(is_on), .. }) => f64::from(*is_on),
+        _ => roast.reading(name, roast.time_s.len().saturating_sub(1)).unwrap_or_default().round(),
+    };
+    let levels = Levels {
+        heat_level_percent: last("heat_level_percent") as u8,
+        fan_level_percent: last("fan_level_percent") as u8,
+        cooling_on: last("cooling_on") > 0.0,
+    };
+    let mut status = vec![groups::controls(levels, 0.0, pilot::Status::default())];
+    status.extend(groups::sensors(options, Default::default()));
+    let phase = timeline::phase(|kind| logs::mark_s(&roast, kind).is_some()).to_string();
+    Session { phase, now_s: logs::end_s(&roast), cursor: 0, status, roast }
 }

@@ -1,19 +1,22 @@
 //! Calling tools. MCP, the terminal and the web page all come through here.
 
 mod answer;
+pub mod native;
+mod other_process;
 mod route;
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use demitasse_roaster::Caller;
+use demitasse_roaster::policy::not_confirmed;
 use rmcp::model::JsonObject;
 use serde_json::Value;
 
 use crate::components::{Component, Origin};
 use crate::contract::tools::{Failure, Reply};
 use crate::host::Host;
-use crate::roasting::status::Status;
-use crate::roasting::{self, native};
+use crate::roasting;
 use crate::sandbox::{Call, Export, Fault};
 pub use answer::Answer;
 use demitasse_settings::Area;
@@ -24,8 +27,6 @@ const ARGUMENTS_LIMIT: usize = 2 << 20;
 const REPLY_LIMIT: usize = 8 << 20;
 /// On top of a component's deadline, before a call that is stuck inside the host is given up.
 const GRACE: Duration = Duration::from_secs(1);
-const OWNER_PATIENCE: Duration = Duration::from_secs(60);
-const OWNER_PATIENCE_TO_STOP: Duration = Duration::from_secs(5);
 
 pub static CALL: Export<(String, String), Result<Reply, Failure>> = Export::new("tools", "call", |outcome, _| {
     let size = match outcome {
@@ -50,29 +51,34 @@ pub async fn call(host: &Arc<Host>, tool: &str, arguments: JsonObject) -> Answer
     }
     // A session lives in the server that starts it, which first asks any other owner to hand the roaster over.
     let begins_here = tool == "start_roast_session" && host.roasting.is_resident();
-    if !begins_here && !host.roasting.is_owner() {
-        let cuts_heat = native::cuts_heat(tool, &arguments);
-        let patience = if cuts_heat { OWNER_PATIENCE_TO_STOP } else { OWNER_PATIENCE };
-        match roasting::owner::ask(host, tool, &arguments, patience).await {
-            Some(Ok(answer)) => return answer,
-            Some(Err(error)) if !cuts_heat => {
-                let cause = format!("The process that holds the roaster did not answer ({error:#}). Call again.");
-                return Answer::plain_failure(format!("Error executing tool {tool}: {cause}"));
-            }
-            // If the owner has died, the port is free for a stop from here.
-            Some(Err(_)) | None => {}
-        }
+    if !begins_here
+        && !host.roasting.roaster.is_connected()
+        && let Some(answer) = other_process::ask(&host.settings.data, tool, &arguments).await
+    {
+        return answer;
     }
-    run(host, route, tool, tool, arguments).await.with_roaster_warning(Status::here(host).warning)
+    run(host, route, tool, tool, arguments).await.with_roaster_warning(host.roasting.roaster.status().warning)
+}
+
+/// Lets other processes reach the roast tools while this one holds the roaster.
+pub fn answer_other_processes(host: &Arc<Host>) {
+    let owner = host.clone();
+    let _ = host.roasting.answerer.set(Arc::new(move |stream, let_go| {
+        let host = owner.clone();
+        Box::pin(async move {
+            let run = async |tool: String, arguments| call_for_another_process(&host, &tool, arguments).await;
+            other_process::answer(&host.roasting, stream, let_go, run).await
+        })
+    }));
 }
 
 /// The owner's half of a roast tool that another process was asked for. `--only` does not hide one from there.
-pub async fn call_for_another_process(host: &Arc<Host>, tool: &str, arguments: JsonObject) -> Answer {
+async fn call_for_another_process(host: &Arc<Host>, tool: &str, arguments: JsonObject) -> Answer {
     let Some(route) = Route::to(host, tool).filter(|route| route.area() == Some(Area::Roast)) else {
         return unknown(tool);
     };
     let account = format!("{tool}{}", roasting::FROM_ANOTHER_PROCESS);
-    run(host, route, tool, &account, arguments).await.with_roaster_warning(Status::here(host).warning)
+    run(host, route, tool, &account, arguments).await.with_roaster_warning(host.roasting.roaster.status().warning)
 }
 
 fn unknown(tool: &str) -> Answer {
@@ -92,11 +98,11 @@ async fn run(host: &Arc<Host>, route: Route, tool: &str, account: &str, argument
     let call = Call::with_catalog(host, catalog, account);
     // Nobody knows what a stranger's tool had set out to do with the heat.
     let commands_roaster = component.origin == Origin::Installed && component.grants.iter().any(|it| it == "roaster");
-    match call_component(call.clone(), component, tool.to_owned(), arguments).await {
+    match call_component(call, component, tool.to_owned(), arguments).await {
         Ok(answer) => answer,
         Err(fault) => {
             if roasting::LIVE_TOOLS.contains(&tool) || commands_roaster {
-                roasting::hold_heat(call, &fault.to_string());
+                host.roasting.roaster.hold_heat(&Caller::automatic(account), &fault.to_string());
             }
             // It logs, and a full stderr must not hold up the threads that a stop arrives on.
             let logged = tokio::task::spawn_blocking(|| Answer::from(fault)).await;
@@ -109,7 +115,7 @@ async fn run(host: &Arc<Host>, route: Route, tool: &str, account: &str, argument
 async fn call_native(call: Call, tool: String, arguments: JsonObject) -> Answer {
     let (answer, answered) = tokio::sync::oneshot::channel();
     let _ = std::thread::Builder::new().spawn(move || drop(answer.send(native::call(&call, &tool, &arguments))));
-    answered.await.unwrap_or_else(|_| Answer::plain_failure(roasting::policy::not_confirmed("Demitasse failed")))
+    answered.await.unwrap_or_else(|_| Answer::plain_failure(not_confirmed("Demitasse failed")))
 }
 
 /// The sandbox stops a guest at its deadline. This also covers a thread that is stuck inside a capability.
@@ -161,7 +167,7 @@ mod tests {
         let (folder, mut settings) = (tempfile::tempdir().unwrap(), Settings::of_roaster(None, true).unwrap());
         (settings.home, settings.data) = (folder.path().into(), folder.path().into());
         let host = Host::new(settings, runtime.handle().clone()).unwrap();
-        let _stay = roasting::Stay::one_shot(&host);
+        let _guard = roasting::ShutdownGuard::one_shot(&host.roasting);
         let (_held, released) = std::sync::mpsc::channel::<()>();
         runtime.spawn_blocking(move || released.recv());
 

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use rmcp::model::Tool;
 
+use super::native;
 use crate::components::{Catalog, Component};
 use crate::host::Host;
-use crate::roasting::native;
 use demitasse_settings::Area;
 
 /// Tools that the host answers itself, and that no component may claim.

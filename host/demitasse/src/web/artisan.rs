@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 use axum::extract::State;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::response::Response;
+use demitasse_roaster::timeline::MarkKind;
 use futures_util::StreamExt;
 use serde_json::{Value, json};
 
 use super::access::limited;
 use super::live;
 use crate::host::Host;
-use crate::roasting::timeline::{CHARGE, DROP, FIRST_CRACK};
 
 pub const PATH: &str = "/WebSocket";
 /// An older reading is left out, which Artisan shows as a gap.
@@ -54,10 +54,10 @@ fn data(id: &Value, change: &Value, is_fresh: bool) -> Value {
 }
 
 fn push(event: &Value) -> Option<Value> {
-    match event["kind"].as_str().filter(|_| event["payload"]["withdrawn"] != true)? {
-        CHARGE => Some(json!({"pushMessage": "startRoasting"})),
-        FIRST_CRACK => Some(json!({"pushMessage": "addEvent", "data": {"event": "firstCrackBeginningEvent"}})),
-        DROP => Some(json!({"pushMessage": "endRoasting"})),
+    match MarkKind::named(event["kind"].as_str()?).filter(|_| event["payload"]["withdrawn"] != true)? {
+        MarkKind::Charge => Some(json!({"pushMessage": "startRoasting"})),
+        MarkKind::FirstCrack => Some(json!({"pushMessage": "addEvent", "data": {"event": "firstCrackBeginningEvent"}})),
+        MarkKind::Drop => Some(json!({"pushMessage": "endRoasting"})),
         _ => None,
     }
 }

@@ -13,7 +13,6 @@ use tokio_stream::wrappers::ReceiverStream;
 use crate::host::Host;
 use crate::roasting::follow::Follower;
 use crate::roasting::owner;
-use crate::roasting::status::Status;
 use demitasse_contract::to_object;
 use demitasse_machines::{Outcome, detached};
 
@@ -71,12 +70,12 @@ where
     })
 }
 
-/// The roaster's [`Status`], at each change.
+/// The roaster's status, at each change.
 pub fn roaster(host: &Arc<Host>) -> ReceiverStream<Value> {
     let host = host.clone();
     changes(LOOK_AT_ROASTER, move || {
         let host = host.clone();
-        async move { json!(Status::anywhere(&host).await) }
+        async move { json!(owner::status(&host.roasting.roaster, &host.settings.data).await) }
     })
 }
 
@@ -84,15 +83,15 @@ pub fn roaster(host: &Arc<Host>) -> ReceiverStream<Value> {
 pub fn roast(host: &Arc<Host>) -> ReceiverStream<Value> {
     let host = host.clone();
     feed(async move |feed| -> Option<()> {
-        let (mut own, mut has_spoken) = (Follower::new(&host), false);
+        let (mut own, mut has_spoken) = (Follower::new(&host.roasting.roaster), false);
         loop {
-            if !host.roasting.is_owner()
-                && let Some(mut changes) = owner::follow(&host).await
+            if !host.roasting.roaster.is_connected()
+                && let Some(mut changes) = owner::follow(&host.settings.data).await
             {
                 while let Some(change) = changes.next().await {
                     feed.send(change).await.ok()?;
                 }
-                (own, has_spoken) = (Follower::new(&host), true);
+                (own, has_spoken) = (Follower::new(&host.roasting.roaster), true);
                 feed.send(Value::Null).await.ok()?;
             }
             let change = timeout(LOOK_FOR_OWNER, own.next()).await;

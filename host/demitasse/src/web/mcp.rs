@@ -22,7 +22,7 @@ use super::access::{Door, MayWrite, NEEDS_TOKEN};
 use crate::cli::terminal;
 use crate::host::Host;
 use crate::mcp::{MESSAGE_LIMIT, Server};
-use crate::roasting::attendance::{Purpose, Visit};
+use crate::roasting::liveness::{OpenRequest, Purpose};
 use crate::tools;
 
 const PATH: &str = "/mcp";
@@ -48,11 +48,12 @@ fn routes(host: &Arc<Host>) -> Router {
             return (StatusCode::FORBIDDEN, NEEDS_TOKEN).into_response();
         }
         // A client that can only watch is not in charge of a roast.
-        let visit = may_write.then(|| identify(&host, &head, message));
-        let visit = visit.map(|(client, purpose)| (Visit::begin(&host, client, purpose), purpose));
+        let open = may_write.then(|| identify(&host, &head, message));
+        let open =
+            open.map(|(client, purpose)| (OpenRequest::begin(&host.roasting.http_clients, client, purpose), purpose));
         let response = service.handle(axum::http::Request::from_parts(head, Body::from(body))).await.into_response();
-        match visit {
-            Some((visit, purpose)) => lasting(response, visit, purpose),
+        match open {
+            Some((open, purpose)) => lasting(response, open, purpose),
             None => response,
         }
     };
@@ -89,18 +90,18 @@ fn identify(host: &Host, head: &Parts, message: Option<ClientJsonRpcMessage>) ->
     (format!("{client:.200}"), purpose)
 }
 
-/// The visit lasts as long as the response's body, which is dropped when the client hangs up.
-fn lasting(response: Response, mut visit: Visit, purpose: Purpose) -> Response {
+/// The request stays open as long as the response's body, which is dropped when the client hangs up.
+fn lasting(response: Response, mut open: OpenRequest, purpose: Purpose) -> Response {
     // Some clients close a reply as soon as they have its result.
     if purpose != Purpose::Stream || !response.status().is_success() {
-        visit.finish();
+        open.finish();
     }
     response.map(|body| {
         let mut chunks = body.into_data_stream();
         Body::from_stream(stream::poll_fn(move |context| {
             let chunk = ready!(chunks.poll_next_unpin(context));
             if chunk.is_none() {
-                visit.finish();
+                open.finish();
             }
             Poll::Ready(chunk)
         }))

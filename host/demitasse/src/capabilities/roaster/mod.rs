@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use super::Capability;
 use crate::contract::{roast_export, roast_timeline, roaster};
-use crate::roasting::{self, Caller, Mark, Request, When, timeline};
+use crate::roasting::{self, follow, pilot};
 use crate::sandbox::Guest;
 use demitasse_contract::figures::{Figure, Group};
 use demitasse_contract::roast_sessions::{Command, Milestone, PilotRequest};
 use demitasse_contract::roast_sessions::{Crossing, Extent, Waited};
 use demitasse_contract::roast_sessions::{Receipt, RoasterError, Session};
+use demitasse_roaster::timeline::MarkKind;
+use demitasse_roaster::{Marking, Request, When};
 use demitasse_settings::Area;
 
 /// Leaves a waiting tool time to answer within its deadline.
@@ -43,28 +45,28 @@ type Answered<T> = wasmtime::Result<Result<T, RoasterError>>;
 
 impl roast_timeline::Host for Guest {
     fn settings(&mut self) -> Answered<Vec<Figure>> {
-        Ok(roasting::view::settings(&self.call.host))
+        Ok(self.call.host.roasting.describe_settings())
     }
 
     fn read(&mut self, session_id: Option<String>, extent: Extent) -> Answered<Session> {
-        Ok(roasting::view::read(&self.call, session_id.as_deref(), extent))
+        Ok(self.call.host.roasting.read(&self.call, session_id.as_deref(), extent))
     }
 
     fn ids(&mut self) -> Answered<Vec<String>> {
-        Ok(roasting::logs::ids(&self.call.host))
+        Ok(self.call.host.roasting.ids())
     }
 
     fn wait(&mut self, cursor: Option<u32>, crossing: Option<Crossing>, timeout_s: f64) -> Answered<Waited> {
         let asked = Duration::try_from_secs_f64(timeout_s.min(LONGEST_WAIT.as_secs_f64())).unwrap_or_default();
         let timeout = asked.min(self.time_left().mul_f32(0.9));
-        self.wait_for(roasting::follow::wait(&self.call.host, cursor, crossing, timeout))
+        self.wait_for(follow::wait(&self.call.host.roasting.roaster, cursor, crossing, timeout))
     }
 }
 
 impl roast_export::Host for Guest {
     fn write(&mut self, session_id: Option<String>) -> Answered<Vec<Figure>> {
         self.in_time()?;
-        let written = roasting::logs::export(&self.call, session_id.as_deref());
+        let written = self.call.host.roasting.export(&self.call, session_id.as_deref());
         let verdict = written.as_ref().map_or_else(|error| format!("reject: {}", error.message()), |_| "allow".into());
         self.audit("export roast", session_id.as_deref().unwrap_or("latest"), &verdict);
         Ok(written)
@@ -86,33 +88,32 @@ impl Guest {
 impl roaster::Host for Guest {
     fn send(&mut self, command: Command) -> Answered<Receipt> {
         self.admit_command()?;
+        let (roasting, caller) = (&self.call.host.roasting, roasting::caller(&self.call, &self.component.name));
         let mark = |milestone, when| {
             let kind = match milestone {
-                Milestone::Charge => timeline::CHARGE,
-                Milestone::FirstCrack => timeline::FIRST_CRACK,
-                Milestone::Drop => timeline::DROP,
+                Milestone::Charge => MarkKind::Charge,
+                Milestone::FirstCrack => MarkKind::FirstCrack,
+                Milestone::Drop => MarkKind::Drop,
             };
-            Request::Mark(Mark { kind, when, payload: Vec::new() })
+            Request::Mark(Marking { kind, when, evidence: Vec::new() })
         };
         let request = match command {
-            Command::Start(cold) => match Request::begin(&self.call.host.settings, cold) {
-                Ok(request) => request,
-                Err(error) => return Ok(Err(error)),
-            },
+            Command::Start(cold) => return Ok(roasting.begin(&self.call, &caller, cold).map(receipt)),
             Command::Heat(percent) => Request::Heat(percent),
             Command::Fan(percent) => Request::Fan(percent),
             Command::Mark((milestone, ago_s)) => mark(milestone, ago_s.map_or(When::Now, When::Ago)),
             Command::Correct((milestone, at_s)) => mark(milestone, at_s.map_or(When::Never, When::At)),
-            Command::StartCooling(expected) => Request::StartCooling { expected },
-            Command::StopCooling(expected) => Request::StopCooling { expected },
-            Command::Finalise(id) => Request::Finalise { id },
+            Command::StartCooling(expected) => Request::StartCooling(expected),
+            Command::StopCooling(expected) => Request::StopCooling(expected),
+            Command::Finalise(id) => Request::Finalise(id),
         };
-        Ok(roasting::submit(&Caller::new(&self.call, &self.component.name), request))
+        Ok(roasting.submit(&caller, &request).map(receipt))
     }
 
     fn pilot(&mut self, request: PilotRequest) -> Answered<Vec<Group>> {
         self.admit_command()?;
-        Ok(roasting::pilot::answer(&Caller::new(&self.call, &self.component.name), request))
+        let (roasting, caller) = (&self.call.host.roasting, roasting::caller(&self.call, &self.component.name));
+        Ok(pilot::answer(&roasting.roaster, roasting.pilot().as_deref(), &caller, request))
     }
 
     fn label_next(&mut self, origin: String, roast_num: u32) -> Answered<()> {
@@ -122,7 +123,13 @@ impl roaster::Host for Guest {
                 "origin must be 1 to {LONGEST_LABEL} characters, not blank."
             ))));
         }
-        self.call.host.roasting.label_next(origin, roast_num);
+        *self.call.host.roasting.next_label.lock() = Some((origin.into(), roast_num));
         Ok(Ok(()))
     }
+}
+
+fn receipt(receipt: demitasse_roaster::Receipt) -> Receipt {
+    let demitasse_roaster::Receipt { session_id, phase, levels, decision, event, event_at_utc, event_count } = receipt;
+    let outcome = [demitasse_contract::to_figures(levels), demitasse_contract::to_figures(decision)].concat();
+    Receipt { session_id: Some(session_id), phase: phase.to_string(), outcome, event, event_at_utc, event_count }
 }

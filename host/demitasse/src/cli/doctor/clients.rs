@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::roasting::config::RoastConfig;
+use demitasse_settings::roastpilot::RoastConfig;
 use demitasse_settings::{Settings, gaggimate_mcp};
 
 /// How the names of the variables that hold paths end.

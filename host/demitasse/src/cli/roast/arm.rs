@@ -3,16 +3,13 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use serde_json::Value;
 
 use super::analyze::{log_file, minutes};
 use crate::cli::terminal;
-use crate::cli::tool::{items, text};
+use crate::cli::tool::text;
 use crate::host::Host;
 use crate::roasting::owner;
-use crate::roasting::pilot::{Step, Wish};
-
-const NO_ROAST: &str = "no roast is under way for this data folder; start a session from your assistant first";
+use crate::roasting::pilot::{Offer, PlanRequest, Step};
 
 /// Show a plan and, if you agree, let the pilot steer the roast under way along it
 ///
@@ -45,15 +42,15 @@ pub struct Args {
 }
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let ask = |step| host.runtime.block_on(owner::arm(host, step)).context(NO_ROAST)?;
-    let offer = ask(Step::Offer(args.wish()?))?;
+    let ask = |step| host.runtime.block_on(owner::arm(&host.settings.data, step));
+    let offer = ask(Step::Offer(args.request()?))?.context("the roaster's owner offered no plan")?;
     terminal::print(&render(&offer))?;
     let arm = !args.advise_only;
     if arm && !terminal::confirm("Let the pilot set heat and fan for this roast, with you beside the roaster?")? {
         terminal::print("Nothing changed.")?;
         return Ok(ExitCode::FAILURE);
     }
-    ask(Step::Accept { ticket: text(&offer["ticket"]).to_owned(), arm })?;
+    ask(Step::Accept { ticket: offer.ticket, arm })?;
     terminal::print(match arm {
         true => "Armed. You still pour, mark and drop. Any change of heat or fan takes over.",
         false => "The pilot advises by this plan, and moves nothing.",
@@ -62,7 +59,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
 }
 
 impl Args {
-    fn wish(&self) -> Result<Wish> {
+    fn request(&self) -> Result<PlanRequest> {
         let targets = [
             ("first_crack_s", self.first_crack),
             ("drop_c", self.drop_c),
@@ -71,14 +68,14 @@ impl Args {
             ("first_crack_c", self.first_crack_c),
         ];
         let targets = targets.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect();
-        let mut wish = Wish { targets, ..Wish::default() };
+        let mut request = PlanRequest { targets, ..PlanRequest::default() };
         match &self.plan {
             Some(path) if path.exists() || path.extension().is_some() => {
-                wish.log = Some(std::path::absolute(log_file(path))?)
+                request.log = Some(std::path::absolute(log_file(path))?)
             }
-            id => wish.session_id = id.as_ref().map(|id| id.to_string_lossy().into_owned()),
+            id => request.session_id = id.as_ref().map(|id| id.to_string_lossy().into_owned()),
         }
-        Ok(wish)
+        Ok(request)
     }
 }
 
@@ -92,13 +89,12 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
     Ok(60.0 * f64::from(minutes) + f64::from(seconds))
 }
 
-fn render(offer: &Value) -> String {
-    let plan = &offer["plan"];
+fn render(Offer { session_id, simulated, plan, warnings, .. }: &Offer) -> String {
     let degrees = |key: &str| plan[key].as_f64().map_or("-".into(), |bean_c| format!("{bean_c:.0} °C"));
     let time = |key: &str| plan[key].as_f64().map_or("-".into(), minutes);
-    let simulated = if offer["simulated"] == true { "SIMULATED  " } else { "" };
+    let simulated = if *simulated { "SIMULATED  " } else { "" };
     let mut lines = vec![
-        format!("{simulated}Roast {}, planned from {}\n", text(&offer["session_id"]), text(&plan["source"])),
+        format!("{simulated}Roast {session_id}, planned from {}\n", text(&plan["source"])),
         terminal::table(&[
             ["Charge".into(), minutes(0.0), degrees("charge_c")],
             ["First crack".into(), time("first_crack_s"), degrees("first_crack_c")],
@@ -106,6 +102,6 @@ fn render(offer: &Value) -> String {
         ]),
     ];
     lines.extend(plan["development_percent"].as_f64().map(|percent| format!("Development: {percent:.1} %.")));
-    lines.extend(items(&offer["warnings"]).map(|warning| format!("! {}", text(warning))));
+    lines.extend(warnings.iter().map(|warning| format!("! {warning}")));
     lines.join("\n")
 }

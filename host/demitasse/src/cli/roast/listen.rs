@@ -13,8 +13,8 @@ use crate::audio::wav::Wav;
 use crate::audio::{DETECTOR_RATE, recording, rounded};
 use crate::cli::terminal;
 use crate::host::Host;
-use crate::roasting::config::RoastConfig;
 use crate::sandbox::Call;
+use demitasse_settings::roastpilot::RoastConfig;
 
 /// Find first crack in a recording
 #[derive(clap::Args)]

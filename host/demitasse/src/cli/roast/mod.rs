@@ -9,7 +9,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::host::Host;
-use crate::roasting::Stay;
+use crate::roasting::{ShutdownGuard, abandoned};
 
 /// Work with roast logs and audio, or arm the pilot
 #[derive(clap::Args)]
@@ -28,7 +28,8 @@ enum Command {
 }
 
 pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let _stay = Stay::taking_over(host);
+    let _guard = ShutdownGuard::one_shot(&host.roasting);
+    abandoned::take_over(&host.roasting);
     match args.command {
         Command::Analyze(args) => analyze::run(host, args),
         Command::Arm(args) => arm::run(host, args),

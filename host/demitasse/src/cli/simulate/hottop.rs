@@ -4,7 +4,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::host::Host;
-use crate::simulators::hottop::{FASTEST, Simulator};
+use demitasse_simulators::hottop::{FASTEST, Simulator};
 
 /// A Hottop on a pseudo-terminal; prints the port. Enter pours the beans in
 ///
@@ -26,7 +26,7 @@ pub fn run(_host: &Arc<Host>, args: Args) -> Result<ExitCode> {
 
 #[cfg(unix)]
 fn serve(simulator: Simulator) -> Result<()> {
-    use crate::simulators::hottop::terminal::{Cue, Terminal};
+    use demitasse_simulators::hottop::terminal::{Cue, Terminal};
 
     let terminal = Terminal::open()?;
     crate::cli::terminal::print(&terminal.address())?;

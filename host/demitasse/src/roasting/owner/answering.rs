@@ -1,68 +1,47 @@
-//! The owner's end of the socket.
+//! The owner's answers to every question but a tool's call.
 
 use std::sync::Arc;
 
 use anyhow::Result;
+use demitasse_roaster::Caller;
+use demitasse_roaster::policy::Source;
 use serde_json::Value as Json;
-use tokio::net::UnixStream;
 use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
 
-use super::messages::{Question, Reply, read_line, understand, write_line, write_with_version};
-use crate::host::Host;
+use super::Stream;
+use super::messages::{Question, write_line, write_with_version};
 use crate::roasting::follow::Follower;
-use crate::roasting::status::Status;
-use crate::roasting::{Caller, FROM_ANOTHER_PROCESS, Request, native, post};
-use crate::sandbox::Call;
-use crate::tools::{self, Answer};
-use demitasse_contract::roast_sessions::RoasterError;
+use crate::roasting::{FROM_ANOTHER_PROCESS, Roasting};
 
-pub async fn answer(host: Arc<Host>, mut stream: UnixStream, let_go: CancellationToken) -> Result<()> {
-    let question = match question(read_line(&mut stream).await?) {
-        Ok(question) => question,
-        Err(error) => {
-            let refusal = Answer::plain_failure(format!("The roaster's owner cannot answer: {error:#}."));
-            return write_with_version(&mut stream, Reply::from(refusal)).await;
-        }
-    };
-    let in_words = |error: RoasterError| error.message().to_owned();
+pub async fn answer(
+    roasting: &Roasting,
+    question: Question,
+    stream: &mut Stream,
+    let_go: CancellationToken,
+) -> Result<()> {
+    let (roaster, pilot) = (Arc::clone(&roasting.roaster), roasting.pilot());
     match question {
         Question { pilot: Some(step), .. } => {
-            write_line(&mut stream, &spawn_blocking(move || step.take(&host)).await?.map_err(in_words)).await
+            let taken = spawn_blocking(move || step.take(pilot.as_deref())).await?;
+            write_line(stream, &taken.map_err(|error| error.to_string())).await
         }
         Question { hand_over: true, .. } => {
-            write_line(&mut stream, &spawn_blocking(move || hand_over(&host)).await?.map_err(in_words)).await
+            let tool = format!("start_roast_session{FROM_ANOTHER_PROCESS}");
+            let caller = Caller { component: "host".into(), tool, source: Source::OtherProcess };
+            let handed = spawn_blocking(move || roaster.hand_over(&caller)).await?;
+            write_line(stream, &handed.map_err(|error| error.to_string())).await
         }
-        Question { status: true, .. } => write_with_version(&mut stream, Status::here(&host)).await,
-        Question { follow: true, .. } => {
-            if host.roasting.latest().is_none() {
-                write_line(&mut stream, &Json::Null).await?;
+        Question { status: true, .. } => write_with_version(stream, roaster.status()).await,
+        _ => {
+            if roaster.latest().is_none() {
+                write_line(stream, &Json::Null).await?;
             }
-            let mut follower = Follower::new(&host);
+            let mut follower = Follower::new(&roaster);
             while let Some(change) = let_go.run_until_cancelled(follower.next()).await {
-                write_with_version(&mut stream, change).await?;
+                write_with_version(stream, change).await?;
             }
             Ok(())
         }
-        Question { tool, arguments, .. } => {
-            let answer = tools::call_for_another_process(&host, &tool, arguments).await;
-            write_with_version(&mut stream, Reply::from(answer)).await
-        }
-    }
-}
-
-fn hand_over(host: &Arc<Host>) -> Result<(), RoasterError> {
-    let caller = Caller::new(&Call::new(host, &format!("start_roast_session{FROM_ANOTHER_PROCESS}")), "host");
-    let _turn = host.roasting.turn.lock();
-    // With no answer, the loop has just let go by itself.
-    post(&caller, &Request::HandOver).recv().map_or(Ok(()), |outcome| outcome.map(drop))
-}
-
-fn question(line: Json) -> Result<Question> {
-    let tool = line["tool"].as_str().unwrap_or_default().to_owned();
-    let arguments = line["arguments"].as_object().cloned().unwrap_or_default();
-    match native::cuts_heat(&tool, &arguments) {
-        true => Ok(Question { tool, arguments, ..Question::default() }),
-        false => understand(line),
     }
 }

@@ -1,72 +1,76 @@
-//! Another process's end of the socket. Each function gives `None` if no process owns the roaster.
+//! Another process's end of the socket. `None` means that no process owns the roaster.
 
+use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
+use demitasse_roaster::policy::{Activity, not_confirmed};
+use demitasse_roaster::{Roaster, Status};
 use futures_util::stream::{self, BoxStream};
-use rmcp::model::JsonObject;
 use serde_json::Value as Json;
 use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::net::UnixStream;
+use tokio::time::{Instant, sleep, timeout};
 
-use super::messages::{Question, Reply, read_line, understand, write_with_version};
-use super::{SOCKET, check_private, folder};
-use crate::host::Host;
-use crate::roasting::native;
-use crate::roasting::pilot::Step;
-use crate::roasting::status::Status;
-use crate::tools::Answer;
+use super::messages::{Question, read_line, understand, write_with_version};
+use super::platform::{connect, is_held};
+use crate::roasting::pilot::{Offer, Step};
 
-const ARMING_PATIENCE: Duration = Duration::from_secs(120);
-const HANDING_OVER_PATIENCE: Duration = Duration::from_secs(3);
+const WAIT_FOR_STATUS: Duration = Duration::from_millis(1500);
+const WAIT_FOR_ARMING: Duration = Duration::from_secs(120);
+const WAIT_FOR_HAND_OVER: Duration = Duration::from_secs(3);
 
-pub async fn ask(host: &Host, tool: &str, arguments: &JsonObject, patience: Duration) -> Option<Result<Answer>> {
-    let question = Question { tool: tool.to_owned(), arguments: arguments.clone(), ..Question::default() };
-    let read = |line| -> Result<Reply> {
-        if native::cuts_heat(tool, arguments) { Ok(serde_json::from_value(line)?) } else { understand(line) }
+pub async fn exchange(data: &Path, question: Question, wait: Duration) -> Option<Result<Json>> {
+    let mut stream = connect(data).await?;
+    let exchange = async {
+        write_with_version(&mut stream, question).await?;
+        read_line(&mut stream).await
     };
-    Some(exchange(host, question, patience).await?.and_then(read).and_then(Reply::into_answer))
+    Some(timeout(wait, exchange).await.unwrap_or_else(|_| Err(anyhow!("no reply in {wait:?}"))))
 }
 
-pub async fn status(host: &Host, patience: Duration) -> Option<Result<Status>> {
-    Some(exchange(host, Question { status: true, ..Question::default() }, patience).await?.and_then(understand))
+/// The roaster's status, in whichever process holds it.
+pub async fn status(roaster: &Roaster, data: &Path) -> Status {
+    let line = match roaster.is_connected() {
+        true => None,
+        false if cfg!(unix) => exchange(data, Question { status: true, ..Question::default() }, WAIT_FOR_STATUS).await,
+        false => is_held(data).then(|| Err(anyhow!("on this system only `serve --web` can show its roast"))),
+    };
+    line.map_or_else(|| Ok(roaster.status()), |line| understand(line?)).unwrap_or_else(|error| {
+        let warning = not_confirmed(&format!("The process that holds the roaster does not answer ({error:#})"));
+        Status::unread(Activity::Unknown, Some(warning))
+    })
 }
 
 /// What the owner made of a step of arming.
-pub async fn arm(host: &Host, step: Step) -> Option<Result<Json>> {
-    let line = exchange(host, Question { pilot: Some(step), ..Question::default() }, ARMING_PATIENCE).await?;
-    Some(line.and_then(understand::<Result<Json, String>>).and_then(|taken| taken.map_err(anyhow::Error::msg)))
+pub async fn arm(data: &Path, step: Step) -> Result<Option<Offer>> {
+    ensure!(cfg!(unix), "the pilot cannot be armed on this system; set heat and fan by its advice instead");
+    let line = exchange(data, Question { pilot: Some(step), ..Question::default() }, WAIT_FOR_ARMING).await;
+    let line = line.context("no roast is under way for this data folder; start a session from your assistant first")?;
+    understand::<Result<_, String>>(line?)?.map_err(anyhow::Error::msg)
 }
 
-/// The owner's reason, if it refuses. One that agrees may exit before it has answered.
-pub async fn ask_to_hand_over(host: &Host) -> Option<Result<(), String>> {
-    let line = exchange(host, Question { hand_over: true, ..Question::default() }, HANDING_OVER_PATIENCE).await?;
-    Some(line.map_or(Ok(()), |line| {
-        understand(line).unwrap_or_else(|error| Err(format!("Another Demitasse process holds the roaster: {error}.")))
-    }))
+/// Returns once any owner has let go, or gives its reason for refusing.
+pub async fn ask_to_hand_over(data: &Path) -> Result<(), String> {
+    let question = Question { hand_over: true, ..Question::default() };
+    let Some(line) = exchange(data, question, WAIT_FOR_HAND_OVER).await else { return Ok(()) };
+    // An owner that agrees may exit before it has answered.
+    if let Ok(line) = line {
+        understand::<Result<(), String>>(line)
+            .unwrap_or_else(|error| Err(format!("Another Demitasse process holds the roaster: {error}.")))?;
+    }
+    let began = Instant::now();
+    while is_held(data) && began.elapsed() < WAIT_FOR_HAND_OVER {
+        sleep(Duration::from_millis(5)).await;
+    }
+    Ok(())
 }
 
 /// The changes of the owner's `Follower` until it lets go.
-pub async fn follow(host: &Host) -> Option<BoxStream<'static, Json>> {
-    let mut stream = connect(host).await?;
+pub async fn follow(data: &Path) -> Option<BoxStream<'static, Json>> {
+    let mut stream = connect(data).await?;
     write_with_version(&mut stream, Question { follow: true, ..Question::default() }).await.ok()?;
     let changes = stream::unfold(BufReader::new(stream).lines(), async |mut lines| {
         Some((understand(serde_json::from_str(&lines.next_line().await.ok()??).ok()?).ok()?, lines))
     });
     Some(Box::pin(changes))
-}
-
-async fn exchange(host: &Host, question: Question, patience: Duration) -> Option<Result<Json>> {
-    let mut stream = connect(host).await?;
-    let exchange = async {
-        write_with_version(&mut stream, question).await?;
-        read_line(&mut stream).await
-    };
-    Some(tokio::time::timeout(patience, exchange).await.unwrap_or_else(|_| Err(anyhow!("no reply in {patience:?}"))))
-}
-
-async fn connect(host: &Host) -> Option<UnixStream> {
-    let folder = folder(&host.settings.data).ok()?;
-    check_private(&folder, &host.settings.data).ok()?;
-    UnixStream::connect(folder.join(SOCKET)).await.ok()
 }

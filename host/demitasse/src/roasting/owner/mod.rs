@@ -1,94 +1,27 @@
-//! One process owns the roaster. The others reach it through a socket in a folder that only the user can enter.
+//! One process owns the roaster, and the others reach it through a socket.
 
 mod answering;
 mod asking;
+#[cfg(not(unix))]
+mod lock_only;
 mod messages;
+#[cfg(unix)]
+mod unix;
 
-use std::fs::{self, DirBuilder, File, TryLockError};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use sha2::{Digest, Sha256};
-use tokio::net::UnixListener;
-use tokio::runtime::Handle;
-use tokio_util::sync::{CancellationToken, DropGuard};
+pub use answering::answer;
+pub use asking::{arm, ask_to_hand_over, exchange, follow, status};
+use futures_util::future::BoxFuture;
+#[cfg(not(unix))]
+use lock_only as platform;
+pub use messages::{Question, read_line, understand, write_with_version};
+pub use platform::{Stream, claim, is_held};
+use tokio_util::sync::CancellationToken;
+#[cfg(unix)]
+use unix as platform;
 
-use crate::host::Host;
-pub use asking::{arm, ask, ask_to_hand_over, follow, status};
+const HELD_BY_ANOTHER: &str = "Another Demitasse process holds the roaster. Try again once it has let go";
 
-const SOCKET: &str = "owner.sock";
-/// A socket's path must fit in 104 bytes on macOS and 108 on Linux.
-const LONGEST_PATH: usize = 100;
-/// [`is_held`] takes the lock for an instant.
-const LOCK_TRIES: usize = 20;
-const BETWEEN_TRIES: Duration = Duration::from_millis(5);
-
-/// The right to the roaster, for as long as it is held.
-pub struct Claim {
-    socket: PathBuf,
-    _serving: DropGuard,
-    _lock: File,
-}
-
-impl Drop for Claim {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.socket);
-    }
-}
-
-/// Not under `TMPDIR` when too long, because MCP clients start a server with other variables than a terminal has.
-fn folder(data: &Path) -> Result<PathBuf> {
-    let data = data.canonicalize()?;
-    let inside = data.join("roaster");
-    if inside.join(SOCKET).as_os_str().len() <= LONGEST_PATH {
-        return Ok(inside);
-    }
-    Ok(format!("/tmp/demitasse-{:.24}", hex::encode(Sha256::digest(data.as_os_str().as_bytes()))).into())
-}
-
-fn check_private(folder: &Path, data: &Path) -> Result<()> {
-    let found = fs::symlink_metadata(folder)?;
-    let is_private = found.is_dir() && found.uid() == fs::metadata(data)?.uid() && found.mode() & 0o077 == 0;
-    ensure!(is_private, "{} must be a folder that only you can enter; remove it", folder.display());
-    Ok(())
-}
-
-/// Whether a living process, this one included, has the claim.
-pub fn is_held(data: &Path) -> bool {
-    let lock = folder(data).and_then(|folder| Ok(File::open(folder)?));
-    lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
-}
-
-pub fn claim(host: &Arc<Host>, runtime: &Handle) -> Result<Claim> {
-    let data = &host.settings.data;
-    let make_folder = || -> Result<PathBuf> {
-        fs::create_dir_all(data)?;
-        let folder = folder(data)?;
-        DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
-        check_private(&folder, data).map(|()| folder)
-    };
-    let folder = make_folder().with_context(|| format!("Cannot make the roaster's socket for {}", data.display()))?;
-    let lock = File::open(&folder)?;
-    let is_locked = (0..LOCK_TRIES).any(|_| lock.try_lock().inspect_err(|_| std::thread::sleep(BETWEEN_TRIES)).is_ok());
-    ensure!(is_locked, "Another Demitasse process holds the roaster. Try again once it has let go");
-
-    let socket = folder.join(SOCKET);
-    let _ = fs::remove_file(&socket);
-    let _inside = runtime.enter();
-    let listener = UnixListener::bind(&socket).with_context(|| format!("Cannot make {}", socket.display()))?;
-    let (host, let_go) = (host.clone(), CancellationToken::new());
-    let serving = let_go.clone().drop_guard();
-    runtime.spawn(async move {
-        while let Some(accepted) = let_go.run_until_cancelled(listener.accept()).await {
-            match accepted {
-                Ok((stream, _)) => drop(tokio::spawn(answering::answer(host.clone(), stream, let_go.clone()))),
-                Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
-            }
-        }
-    });
-    Ok(Claim { socket, _serving: serving, _lock: lock })
-}
+/// Serves one connection. The token is cancelled when this process lets go of the roaster.
+pub type Answerer = Arc<dyn Fn(Stream, CancellationToken) -> BoxFuture<'static, anyhow::Result<()>> + Send + Sync>;

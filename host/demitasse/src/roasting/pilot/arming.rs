@@ -1,58 +1,67 @@
 //! The owner's half of `demitasse roast arm`. It is reached over the owner's socket and by no tool.
 
-use std::sync::Arc;
-
-use serde::{Deserialize, Serialize};
-use serde_json::{Value as Json, json};
-
-use super::flight::Flight;
-use super::{Wish, advise_by, under_way};
-use crate::host::Host;
-use crate::roasting::{Caller, Request, submit};
-use crate::sandbox::Call;
 use demitasse_contract::roast_sessions::RoasterError;
 use demitasse_contract::to_object;
+use demitasse_roaster::policy::Source;
+use demitasse_roaster::{Caller, Request};
+use serde::{Deserialize, Serialize};
+
+use super::flight::Flight;
+use super::planning::PlanRequest;
+use super::{Pilot, flying};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Step {
-    /// Makes a plan, or with an empty wish takes the pilot's own, and describes it with a ticket.
-    Offer(Wish),
+    /// Makes a plan, or with an empty request takes the one that the pilot has.
+    Offer(PlanRequest),
     /// A ticket works once, in the session and for the plan that it was given with.
     Accept { ticket: String, arm: bool },
 }
 
+/// What a person is shown before they agree.
+#[derive(Serialize, Deserialize)]
+pub struct Offer {
+    pub ticket: String,
+    pub session_id: String,
+    pub simulated: bool,
+    /// The plan's figures, by name.
+    pub plan: serde_json::Value,
+    pub warnings: Vec<String>,
+}
+
 impl Step {
-    pub fn take(self, host: &Arc<Host>) -> Result<Json, RoasterError> {
-        let session = under_way(host)?;
+    pub fn take(self, pilot: Option<&Pilot>) -> Result<Option<Offer>, RoasterError> {
         match self {
-            Self::Offer(wish) => {
-                let own = session.pilot.flight().filter(|_| wish == Wish::default());
-                let route = own.map_or_else(|| wish.route(host, &session), |flight| Ok(flight.route.clone()))?;
-                let ticket = format!("{:032x}", fastrand::u128(..));
-                let offer = json!({
-                    "ticket": ticket, "session_id": session.id, "simulated": session.simulated,
-                    "plan": to_object(&route.figures()), "warnings": route.plan.warnings,
-                });
-                *session.pilot.offer.lock() = Some((ticket, route));
-                Ok(offer)
-            }
-            Self::Accept { ticket, arm } => {
-                let caller = Caller::new(&Call::with_catalog(host, session.catalog.clone(), "roast arm"), "terminal");
-                let mut turn = session.pilot.offer.lock();
-                let Some((_, route)) = turn.take_if(|(offered, _)| *offered == ticket) else {
-                    let reason = "Another roast or another plan came in between. Run the command again.";
-                    return Err(RoasterError::Rejected(reason.into()));
-                };
-                if arm {
-                    *session.pilot.flight.lock() = Some(Flight::along(route.clone()));
-                    submit(&caller, Request::Arm { session_id: session.id.clone(), plan: route.summary() })?;
-                } else {
-                    drop(turn);
-                    advise_by(&caller, &session, route)?;
-                }
-                Ok(Json::Null)
-            }
+            Self::Offer(request) => flying(pilot)?.offer(request).map(Some),
+            Self::Accept { ticket, arm } => flying(pilot)?.accept(&ticket, arm).map(|()| None),
         }
+    }
+}
+
+impl Pilot {
+    fn offer(&self, request: PlanRequest) -> Result<Offer, RoasterError> {
+        let own = self.flight().filter(|_| request == PlanRequest::default());
+        let sourced = own.map_or_else(|| request.plan(&self.context), |flight| Ok(flight.along.clone()))?;
+        let (ticket, session) = (format!("{:032x}", fastrand::u128(..)), &self.context.session);
+        let (plan, warnings) = (to_object(&sourced.figures()).into(), sourced.plan.warnings.clone());
+        *self.offer.lock() = Some((ticket.clone(), sourced));
+        Ok(Offer { ticket, session_id: session.id.clone(), simulated: session.simulated, plan, warnings })
+    }
+
+    fn accept(&self, ticket: &str, arm: bool) -> Result<(), RoasterError> {
+        let caller = Caller { component: "terminal".into(), tool: "roast arm".into(), source: Source::Client };
+        let mut offer = self.offer.lock();
+        let Some((_, plan)) = offer.take_if(|(offered, _)| offered == ticket) else {
+            let reason = "Another roast or another plan came in between. Run the command again.";
+            return Err(RoasterError::Rejected(reason.into()));
+        };
+        if !arm {
+            drop(offer);
+            return self.advise_by(&caller, plan);
+        }
+        let request = Request::ArmPilot { session_id: self.context.session.id.clone(), plan: plan.summary() };
+        *self.flight.lock() = Some(Flight::along(plan));
+        self.context.roaster.submit(&caller, &request).map(drop)
     }
 }

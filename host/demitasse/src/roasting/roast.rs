@@ -1,0 +1,107 @@
+//! A session, and all that works beside it.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use anyhow::Result;
+use demitasse_contract::figures::Group;
+use demitasse_contract::to_figures;
+use demitasse_roaster::{Change, Observer, Worker};
+use parking_lot::Mutex;
+
+use super::charge::ChargeWatch;
+use super::context::Context;
+use super::liveness::{ClientWatch, Clients};
+use super::pilot::Pilot;
+use super::sensors::Sensors;
+use super::{groups, logs};
+use crate::sandbox::Call;
+
+const WAIT_FOR_RECORDING: Duration = Duration::from_secs(2);
+
+pub struct Roast {
+    pub context: Context,
+    pub pilot: Arc<Pilot>,
+    /// The status as it was when the session was finalised, so that the result can be given again.
+    pub at_finalising: OnceLock<Vec<Group>>,
+    charge: Arc<ChargeWatch>,
+    sensors: Sensors,
+    clients: Mutex<ClientWatch>,
+    exports: Arc<Worker>,
+    /// Exports go one at a time, or an older state could be written over a newer one.
+    exporting: Mutex<()>,
+}
+
+impl Roast {
+    pub fn start(context: Context, clients: Arc<Clients>, exports: Arc<Worker>) -> Self {
+        // Compiled now, because a client that leaves allows only seconds for the last export.
+        let call = context.call.clone();
+        exports.run(move || drop(call.start_provider("roast-formats")));
+        context.options.config.warnings.iter().for_each(|warning| context.notify("unknown_setting", warning));
+        Self {
+            pilot: Pilot::new(context.clone()),
+            at_finalising: OnceLock::new(),
+            charge: ChargeWatch::new(context.clone()),
+            sensors: Sensors::start(context.clone()),
+            clients: ClientWatch::new(clients).into(),
+            exports,
+            exporting: Mutex::default(),
+            context,
+        }
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.context.session.timeline.lock().is_active()
+    }
+
+    pub fn status(&self) -> Vec<Group> {
+        let Context { session, options, .. } = &self.context;
+        let snapshot = *session.device.lock();
+        let mut status = vec![
+            groups::controls(snapshot.sent.levels(), snapshot.cooling_s(), self.pilot.status()),
+            Group::new("device", to_figures(groups::device(session, &snapshot))),
+            Group::new("vendor", to_figures(groups::vendor(session, &snapshot))),
+            Group::new("recording", self.sensors.recording()),
+        ];
+        status
+            .extend(groups::sensors(options, [self.charge.status(), self.sensors.listening(), self.sensors.ambient()]));
+        status
+    }
+
+    pub fn export(&self, call: &Call) -> Result<()> {
+        let Context { session, options, .. } = &self.context;
+        let _exporting = self.exporting.lock();
+        logs::export(call, &session.roast(0.0), &session.folder(), options)
+    }
+
+    /// Waits briefly for the recordings to be whole.
+    pub fn finish_recording(&self) {
+        self.sensors.stop(WAIT_FOR_RECORDING);
+    }
+}
+
+impl Observer for Roast {
+    fn observe(self: Arc<Self>, change: Change) {
+        match change {
+            Change::Reported { before, now } => {
+                self.pilot.watch(before, now);
+                self.charge.watch_pour(before, now);
+                self.clients.lock().look(&self.context, now.may_heat());
+                self.sensors.exchange();
+            }
+            Change::Sampled => {
+                self.charge.search(self.pilot.has_plan());
+                self.pilot.tick();
+            }
+            Change::Finalising => drop(self.at_finalising.set(self.status())),
+            Change::PortClosed => self.sensors.stop(Duration::ZERO),
+            Change::Ended => self.exports.clone().run(move || {
+                let Context { roaster, session, call, .. } = &self.context;
+                if let Err(error) = self.export(call) {
+                    let id = &session.id;
+                    roaster.warn(format!("roast {id} was not exported: {error:#}. Call export_roast_log to try again"));
+                }
+            }),
+        }
+    }
+}

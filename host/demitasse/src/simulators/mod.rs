@@ -1,3 +1,0 @@
-//! A stand-in for the roaster.
-
-pub mod hottop;

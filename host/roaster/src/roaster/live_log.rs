@@ -1,0 +1,101 @@
+//! A session's log, appended as the roast goes, so that a crash loses only the last seconds.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use parking_lot::Mutex;
+
+use super::Roaster;
+use crate::log::{FILE, Writer};
+use crate::request::Caller;
+use crate::session::Session;
+use crate::timeline::{Cursor, Sample, to_roast};
+
+pub struct LiveLog {
+    pub session: Arc<Session>,
+    is_queued: AtomicBool,
+    progress: Mutex<Progress>,
+}
+
+#[derive(Default)]
+struct Progress {
+    writer: Writer,
+    cursor: Cursor,
+    /// Which `log_interval_s` of the session last got its sample.
+    last_interval: Option<f64>,
+    /// Rows that the disk has not taken yet. They are kept until it does.
+    unwritten: Vec<u8>,
+    has_failed: bool,
+}
+
+impl LiveLog {
+    pub fn new(session: Arc<Session>) -> Arc<Self> {
+        let writer = Writer::new(session.id.clone(), session.started_unix_s, session.simulated);
+        Arc::new(Self { session, is_queued: false.into(), progress: Progress { writer, ..Progress::default() }.into() })
+    }
+
+    /// Does not wait.
+    pub fn flush(self: &Arc<Self>, roaster: &Arc<Roaster>) {
+        if !self.is_queued.swap(true, Ordering::SeqCst) {
+            let (log, owned) = (self.clone(), roaster.clone());
+            roaster.disk.run(move || log.write(&owned));
+        }
+    }
+
+    fn write(&self, roaster: &Arc<Roaster>) {
+        self.is_queued.store(false, Ordering::SeqCst);
+        let (mut progress, folder) = (self.progress.lock(), self.session.folder());
+        let has_mark = progress.gather(&self.session);
+        if progress.unwritten.is_empty() {
+            return;
+        }
+        let outcome = append(&folder, &progress.unwritten, has_mark);
+        let had_failed = std::mem::replace(&mut progress.has_failed, outcome.is_err());
+        match outcome {
+            Ok(()) => progress.unwritten.clear(),
+            Err(_) if had_failed => {}
+            Err(error) => {
+                let message = format!(
+                    "The log in {} cannot be written: {error}. The roast is kept, and saved once there is room.",
+                    folder.display()
+                );
+                roaster.notify(&self.session, "log_unwritable", &message);
+                roaster.hold_heat(&Caller::automatic("log_unwritable"), "The log cannot be written.");
+            }
+        }
+    }
+}
+
+impl Progress {
+    /// Turns what is new into rows, and says whether a mark was among it.
+    fn gather(&mut self, session: &Session) -> bool {
+        let timeline = session.timeline.lock();
+        let (samples, events) = timeline.since(&mut self.cursor);
+        let is_due = |sample: &&Sample| {
+            let interval = (sample.time_s / session.setup.log_interval_s).floor();
+            self.last_interval.replace(interval) != Some(interval)
+        };
+        let samples: Vec<_> = samples.iter().filter(is_due).copied().collect();
+        let (events, last_of_all) = (events.to_vec(), timeline.samples.last().filter(|_| timeline.closed).copied());
+        drop(timeline);
+
+        self.unwritten.extend(self.writer.write(&to_roast(&samples, events.iter(), session.details())));
+        // No further row will come for these annotations, so the last sample is repeated to carry them.
+        if let Some(sample) = last_of_all.filter(|_| !self.writer.annotations.is_empty()) {
+            self.unwritten.extend(self.writer.write(&to_roast(&[sample], [].iter(), session.details())));
+        }
+        events.iter().any(|event| event.mark().is_some())
+    }
+}
+
+/// Writes whole rows or none.
+fn append(folder: &Path, rows: &[u8], must_sync: bool) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    let mut file = OpenOptions::new().append(true).create(true).open(folder.join(FILE))?;
+    let length = file.metadata()?.len();
+    let written = file.write_all(rows).and_then(|()| if must_sync { file.sync_data() } else { Ok(()) });
+    written.inspect_err(|_| drop(file.set_len(length)))
+}

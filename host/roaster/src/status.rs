@@ -1,0 +1,50 @@
+//! The roaster as it is now, with or without a session.
+
+use serde::{Deserialize, Serialize};
+
+use crate::control::Snapshot;
+use crate::policy::{Activity, Doubt, HELD, Reading};
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Status {
+    pub state: Activity,
+    /// Only while they are fresh.
+    readings: Option<Readings>,
+    /// What a person must act on.
+    pub warning: Option<String>,
+    /// How much longer a hot drop is cooled, whatever is asked.
+    cooling_s: f64,
+    simulated: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Readings {
+    #[serde(flatten)]
+    probes: Reading,
+    heat_level_percent: u8,
+    fan_level_percent: u8,
+}
+
+impl Status {
+    /// Of a roaster that this process does not read.
+    pub fn unread(state: Activity, warning: Option<String>) -> Self {
+        Self { state, warning, ..Self::default() }
+    }
+
+    pub(crate) fn of(snapshot: Snapshot) -> Self {
+        let Snapshot { reading, reported, activity, doubt, traffic, .. } = snapshot;
+        let is_stopped = matches!(activity, Activity::Stopped | Activity::StoppedWithBeans);
+        let readings = |probes| Readings { probes, heat_level_percent: reported.heat, fan_level_percent: reported.fan };
+        Self {
+            state: if is_stopped && (reported.heat > 0 || traffic.last.is_none()) {
+                Activity::Stopping
+            } else {
+                activity
+            },
+            readings: reading.ok().map(readings),
+            warning: doubt.map(Doubt::message).or((activity == Activity::Held).then(|| HELD.into())),
+            cooling_s: snapshot.cooling_s(),
+            simulated: snapshot.is_simulated(),
+        }
+    }
+}
