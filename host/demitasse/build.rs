@@ -2,7 +2,6 @@
 //! binary can list tools without compiling anything.
 
 use std::error::Error;
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -49,7 +48,7 @@ fn main() -> Result<()> {
     }
     let (mut table, mut code) = (String::from("&[\n"), Vec::new());
     for package in &packages {
-        table += &built_in(package, &root, &guests, &mut code)?;
+        table += &built_in(package, &guests, &mut code)?;
     }
     fs::write(out.join("built_ins.bin"), code)?;
     Ok(fs::write(out.join("built_ins.rs"), table + "]")?)
@@ -65,7 +64,7 @@ fn component_packages(root: &Path, guests: &Guests) -> Result<Vec<Value>> {
 }
 
 /// Makes a component of a package's module, appends it to `code`, and returns its entry in the table of built-ins.
-fn built_in(package: &Value, root: &Path, guests: &Guests, code: &mut Vec<u8>) -> Result<String> {
+fn built_in(package: &Value, guests: &Guests, code: &mut Vec<u8>) -> Result<String> {
     let name = text(&package["name"]);
     let module = fs::read(guests.target_dir.join(TARGET).join("guest").join(name).with_extension("wasm"))?;
     let component = ComponentEncoder::default().module(&module)?.encode()?;
@@ -80,19 +79,41 @@ fn built_in(package: &Value, root: &Path, guests: &Guests, code: &mut Vec<u8>) -
     let exports: Vec<_> = world.exports.keys().map(|key| resolve.name_world_key(key)).collect();
     let grants: Vec<_> =
         package["metadata"]["demitasse"]["grants"].as_array().into_iter().flatten().map(text).collect();
-    let mut tools = String::new();
-    for declaration in files(&root.join("components").join(name).join("tools"), "json")? {
-        let json = fs::read_to_string(&declaration)?;
-        serde_json::from_str::<Value>(&json).map_err(|error| format!("{}: {error}", declaration.display()))?;
-        write!(tools, "{json:?},")?;
-    }
+    let tools = tools(&module)?;
     Ok(format!(
         "BuiltIn {{ name: {name:?}, version: {:?}, summary: {:?}, hash: {:?}, place: {place:?},
-            imports: &{imports:?}, exports: &{exports:?}, grants: &{grants:?}, tools: &[{tools}] }},\n",
+            imports: &{imports:?}, exports: &{exports:?}, grants: &{grants:?}, tools: &{tools:?} }},\n",
         text(&package["version"]),
         text(&package["description"]),
         hex::encode(Sha256::digest(&component)),
     ))
+}
+
+/// What a module's `list-tools` returns: each tool's name, description and schema, and its hints. An interpreter runs
+/// it, since building wasmtime a second time would take many minutes.
+fn tools(module: &[u8]) -> Result<Vec<([String; 3], u8)>> {
+    const EXPORT: &str = "demitasse:coffee/tools@0.1.0#list-tools";
+    /// In the canonical ABI: an address and a length for each text, then the flags.
+    const RECORD_BYTES: usize = 28;
+    let engine = wasmi::Engine::default();
+    let (module, mut store) = (wasmi::Module::new(&engine, module)?, wasmi::Store::new(&engine, ()));
+    if module.get_export(EXPORT).is_none() {
+        return Ok(Vec::new());
+    }
+    let mut linker = wasmi::Linker::new(&engine);
+    for import in module.imports() {
+        let signature = import.ty().func().ok_or("it imports more than functions")?.clone();
+        let refusal = format!("list-tools called {}", import.module());
+        linker.func_new(import.module(), import.name(), signature, move |_, _, _| Err(wasmi::Error::new(&refusal)))?;
+    }
+    let instance = linker.instantiate_and_start(&mut store, &module)?;
+    let list = instance.get_typed_func::<(), u32>(&store, EXPORT)?.call(&mut store, ())? as usize;
+
+    let memory = instance.get_memory(&store, "memory").ok_or("it exports no memory")?.data(&store);
+    let word = |at: usize| u32::from_le_bytes(std::array::from_fn(|byte| memory[at + byte])) as usize;
+    let text = |at: usize| String::from_utf8_lossy(&memory[word(at)..][..word(at + 4)]).into_owned();
+    let records = (word(list)..).step_by(RECORD_BYTES).take(word(list + 4));
+    Ok(records.map(|at| ([at, at + 8, at + 16].map(text), memory[at + 24])).collect())
 }
 
 /// The compiler in use if it has the wasm target, else the one that `./dev` installs where rustup cannot add it.
@@ -119,16 +140,6 @@ fn cargo(root: &Path, guests: &Guests) -> Command {
     cargo.current_dir(root).env("RUSTC", &guests.rustc).env("RUSTFLAGS", RUSTFLAGS);
     cargo.env("CARGO_TARGET_DIR", &guests.target_dir).env("CARGO_BUILD_BUILD_DIR", &guests.target_dir);
     cargo
-}
-
-fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
-    let mut found = Vec::new();
-    for entry in fs::read_dir(folder).into_iter().flatten() {
-        found.push(entry?.path());
-    }
-    found.retain(|path| path.extension().is_some_and(|given| given == extension));
-    found.sort();
-    Ok(found)
 }
 
 fn text(value: &Value) -> &str {

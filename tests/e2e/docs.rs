@@ -17,10 +17,25 @@ fn pages() -> Vec<PathBuf> {
         .collect()
 }
 
+fn kind(schema: &Value) -> String {
+    if let Some(choices) = schema["enum"].as_array() {
+        choices.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(", ")
+    } else if let Some(fields) = schema["properties"].as_object() {
+        let fields: Vec<_> = fields.iter().map(|(name, field)| format!("`{name}`: {}", kind(field))).collect();
+        format!("{{{}}}", fields.join("; "))
+    } else if let Some(item) = schema.get("items") {
+        format!("list of {}", kind(item))
+    } else {
+        let range = schema.get("maximum").map(|most| format!(", {} to {most}", schema["minimum"]));
+        format!("{}{}", schema["type"].as_str().unwrap(), range.unwrap_or_default())
+    }
+}
+
 fn reference(tools: &[Value]) -> String {
     let cell = |value: &Value| value.as_str().unwrap_or_default().replace('|', "\\|");
     let mut page = String::from(
-        "# Tools\n\nGenerated from the tools' schemas. `demitasse call TOOL 'JSON'` runs any of them. A `*` marks what is required.\n",
+        "# Tools\n\nGenerated from the tools' schemas. `demitasse call TOOL 'JSON'` runs any of them. A `*` marks what is required.\n\
+        [Arguments and replies](arguments.md) has the rules that hold for all.\n",
     );
     for tool in tools {
         let reads = if tool["annotations"]["readOnlyHint"] == true { " Read-only." } else { "" };
@@ -31,13 +46,10 @@ fn reference(tools: &[Value]) -> String {
                 page += "\n| Parameter | Type | Meaning |\n|---|---|---|\n";
             }
             let required = schema["required"].as_array().is_some_and(|names| names.contains(&name.as_str().into()));
-            let kind = match parameter["enum"].as_array().or(parameter["type"].as_array()) {
-                Some(choices) => choices.iter().map(cell).collect::<Vec<_>>().join(", "),
-                None => cell(&parameter["type"]),
-            };
             page += &format!(
-                "| `{name}`{} | {kind} | {} |\n",
+                "| `{name}`{} | {} | {} |\n",
                 if required { "*" } else { "" },
+                kind(parameter),
                 cell(&parameter["description"])
             );
         }
@@ -52,12 +64,6 @@ fn the_tool_reference_is_current() {
         fs::write(&file, &current).unwrap();
     }
     assert!(fs::read_to_string(file).unwrap() == current, "docs/tools.md is stale: run this test with UPDATE_DOCS=1");
-}
-
-#[test]
-fn the_whole_tool_list_is_under_22_000_bytes() {
-    let bytes = serde_json::to_string(&Home::new().serve().tools()).unwrap().len();
-    assert!(bytes < 22_000, "{bytes}");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! End-to-end tests: the built binary, driven as its users drive it.
 
 mod analyze;
+mod arguments;
 mod components;
 mod data;
 mod docs;

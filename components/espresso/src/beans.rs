@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use demitasse_notebook::{Care, Coffee, Shelf, dates, pick};
-use demitasse_sdk::tool::{Arguments, Failure};
+use demitasse_sdk::tool::Failure;
 use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::bindings::library_read;
 use crate::reply::Result;
@@ -64,8 +66,8 @@ pub fn find(name: &str) -> Result<Coffee> {
 }
 
 /// The `bag` argument, if the coffee has such a bag.
-pub fn chosen_bag(arguments: &Arguments, coffee: &Coffee) -> Result<Option<u32>> {
-    match arguments.integer("bag")? {
+pub fn chosen_bag(bag: Option<i64>, coffee: &Coffee) -> Result<Option<u32>> {
+    match bag {
         Some(bag) if !(1..=coffee.bags.len() as i64).contains(&bag) => Err(Failure::invalid_input(
             format!("'{}' has no bag {bag}: its last is bag {}.", coffee.id(), coffee.bags.len()),
             "Add the bag with manage_coffee add_bag.",
@@ -92,10 +94,16 @@ pub fn days_off_roast(coffee: &Coffee, bag: u32, day: Date) -> Option<i32> {
     Some(day.since(dates::parse(written, day).ok()?).ok()?.get_days()).filter(|days| *days >= 0)
 }
 
-/// For a reply. A bag numbered 0 follows the journal: it is whichever was opened last.
-pub fn current_bag(beans: &Beans) -> Result<Option<serde_json::Value>> {
+#[derive(Serialize, JsonSchema)]
+pub struct CurrentBag {
+    pub coffee: String,
+    pub bag: Option<u32>,
+}
+
+/// A bag numbered 0 follows the journal: it is whichever was opened last.
+pub fn current_bag(beans: &Beans) -> Result<Option<CurrentBag>> {
     Ok(library_read::current_bag()?.map(|bag| {
         let opened_last = || Some(bag_on(&*beans.get(&bag.coffee)?, today()));
-        serde_json::json!({"coffee": bag.coffee, "bag": Some(bag.number).filter(|number| *number > 0).or_else(opened_last)})
+        CurrentBag { bag: Some(bag.number).filter(|number| *number > 0).or_else(opened_last), coffee: bag.coffee }
     }))
 }

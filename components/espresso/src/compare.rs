@@ -1,16 +1,20 @@
 //! Several shots side by side: `compare_shots` and `get_shot_chart`.
 
-use demitasse_sdk::tool::{Arguments, Failure, Image, Outcome};
+use demitasse_sdk::tool::{Answer, Failure};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::analysed::Analysed;
 use crate::beans::Beans;
 use crate::bindings::charts::{self, ChartError, ShotPlot};
 use crate::bindings::library::Filter;
 use crate::bindings::library_read;
 use crate::contact::Contact;
+use crate::library;
 use crate::record::Row;
-use crate::reply::{Result, rounded, success, success_about};
-use crate::shots::{self, Analysed, ShotId};
+use crate::reply::{Outcome, Result, Success, rounded, success, success_about};
+use crate::shots::{self, ShotId};
 
 const MOST_SHOTS: usize = 6;
 /// What the person sets, and then what follows from it.
@@ -30,9 +34,17 @@ const RESULT: [&str; 12] = [
     "balance",
 ];
 
-pub fn compare_shots(arguments: &Arguments) -> Outcome {
+/// What was changed between shots and what followed, against the first. One id is set against its coffee's best shot.
+#[derive(Deserialize, JsonSchema)]
+pub struct CompareShots {
+    /// 1-6 ids; default latest
+    #[serde(default)]
+    shot_ids: Vec<String>,
+}
+
+pub fn compare_shots(CompareShots { shot_ids }: CompareShots) -> Outcome {
     let (mut contact, beans) = (Contact::default(), Beans::default());
-    let mut shots = open_all(arguments, &mut contact)?;
+    let mut shots = open_all(&shot_ids, &mut contact)?;
     shots.iter_mut().try_for_each(|shot| shot.read_notes(&mut contact))?;
     if let [only] = &shots[..] {
         shots.insert(0, yardstick(only, &beans, &mut contact)?);
@@ -51,11 +63,11 @@ pub fn compare_shots(arguments: &Arguments) -> Outcome {
 
 /// The best other shot of the same coffee, else the one before.
 fn yardstick(shot: &Analysed, beans: &Beans, contact: &mut Contact) -> Result<Analysed> {
-    contact.catch_up(crate::history::CATCH_UP)?;
+    contact.catch_up(library::CATCH_UP)?;
     library_read::analyse()?;
     let stored = &shot.record.stored;
     let coffees = stored.coffee.as_ref().map(|coffee| beans.names_in_library(coffee)).transpose()?;
-    let same = Filter { coffees, ..shots::coffee_filter() };
+    let same = Filter { coffees, ..library::coffee_filter() };
     let rated = [5.0, 4.0].into_iter().filter(|_| stored.coffee.is_some());
     let rated = rated.map(|stars| Filter { min_rating: Some(stars), ..same.clone() });
     for filter in rated.chain([Filter { up_to: Some(stored.key), ..same.clone() }]) {
@@ -80,9 +92,17 @@ fn differences(first: &Row, other: &Row, names: &[&str]) -> Row {
     })
 }
 
-pub fn get_shot_chart(arguments: &Arguments) -> Outcome {
+/// A PNG of one shot's curves, or of several overlaid.
+#[derive(Deserialize, JsonSchema)]
+pub struct GetChart {
+    /// 1-6 ids; default latest
+    #[serde(default)]
+    shot_ids: Vec<String>,
+}
+
+pub fn get_shot_chart(GetChart { shot_ids }: GetChart) -> Result<Answer<Success<Value>>> {
     let mut contact = Contact::default();
-    let shots = open_all(arguments, &mut contact)?;
+    let shots = open_all(&shot_ids, &mut contact)?;
     let simulated = shots.iter().any(|shot| shot.record.is_simulated());
     let ids: Vec<_> = shots.iter().map(|shot| shot.record.id()).collect();
     let plot =
@@ -92,21 +112,19 @@ pub fn get_shot_chart(arguments: &Arguments) -> Outcome {
             Failure::new("no_samples", why, "Choose other shots.")
         },
     )?;
-    let mut reply = success_about(simulated, with_notices(Row::default().with("shots", ids), &contact))?;
-    reply.images.push(Image { media_type: "image/png".into(), bytes });
-    Ok(reply)
+    Ok(Answer::with_png(success_about(simulated, with_notices(Row::default().with("shots", ids), &contact)), bytes))
 }
 
-fn with_notices(reply: Row, contact: &Contact) -> Row {
-    reply
+fn with_notices(reply: Row, contact: &Contact) -> Value {
+    let reply = reply
         .with("latest", contact.latest.clone())
         .with("warnings", contact.library_fault.clone().map(|why| vec![why]))
-        .with("machine_offline", contact.notice())
+        .with("machine_offline", contact.notice());
+    reply.0.into()
 }
 
-fn open_all(arguments: &Arguments, contact: &mut Contact) -> Result<Vec<Analysed>> {
-    let listed = arguments.value("shot_ids").or(arguments.value("shot_id")).map(Value::to_string).unwrap_or_default();
-    let words = listed.split(|letter: char| "[]\"\\, ".contains(letter)).filter(|word| !word.is_empty());
+fn open_all(ids: &[String], contact: &mut Contact) -> Result<Vec<Analysed>> {
+    let words = ids.iter().flat_map(|id| id.split([',', ' '])).filter(|word| !word.is_empty());
     let mut ids = words.take(MOST_SHOTS + 1).map(ShotId::parse).collect::<Result<Vec<_>>>()?;
     if ids.len() > MOST_SHOTS {
         return Err(Failure::invalid_input(format!("shot_ids has more than {MOST_SHOTS} shots."), "Give fewer."));

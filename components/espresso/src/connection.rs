@@ -1,15 +1,20 @@
 //! `diagnose_connection`. A machine that is down is a finding, not a failure.
 
-use demitasse_sdk::tool::{Arguments, Outcome};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Map, json};
 
 use crate::bindings::machine_read;
 use crate::bindings::machines::ProbeStep;
-use crate::reply::success;
+use crate::reply::{Outcome, success};
 
 const SLOW_MS: f64 = 100.0;
 
-pub fn diagnose_connection(_: &Arguments) -> Outcome {
+/// Test the connection to the espresso machine and say what to fix.
+#[derive(Deserialize, JsonSchema)]
+pub struct Diagnose {}
+
+pub fn diagnose_connection(_: Diagnose) -> Outcome {
     let (steps, machine) = (machine_read::probe()?, machine_read::describe()?);
     let mut tests = Map::new();
     for ProbeStep { name, milliseconds, error } in &steps {

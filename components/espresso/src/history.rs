@@ -1,27 +1,43 @@
-//! Lists of shots: `list_recent_shots` for the machine's, `search_shots` for the whole library.
+//! `list_recent_shots`: the machine's shots, in Gaggimate MCP's shape.
 
-use demitasse_sdk::tool::{Arguments, Failure, Outcome};
+use demitasse_sdk::tool::{self, Failure};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::beans::Beans;
 use crate::bindings::library::Filter;
+use crate::bindings::library_read;
 use crate::bindings::machines::MachineError;
-use crate::bindings::{library_read, machine_read};
 use crate::contact::Contact;
 use crate::kept::Kept;
 use crate::record::{Record, Row, stars};
-use crate::reply::{Result, given, rounded, sentence, success};
-use crate::{latest, shots, trend, unstored};
+use crate::reply::{Outcome, Result, rounded, success, with_more};
+use crate::{library, unstored};
 
-/// How many of the machine's newest shots a search fetches first, if they are new. `sync` fetches all.
-pub const CATCH_UP: u32 = 10;
-const SHOTS_IN_A_TREND: u32 = 100;
-const MOST_COFFEES_NAMED: usize = 50;
+/// List shots, newest first. timestamp is Unix s, duration ms, volume g.
+#[derive(Deserialize, JsonSchema)]
+pub struct ListShots {
+    /// 1-50, default 10
+    limit: Option<i64>,
+    /// Its id, or part of its name
+    profile: Option<String>,
+    /// YYYY-MM-DD, today or yesterday
+    since: Option<String>,
+    /// Likewise
+    until: Option<String>,
+    /// 1-5
+    min_rating: Option<f64>,
+    /// A reply's next_offset
+    #[serde(default)]
+    offset: u32,
+}
 
-pub fn list_recent_shots(arguments: &Arguments) -> Outcome {
-    let limit = arguments.integer("limit")?.unwrap_or(10).clamp(1, 50) as u32;
-    let (filter, mut contact) = (read_filter(arguments, shots::filter())?, Contact::default());
-    contact.catch_up_if_stored(shots::to_fetch_for_a_list(limit))?;
+pub fn list_recent_shots(ListShots { limit, profile, since, until, min_rating, offset }: ListShots) -> Outcome {
+    let limit = limit.unwrap_or(10).clamp(1, 50) as u32;
+    let profile = profile.map(|profile| profile.trim().to_owned());
+    let filter = library::within_days(Filter { profile, min_rating, ..library::filter() }, since, until)?;
+    let mut contact = Contact::default();
+    contact.catch_up_if_stored(library::to_fetch_for_a_list(limit))?;
     let kept = Kept::read(None);
     let is_filtered =
         filter.profile.is_some() || filter.since.or(filter.before).is_some() || filter.min_rating.is_some();
@@ -32,25 +48,25 @@ pub fn list_recent_shots(arguments: &Arguments) -> Outcome {
         Some(_) => unstored::listed(limit)?.into_iter().map(|shot| listed(&shot.into(), &kept)).collect(),
     };
     let warnings: Vec<_> = contact.library_fault.iter().chain(&kept.warnings).cloned().collect();
+    let (shots, more) = tool::page(shots.into_iter().skip(offset as usize), offset, &warnings);
     let count = shots.len();
     let reply = Row::default().with("shots", shots).with("count", count).with("limit", limit);
-    success(
-        reply.with("warnings", Some(warnings).filter(|all| !all.is_empty())).with("machine_offline", contact.notice()),
-    )
+    let reply = reply.with("warnings", Some(warnings).filter(|all| !all.is_empty()));
+    success(with_more(reply.with("machine_offline", contact.notice()).0.into(), more))
 }
 
 fn from_library(filter: Filter, limit: u32, kept: &Kept, contact: &Contact) -> Result<Vec<Value>> {
-    if contact.is_silent() || !shots::keeps_notes() {
+    if contact.is_silent() || !library::keeps_notes() {
         library_read::analyse()?;
     }
-    if contact.is_silent() && library_read::newest(&shots::filter(), 1)?.is_empty() {
+    if contact.is_silent() && library_read::newest(&library::filter(), 1)?.is_empty() {
         return Err(contact.or(|| Failure::new("shot_not_found", "There are no shots yet.", "Pull one.")));
     }
     let rows = |filter: &Filter, limit| -> Result<Vec<Value>> {
         let found = library_read::newest(filter, limit)?;
         Ok(found.into_iter().map(|stored| listed(&stored.into(), kept)).collect())
     };
-    let (least, filter) = (filter.min_rating, latest::own_or_all(filter, contact)?);
+    let (least, filter) = (filter.min_rating, library::own_or_all(filter, contact)?);
     let shots = rows(&filter, limit)?;
     if least.is_none() || !kept.any_inherited() {
         return Ok(shots);
@@ -62,7 +78,6 @@ fn from_library(filter: Filter, limit: u32, kept: &Kept, contact: &Contact) -> R
     Ok(newest.into_iter().filter(is_rated).chain(older).take(limit as usize).collect())
 }
 
-/// In Gaggimate MCP's shape.
 fn listed(record: &Record, kept: &Kept) -> Value {
     let (listing, stored) = (&record.listing, &record.stored);
     let from_index = |name| Some(&listing[name]).filter(|value| !value.is_null()).unwrap_or(record.detail(name));
@@ -94,57 +109,4 @@ fn listed(record: &Record, kept: &Kept) -> Value {
         }
     }
     row
-}
-
-pub fn search_shots(arguments: &Arguments) -> Outcome {
-    let limit = arguments.integer("limit")?.unwrap_or(20).clamp(1, 500) as u32;
-    let offset = arguments.integer("offset")?.unwrap_or(0).clamp(0, i32::MAX.into()) as u32;
-    let all_runs = arguments.flag("all_runs")? == Some(true);
-    let mut filter = read_filter(arguments, if all_runs { shots::filter() } else { shots::coffee_filter() })?;
-    filter.finding = given(arguments, "finding")?.map(|name| name.to_lowercase().replace([' ', '-'], "_"));
-    let (mut contact, beans) = (Contact::default(), Beans::default());
-    let is_offline = arguments.flag("offline")? == Some(true);
-    // Whatever is wrong with the machine, the library can answer.
-    let trouble = (!is_offline && offset == 0).then(|| contact.catch_up(CATCH_UP).err()).flatten();
-    library_read::analyse()?;
-    filter.coffees = given(arguments, "coffee")?.map(|coffee| beans.names_in_library(&coffee)).transpose()?;
-
-    let wants_trend = filter.coffees.is_some() && offset == 0;
-    let page = library_read::find(&filter, offset, if wants_trend { limit.max(SHOTS_IN_A_TREND) } else { limit })?;
-    let mut rows: Vec<_> = page.shots.into_iter().map(|stored| Record::from(stored).row(&beans)).collect();
-    let trend = wants_trend.then(|| trend::of(&rows[..rows.len().min(SHOTS_IN_A_TREND as usize)])).flatten();
-    rows.truncate(limit as usize);
-    let mut reply = Row::default()
-        .with("shots", rows.into_iter().map(|row| row.0).collect::<Vec<_>>())
-        .with("total", page.total)
-        .with("next_offset", Some(offset + limit).filter(|next| *next < page.total))
-        .with("trend", trend)
-        .with("machine_offline", contact.notice().or(trouble.map(|error| sentence(error.into()))));
-    if offset == 0 {
-        let mut coffees: Vec<_> =
-            library_read::coffees()?.iter().take(MOST_COFFEES_NAMED).map(|name| beans.id(name)).collect();
-        coffees.sort();
-        coffees.dedup();
-        reply = reply.with("coffees", coffees).with("current_bag", crate::beans::current_bag(&beans)?);
-    }
-    success(reply)
-}
-
-fn read_filter(arguments: &Arguments, base: Filter) -> Result<Filter> {
-    let day = |name: &str| {
-        let Some(given) = given(arguments, name)? else { return Ok(None) };
-        machine_read::day_bounds(&given).map(Some).ok_or_else(|| {
-            Failure::invalid_input(
-                format!("{name} is not a day: '{given:.40}'."),
-                "Give YYYY-MM-DD, today or yesterday.",
-            )
-        })
-    };
-    Ok(Filter {
-        profile: given(arguments, "profile")?,
-        since: day("since")?.map(|(start, _)| start),
-        before: day("until")?.map(|(_, end)| end),
-        min_rating: arguments.number("min_rating")?.filter(|stars| *stars > 0.0),
-        ..base
-    })
 }

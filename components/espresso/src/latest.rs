@@ -3,21 +3,21 @@
 use demitasse_sdk::contract::shots::FormatError::{InProgress, NoSamples};
 use demitasse_sdk::tool::Failure;
 
-use crate::bindings::library::{Filter, StoredShot};
+use crate::analysed::{Analysed, analyse};
+use crate::bindings::library::StoredShot;
 use crate::bindings::machines::MachineError;
 use crate::bindings::{library_read, machine_read, shot_formats};
 use crate::contact::Contact;
-use crate::history::CATCH_UP;
+use crate::library::{self, CATCH_UP, NOT_COFFEE, own_or_all};
 use crate::reply::{Result, unreadable};
-use crate::shots::{self, Analysed, NOT_COFFEE};
 use crate::unstored;
 
 /// Each may cost a fetch from the machine.
 const MOST_RUNS_TO_SKIP: u32 = 25;
 
 pub fn open(contact: &mut Contact) -> Result<Analysed> {
-    let runs = match contact.catch_up_if_stored(shots::to_fetch_for_a_list(CATCH_UP))? {
-        true => library_read::newest(&own_or_all(shots::filter(), contact)?, MOST_RUNS_TO_SKIP)?,
+    let runs = match contact.catch_up_if_stored(library::to_fetch_for_a_list(CATCH_UP))? {
+        true => library_read::newest(&own_or_all(library::filter(), contact)?, MOST_RUNS_TO_SKIP)?,
         false => unstored::newest(MOST_RUNS_TO_SKIP)?,
     };
     let mut skipped = Vec::new();
@@ -26,14 +26,14 @@ pub fn open(contact: &mut Contact) -> Result<Analysed> {
         let (stored, file) = with_file(listed, contact)?;
         let reason = match file.map(|file| shot_formats::decode(&file)) {
             // An older shot must not pass for one that was listed and never fetched.
-            None if contact.is_silent() => return Err(contact.or(|| shots::not_in_library(id))),
+            None if contact.is_silent() => return Err(contact.or(|| library::not_in_library(id))),
             None => "its file is gone".to_owned(),
             Some(Err(InProgress(_))) => "still running, or its file is empty".to_owned(),
             Some(Err(NoSamples(_))) => "no samples".to_owned(),
             // Nor for one that cannot be read.
             Some(Err(error)) => return Err(unreadable(error)),
             Some(Ok(shot)) => {
-                let analysed = shots::analyse(shot, stored, contact);
+                let analysed = analyse(shot, stored, contact);
                 match NOT_COFFEE.into_iter().find(|kind| analysed.kind() == kind) {
                     Some(kind) => kind.to_owned(),
                     None => {
@@ -53,15 +53,9 @@ pub fn open(contact: &mut Contact) -> Result<Analysed> {
     Err(if contact.is_silent() { contact.or(|| none) } else { none })
 }
 
-/// Narrows a filter to the machine's own shots, unless it is off and none of them has been seen.
-pub fn own_or_all(filter: Filter, contact: &Contact) -> Result<Filter> {
-    let own = Filter { on_machine: true, ..shots::filter() };
-    Ok(Filter { on_machine: !contact.is_silent() || !library_read::newest(&own, 1)?.is_empty(), ..filter })
-}
-
 /// The machine's file if it may have changed, else the library's. A machine with no index lists only whole files.
 fn with_file(listed: StoredShot, contact: &mut Contact) -> Result<(StoredShot, Option<Vec<u8>>)> {
-    let to_fetch = listed.number.filter(|_| !listed.has_file || shots::keeps_notes());
+    let to_fetch = listed.number.filter(|_| !listed.has_file || library::keeps_notes());
     let fetched = match to_fetch.map(|number| contact.ask(|| machine_read::shot_file(number))) {
         Some(Err(MachineError::ShotNotFound(_))) | None => None,
         Some(answer) => answer?,

@@ -1,6 +1,7 @@
 //! The espresso tools: Gaggimate MCP's, by its names, parameters and keys, and those of the library and dial-in.
 
 mod advice;
+mod analysed;
 mod analyze;
 mod beans;
 mod compare;
@@ -9,15 +10,20 @@ mod contact;
 mod history;
 mod kept;
 mod latest;
+mod library;
 mod notes;
 mod profiles;
 mod record;
 mod reply;
+mod search;
+mod shot_row;
 mod shots;
 mod status;
 mod stops;
 mod trend;
 mod unstored;
+
+use demitasse_sdk::tool::{Definition, Hints};
 
 mod bindings {
     wit_bindgen::generate!({
@@ -47,16 +53,20 @@ mod bindings {
 }
 
 demitasse_sdk::component!();
-demitasse_sdk::tools! {
-    "analyze_shot" => analyze::analyze_shot,
-    "list_recent_shots" => history::list_recent_shots,
-    "diagnose_connection" => connection::diagnose_connection,
-    "manage_profile" => profiles::manage_profile,
-    "manage_shot_notes" => notes::manage_shot_notes,
-    "search_shots" => history::search_shots,
-    "compare_shots" => compare::compare_shots,
-    "get_shot_chart" => compare::get_shot_chart,
-    "get_machine_status" => status::get_machine_status,
-    "start_coffee" => advice::start_coffee,
-    "suggest_next_shot" => advice::suggest_next_shot,
+demitasse_sdk::tools!(tools);
+
+pub fn tools() -> Vec<Definition> {
+    vec![
+        Definition::new("analyze_shot", Hints::READ_ONLY, analyze::analyze_shot),
+        Definition::new("list_recent_shots", Hints::READ_ONLY, history::list_recent_shots),
+        Definition::new("diagnose_connection", Hints::READ_ONLY, connection::diagnose_connection),
+        Definition::new("manage_profile", Hints::DESTRUCTIVE, profiles::manage_profile),
+        Definition::new("manage_shot_notes", Hints::IDEMPOTENT, notes::manage_shot_notes),
+        Definition::new("search_shots", Hints::READ_ONLY, search::search_shots),
+        Definition::new("compare_shots", Hints::READ_ONLY, compare::compare_shots),
+        Definition::new("get_shot_chart", Hints::READ_ONLY, compare::get_shot_chart),
+        Definition::new("get_machine_status", Hints::READ_ONLY, status::get_machine_status),
+        Definition::new("start_coffee", Hints::empty(), advice::start_coffee),
+        Definition::new("suggest_next_shot", Hints::empty(), advice::suggest_next_shot),
+    ]
 }

@@ -1,19 +1,85 @@
 //! `manage_shot_notes`. What a GaggiMate's notes can hold goes there too; the rest stays in the library.
 
 use demitasse_sdk::contract::figures::Figure;
-use demitasse_sdk::tool::{Arguments, Failure, Outcome};
+use demitasse_sdk::tool::Failure;
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::analysed::Analysed;
 use crate::beans::{self, Beans};
 use crate::bindings::library::{Bag, StoredShot};
 use crate::bindings::machines::{MachineError, NotesEdit, NotesOutcome};
 use crate::bindings::{library_read, library_write, machine_read, notes_write};
 use crate::contact::Contact;
 use crate::kept::Kept;
-use crate::latest;
+use crate::library;
 use crate::record::{Record, TASTE_AXES};
-use crate::reply::{Result, add_any, given, parsed, success};
-use crate::shots::{self, Analysed, ShotId};
+use crate::reply::{Outcome, Result, add_any, parsed, success};
+use crate::shots::{self, ShotId};
+
+/// Read or update a shot's rating and notes. An update merges and keeps the person's own text. If the machine is off,
+/// it is kept and sent later.
+#[derive(Deserialize, JsonSchema)]
+#[serde(tag = "action", rename_all = "snake_case")]
+#[schemars(extend("defaultAction" = "update"))]
+pub enum ManageNotes {
+    Update(Box<Update>),
+    Get { shot_id: String },
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Update {
+    /// Shot number, or latest
+    shot_id: String,
+    /// Stars; 0 clears
+    #[schemars(range(max = 5))]
+    rating: Option<u8>,
+    /// Tasting notes; replace your earlier text
+    notes: Option<String>,
+    /// How it tasted
+    balance_taste: Option<Balance>,
+    /// Grinder setting
+    grind_setting: Option<String>,
+    /// Ground coffee, g
+    dose_in: Option<f64>,
+    /// In the cup, g
+    dose_out: Option<f64>,
+    /// false: this computer only
+    #[schemars(extend("default" = true))]
+    sync_to_device: Option<bool>,
+    /// Corrects its coffee
+    coffee: Option<String>,
+    /// And its bag
+    bag: Option<i64>,
+    /// Measured, %
+    tds: Option<Clearable>,
+    /// 1-5 each
+    taste: Option<Taste>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Balance {
+    Bitter,
+    Balanced,
+    Sour,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+struct Taste {
+    acidity: Option<Clearable>,
+    sweetness: Option<Clearable>,
+    bitterness: Option<Clearable>,
+    body: Option<Clearable>,
+    aroma: Option<Clearable>,
+    finish: Option<Clearable>,
+    overall: Option<Clearable>,
+}
+
+// 0 clears it.
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+struct Clearable(#[schemars(range(min = 0))] f64);
 
 /// A shot that is known to the machine, the library or both.
 struct Target {
@@ -24,13 +90,16 @@ struct Target {
     skipped: Vec<String>,
 }
 
-pub fn manage_shot_notes(arguments: &Arguments) -> Outcome {
-    let action = arguments.choice("action", &["update", "get"])?;
+pub fn manage_shot_notes(action: ManageNotes) -> Outcome {
+    let (shot_id, given) = match &action {
+        ManageNotes::Update(given) => (&given.shot_id, Some(given)),
+        ManageNotes::Get { shot_id } => (shot_id, None),
+    };
     let mut contact = Contact::default();
-    let target = Target::find(ShotId::read(arguments)?, &mut contact)?;
-    let mut reply = match action {
-        Some("get") => get(&target, &contact)?,
-        _ => update(&target, arguments, &mut contact)?,
+    let target = Target::find(ShotId::parse(shot_id)?, &mut contact)?;
+    let mut reply = match given {
+        Some(given) => update(&target, given, &mut contact)?,
+        None => get(&target, &contact)?,
     };
     let stored = match (&target.stored, target.number) {
         (Some(stored), _) => Some(stored.clone()),
@@ -60,13 +129,13 @@ impl Target {
                 let latest = record.stored;
                 // None of the machine's shots is known, and this is an imported one or another machine's.
                 if latest.number.is_none() {
-                    return Err(without_latest(contact.or(|| shots::not_in_library("from this machine"))));
+                    return Err(without_latest(contact.or(|| library::not_in_library("from this machine"))));
                 }
-                let number = latest.number.filter(|_| shots::keeps_notes());
+                let number = latest.number.filter(|_| library::keeps_notes());
                 return Ok(Self { number, stored: Some(latest).filter(|stored| stored.has_file), skipped });
             }
             ShotId::Number(number) => (Some(number), None),
-            ShotId::Stored(key) => (shots::stored(key)?.number, Some(key)),
+            ShotId::Stored(key) => (library::stored(key)?.number, Some(key)),
         };
         // The fetch stores the shot, and shows whether the number still means the one in the library.
         let fetched = number.map(|number| contact.ask(|| machine_read::shot_file(number)));
@@ -76,16 +145,16 @@ impl Target {
             contact.catch_up_if_stored(0)?;
         }
         let stored = match key {
-            Some(key) => Some(shots::stored(key)?),
+            Some(key) => Some(library::stored(key)?),
             None => number.map(|number| contact.stored_as(number)).transpose()?.flatten(),
         };
         let number = match (fetched, &stored) {
             (Some(Err(MachineError::ShotNotFound(_))), Some(_)) => None,
             (_, Some(stored)) => stored.number,
-            (Some(Err(error)), None) if !shots::keeps_notes() => return Err(error.into()),
+            (Some(Err(error)), None) if !library::keeps_notes() => return Err(error.into()),
             (_, None) => number,
         };
-        Ok(Self { number: number.filter(|_| shots::keeps_notes()), stored, skipped: Vec::new() })
+        Ok(Self { number: number.filter(|_| library::keeps_notes()), stored, skipped: Vec::new() })
     }
 
     fn in_library(&self, contact: &Contact) -> Result<&StoredShot> {
@@ -136,22 +205,28 @@ fn get(target: &Target, contact: &Contact) -> Result<Value> {
     Ok(reply)
 }
 
-fn update(target: &Target, arguments: &Arguments, contact: &mut Contact) -> Result<Value> {
+fn update(target: &Target, given: &Update, contact: &mut Contact) -> Result<Value> {
+    let balance = given.balance_taste.map(|balance| match balance {
+        Balance::Bitter => "bitter",
+        Balance::Balanced => "balanced",
+        Balance::Sour => "sour",
+    });
     let edit = NotesEdit {
-        rating: arguments.integer("rating")?,
-        text: arguments.text("notes")?,
-        balance: arguments.choice("balance_taste", &["bitter", "balanced", "sour"])?.map(Into::into),
-        grind: arguments.text("grind_setting")?,
-        dose_in_g: arguments.number("dose_in")?,
-        dose_out_g: arguments.number("dose_out")?,
+        rating: given.rating.map(Into::into),
+        text: given.notes.clone(),
+        balance: balance.map(Into::into),
+        grind: given.grind_setting.clone(),
+        dose_in_g: given.dose_in,
+        dose_out_g: given.dose_out,
     };
-    let (extras, bag) = extras(arguments, target)?;
+    let (extras, bag) = extras(given, target)?;
     let has_edit = extras.is_empty()
-        || ["rating", "notes", "balance_taste", "grind_setting", "dose_in", "dose_out"]
-            .iter()
-            .any(|name| arguments.value(name).is_some());
+        || !matches!(
+            edit,
+            NotesEdit { rating: None, text: None, balance: None, grind: None, dose_in_g: None, dose_out_g: None }
+        );
     let key = if extras.is_empty() && target.number.is_some() { None } else { Some(target.in_library(contact)?.key) };
-    let send = arguments.flag("sync_to_device")?.unwrap_or(true);
+    let send = given.sync_to_device.unwrap_or(true);
     let outcome = match (target.number, key) {
         _ if !has_edit => None,
         (Some(number), _) => Some(notes_write::update(number, &edit, send)?),
@@ -175,11 +250,11 @@ fn update(target: &Target, arguments: &Arguments, contact: &mut Contact) -> Resu
         library_write::annotate(key, library_edit, &extras)?;
         // Naming the coffee of the newest shot says what is in the grinder.
         if let Some(bag) = bag
-            && contact.catch_up(shots::to_fetch_for_a_list(1)).is_ok()
+            && contact.catch_up(library::to_fetch_for_a_list(1)).is_ok()
             && newest_coffee(contact)? == Some(key)
         {
             library_write::choose_bag(&bag)?;
-            reply["current_bag"] = beans::current_bag(&Beans::default())?.into();
+            reply["current_bag"] = json!(beans::current_bag(&Beans::default())?);
         }
     }
     Ok(reply)
@@ -187,12 +262,12 @@ fn update(target: &Target, arguments: &Arguments, contact: &mut Contact) -> Resu
 
 fn newest_coffee(contact: &Contact) -> Result<Option<i64>> {
     library_read::analyse()?;
-    Ok(library_read::newest(&latest::own_or_all(shots::coffee_filter(), contact)?, 1)?.pop().map(|shot| shot.key))
+    Ok(library_read::newest(&library::own_or_all(library::coffee_filter(), contact)?, 1)?.pop().map(|shot| shot.key))
 }
 
 /// What no machine keeps, and the bag if one was named.
-fn extras(arguments: &Arguments, target: &Target) -> Result<(Vec<Figure>, Option<Bag>)> {
-    let within = |name: &str, value: f64, least: f64, most: f64| match value {
+fn extras(given: &Update, target: &Target) -> Result<(Vec<Figure>, Option<Bag>)> {
+    let within = |name: &str, Clearable(value), least: f64, most: f64| match value {
         0.0 => Ok(Figure::absent(name, "cleared")),
         _ if (least..=most).contains(&value) => Ok(Figure::new(name, value)),
         _ => Err(Failure::invalid_input(
@@ -200,19 +275,15 @@ fn extras(arguments: &Arguments, target: &Target) -> Result<(Vec<Figure>, Option
             "Correct it; 0 clears it.",
         )),
     };
-    let mut extras =
-        Vec::from_iter(arguments.number("tds")?.map(|tds| within("tds_percent", tds, 0.1, 30.0)).transpose()?);
-    if let Some(taste) = arguments.value("taste") {
-        let unknown =
-            || Failure::invalid_input(format!("taste takes {}, each 1 to 5.", TASTE_AXES.join(", ")), "Correct it.");
-        for (axis, score) in taste.as_object().ok_or_else(unknown)?.iter().filter(|(_, score)| !score.is_null()) {
-            let axis = TASTE_AXES.into_iter().find(|known| known.eq_ignore_ascii_case(axis)).ok_or_else(unknown)?;
-            let score = score.as_f64().or_else(|| score.as_str()?.trim().parse().ok()).ok_or_else(unknown)?;
-            extras.push(within(axis, score, 1.0, 5.0)?);
+    let mut extras = Vec::from_iter(given.tds.map(|tds| within("tds_percent", tds, 0.1, 30.0)).transpose()?);
+    if let Some(Taste { acidity, sweetness, bitterness, body, aroma, finish, overall }) = given.taste {
+        for (axis, score) in TASTE_AXES.into_iter().zip([acidity, sweetness, bitterness, body, aroma, finish, overall])
+        {
+            extras.extend(score.map(|score| within(axis, score, 1.0, 5.0)).transpose()?);
         }
     }
     let own = target.stored.as_ref().and_then(|stored| stored.coffee.clone());
-    let name = match (given(arguments, "coffee")?, arguments.value("bag")) {
+    let name = match (given.coffee.clone(), given.bag) {
         (Some(name), _) => name,
         (None, None) => return Ok((extras, None)),
         (None, Some(_)) => {
@@ -220,7 +291,7 @@ fn extras(arguments: &Arguments, target: &Target) -> Result<(Vec<Figure>, Option
         }
     };
     let coffee = beans::find(&name)?;
-    let number = beans::chosen_bag(arguments, &coffee)?.unwrap_or(0);
+    let number = beans::chosen_bag(given.bag, &coffee)?.unwrap_or(0);
     extras.extend([Figure::new("coffee", coffee.id()), Figure::new("bag", f64::from(number))]);
     Ok((extras, Some(Bag { coffee: coffee.id().into(), number })))
 }

@@ -1,7 +1,8 @@
 //! The envelope of every reply, and failures that say what to do next.
 
 use demitasse_sdk::contract::shots::FormatError;
-use demitasse_sdk::tool::{Arguments, Failure, Outcome, Reply};
+use demitasse_sdk::tool::{Failure, More};
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -10,8 +11,11 @@ use crate::bindings::machines::MachineError;
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
-#[derive(Serialize)]
-struct Envelope<Body> {
+pub type Outcome<Body = Value> = Result<Success<Body>>;
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(inline)]
+pub struct Success<Body> {
     success: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     simulated: bool,
@@ -19,14 +23,14 @@ struct Envelope<Body> {
     body: Body,
 }
 
-pub fn success(body: impl Serialize) -> Outcome {
-    success_about(false, body)
+pub fn success<Body>(body: Body) -> Outcome<Body> {
+    Ok(success_about(false, body))
 }
 
 /// A stored shot may be simulated though the machine is not, or is off.
-pub fn success_about(simulated_shot: bool, body: impl Serialize) -> Outcome {
+pub fn success_about<Body>(simulated_shot: bool, body: Body) -> Success<Body> {
     let simulated = simulated_shot || machine_read::describe().is_ok_and(|machine| machine.simulated);
-    Ok(Reply::json(&Envelope { success: true, simulated, body }))
+    Success { success: true, simulated, body }
 }
 
 /// Adds a list to a reply, unless it is empty.
@@ -37,9 +41,12 @@ pub fn add_any(reply: &mut Value, key: &str, items: impl IntoIterator<Item = imp
     }
 }
 
-/// A text argument that is not blank.
-pub fn given(arguments: &Arguments, name: &str) -> Result<Option<String>> {
-    Ok(arguments.text(name)?.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty()))
+/// Says how to go on, if the reply holds only a page.
+pub fn with_more(mut reply: Value, more: Option<More>) -> Value {
+    if let Some(More { next_offset, more }) = more {
+        (reply["next_offset"], reply["more"]) = (next_offset.into(), more.into());
+    }
+    reply
 }
 
 /// A whole number is written as one.

@@ -2,23 +2,28 @@
 
 use demitasse_sdk::Named;
 use demitasse_sdk::contract::figures::Figure;
-use demitasse_sdk::tool::{Arguments, Outcome};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Map, json};
 
 use crate::beans::{self, Beans};
 use crate::bindings::machine_read;
 use crate::record::Row;
-use crate::reply::success;
+use crate::reply::{Outcome, success};
 
 const WARM_WITHIN_C: f64 = 1.5;
 
-pub fn get_machine_status(_: &Arguments) -> Outcome {
+/// Is the espresso machine ready? Temperature, mode, profile, scale and current bag.
+#[derive(Deserialize, JsonSchema)]
+pub struct GetStatus {}
+
+pub fn get_machine_status(_: GetStatus) -> Outcome {
     let mut readings = machine_read::status()?;
     readings.extend(machine_read::firmware().map(|version| Figure::new("firmware", version)));
     let obstacle = obstacle(&readings);
     let status: Map<_, _> = readings.iter().map(|figure| (figure.name.clone(), json!(figure.value))).collect();
     let reply = Row::default().with("ready", obstacle.is_none()).with("why_not", obstacle).with("status", status);
-    success(reply.with("current_bag", beans::current_bag(&Beans::default()).ok().flatten()))
+    success(reply.with("current_bag", json!(beans::current_bag(&Beans::default()).ok().flatten())).0.into())
 }
 
 fn obstacle(readings: &[Figure]) -> Option<String> {

@@ -3,70 +3,144 @@
 use demitasse_notebook::contract::documents::Writer;
 use demitasse_notebook::names::{exact_slug, free_file, stem};
 use demitasse_notebook::{Bag, Care, Coffee, NewCoffee, Shelf, dates, pick, with_bag, with_entry};
-use demitasse_sdk::tool::{Arguments, Failure, Outcome};
+use demitasse_sdk::tool::{Failure, Outcome};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::file::File;
-use crate::resources::{COFFEES, uri};
-use crate::{Result, given, reply};
+use crate::reply::{self, COFFEES, Result, reply, uri};
 
-const ACTIONS: [&str; 9] = ["list", "read", "create", "log_entry", "add_bag", "update", "delete", "history", "restore"];
-/// Each row of the bean profile, and the argument that fills it.
-const PROFILE: [(&str, &str); 7] = [
-    ("Origin", "origin"),
-    ("Variety", "variety"),
-    ("Process", "process"),
-    ("Roast level", "roast_level"),
-    ("Roast date", "roast_date"),
-    ("Bag size", "bag_size"),
-    ("Roaster notes", "roaster_notes"),
-];
-
-pub fn manage(arguments: &Arguments) -> Outcome {
-    let action = arguments.required("action", |arguments, name| arguments.choice(name, &ACTIONS))?;
-    let name = || arguments.required("coffee_name", given);
-    let parts = match action {
-        "list" => vec![list(&Shelf::open())?],
-        "read" => vec![read(&Shelf::open(), &name()?, arguments)?],
-        "history" => history(&Shelf::open(), given(arguments, "coffee_name")?)?,
-        _ => {
-            let name = name()?;
-            let (shelf, writer) = Shelf::open_to_write()?;
-            let edit = Edit { shelf, writer, name: &name, arguments };
-            match action {
-                "create" => edit.create()?,
-                "log_entry" => edit.log_entry()?,
-                "add_bag" => edit.add_bag()?,
-                "update" => edit.update()?,
-                "delete" => edit.delete()?,
-                _ => edit.restore()?,
-            }
-        }
-    };
-    reply(action, parts)
+/// Journal of each coffee: bean profile, bags, dated entries. People edit it too: read before update.
+#[derive(Deserialize, JsonSchema)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub enum ManageCoffee {
+    List {
+        /// A reply's next_offset
+        #[serde(default)]
+        offset: u32,
+    },
+    Read {
+        /// Name, or a unique part
+        coffee_name: String,
+        /// From history; restore's default is the last
+        version: Option<i64>,
+        #[serde(default)]
+        offset: u32,
+    },
+    /// needs roaster
+    Create(Box<Create>),
+    LogEntry(LogEntry),
+    /// another bag of it
+    AddBag(AddBag),
+    Update {
+        coffee_name: String,
+        /// update: the whole file
+        content: String,
+    },
+    Delete {
+        coffee_name: String,
+    },
+    History {
+        coffee_name: Option<String>,
+        #[serde(default)]
+        offset: u32,
+    },
+    Restore {
+        coffee_name: String,
+        version: Option<i64>,
+    },
 }
 
-fn list(shelf: &Shelf) -> Result<Value> {
-    let files = shelf.files()?;
+#[derive(Deserialize, JsonSchema)]
+pub struct Create {
+    coffee_name: String,
+    /// Who roasted it
+    roaster: String,
+    /// Country, region
+    origin: Option<String>,
+    /// e.g. washed
+    process: Option<String>,
+    /// e.g. SL28
+    variety: Option<String>,
+    /// e.g. light
+    roast_level: Option<String>,
+    /// YYYY-MM-DD
+    roast_date: Option<String>,
+    /// e.g. 250g
+    bag_size: Option<String>,
+    /// Flavours claimed
+    roaster_notes: Option<String>,
+    /// When to use it
+    freshness_note: Option<String>,
+    /// Brewing plan
+    approach: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct LogEntry {
+    coffee_name: String,
+    /// Of the entry or bag opening; default today
+    entry_date: Option<String>,
+    /// Grind, profile, rating
+    #[serde(default)]
+    entry_headline: String,
+    /// What was learnt
+    #[serde(default)]
+    entry_body: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct AddBag {
+    coffee_name: String,
+    roast_date: Option<String>,
+    bag_size: Option<String>,
+    entry_date: Option<String>,
+    freshness_note: Option<String>,
+}
+
+pub fn manage(action: ManageCoffee) -> Outcome {
+    match action {
+        ManageCoffee::List { offset } => reply("list", list(offset)?),
+        ManageCoffee::Read { coffee_name, version, offset } => reply("read", read(&coffee_name, version, offset)?),
+        ManageCoffee::Create(new) => reply("create", Edit::begin()?.create(*new)?),
+        ManageCoffee::LogEntry(entry) => reply("log_entry", Edit::begin()?.log_entry(entry)?),
+        ManageCoffee::AddBag(bag) => reply("add_bag", Edit::begin()?.add_bag(bag)?),
+        ManageCoffee::Update { coffee_name, content } => {
+            reply("update", Edit::begin()?.update(&coffee_name, &content)?)
+        }
+        ManageCoffee::Delete { coffee_name } => reply("delete", Edit::begin()?.delete(&coffee_name)?),
+        ManageCoffee::History { coffee_name, offset } => reply("history", history(coffee_name, offset)?),
+        ManageCoffee::Restore { coffee_name, version } => {
+            reply("restore", Edit::begin()?.restore(&coffee_name, version)?)
+        }
+    }
+}
+
+fn list(offset: u32) -> Result<Vec<Value>> {
+    let files = Shelf::open().files()?;
     let mut coffees: Vec<_> = files.iter().map(|file| stem(file)).collect();
     coffees.sort_unstable();
-    Ok(json!({"coffees": coffees, "count": coffees.len(), "resource_uri": COFFEES}))
+    Ok([reply::names("coffees", coffees, offset), vec![json!({"count": files.len(), "resource_uri": COFFEES})]]
+        .concat())
 }
 
-fn read(shelf: &Shelf, name: &str, arguments: &Arguments) -> Result<Value> {
-    let file = match arguments.value("version") {
-        Some(_) => find_ever(shelf, name, Care::Reading)?,
+fn read(name: &str, version: Option<i64>, offset: u32) -> Result<Vec<Value>> {
+    let shelf = Shelf::open();
+    let file = match version {
+        Some(_) => find_ever(&shelf, name, Care::Reading)?,
         None => shelf.find(name, Care::Reading)?,
     };
-    let content = File { reader: &shelf.reader, name: &file }.show_version(arguments)?;
-    Ok(json!({"coffee_name": stem(&file), "content": content}))
+    let text = File { reader: &shelf.reader, name: &file }.show_version(version)?.ok_or_else(|| shelf.missing(name))?;
+    Ok([vec![json!({"coffee_name": stem(&file)})], reply::content(&text, offset)].concat())
 }
 
-fn history(shelf: &Shelf, name: Option<String>) -> Result<Vec<Value>> {
+fn history(name: Option<String>, offset: u32) -> Result<Vec<Value>> {
+    let shelf = Shelf::open();
     let Some(name) = name else {
-        return Ok(vec![json!({"deleted": deleted(shelf)?.iter().map(Coffee::id).collect::<Vec<_>>()})]);
+        return Ok(reply::names("deleted", deleted(&shelf)?.iter().map(Coffee::id).collect(), offset));
     };
-    let file = find_ever(shelf, &name, Care::Reading)?;
+    let file = find_ever(&shelf, &name, Care::Reading)?;
     Ok(vec![json!({"coffee_name": stem(&file)}), File { reader: &shelf.reader, name: &file }.history()?])
 }
 
@@ -90,87 +164,87 @@ fn located(file: &str) -> Value {
 }
 
 /// A call that changes the folder, which is locked meanwhile.
-struct Edit<'a> {
+struct Edit {
     shelf: Shelf,
     writer: Writer,
-    name: &'a str,
-    arguments: &'a Arguments,
 }
 
-impl Edit<'_> {
-    fn create(&self) -> Result<Vec<Value>> {
-        let mut new = NewCoffee {
-            roaster: self.arguments.required("roaster", given)?,
-            name: self.name.to_owned(),
-            fields: Vec::new(),
-            freshness_note: self.given("freshness_note")?,
-            approach: self.given("approach")?,
-        };
-        for (field, argument) in PROFILE {
-            new.fields.extend(self.given(argument)?.map(|value| (field.to_owned(), value)));
-        }
-        let saved = self.shelf.create(&self.writer, &new)?;
-        Ok(vec![located(&saved.file), json!({"path": saved.path}), self.doubt_about_roast_date()?])
+impl Edit {
+    fn begin() -> Result<Self> {
+        Shelf::open_to_write().map(|(shelf, writer)| Self { shelf, writer })
     }
 
-    fn log_entry(&self) -> Result<Vec<Value>> {
-        let file = self.shelf.find(self.name, Care::Reading)?;
-        let headline = self.given("entry_headline")?.unwrap_or_default();
-        let body = self.given("entry_body")?.unwrap_or_default();
-        Shelf::save(&self.writer, &file, &with_entry(&self.shelf.text(&file)?, &self.date()?, &headline, &body))?;
+    fn create(&self, given: Create) -> Result<Vec<Value>> {
+        let doubt = self.doubt_about(given.roast_date.as_deref())?;
+        let rows = [
+            ("Origin", given.origin),
+            ("Variety", given.variety),
+            ("Process", given.process),
+            ("Roast level", given.roast_level),
+            ("Roast date", given.roast_date),
+            ("Bag size", given.bag_size),
+            ("Roaster notes", given.roaster_notes),
+        ];
+        let new = NewCoffee {
+            roaster: given.roaster,
+            name: given.coffee_name,
+            fields: rows.into_iter().filter_map(|(row, value)| Some((row.to_owned(), value?))).collect(),
+            freshness_note: given.freshness_note,
+            approach: given.approach,
+        };
+        let saved = self.shelf.create(&self.writer, &new)?;
+        Ok(vec![located(&saved.file), json!({"path": saved.path}), doubt])
+    }
+
+    fn log_entry(&self, entry: LogEntry) -> Result<Vec<Value>> {
+        let file = self.shelf.find(&entry.coffee_name, Care::Reading)?;
+        let date = entry.entry_date.unwrap_or_else(|| self.writer.today());
+        let text = with_entry(&self.shelf.text(&file)?, &date, &entry.entry_headline, &entry.entry_body);
+        Shelf::save(&self.writer, &file, &text)?;
         Ok(vec![located(&file)])
     }
 
-    fn add_bag(&self) -> Result<Vec<Value>> {
-        let file = self.shelf.find(self.name, Care::Reading)?;
+    fn add_bag(&self, given: AddBag) -> Result<Vec<Value>> {
+        let file = self.shelf.find(&given.coffee_name, Care::Reading)?;
         let bag = Bag {
-            roast_date: self.given("roast_date")?,
-            size: self.given("bag_size")?,
-            opened: Some(self.date()?),
-            note: self.given("freshness_note")?,
+            roast_date: given.roast_date,
+            size: given.bag_size,
+            opened: Some(given.entry_date.unwrap_or_else(|| self.writer.today())),
+            note: given.freshness_note,
         };
         let text = with_bag(&self.shelf.text(&file)?, &bag);
         Shelf::save(&self.writer, &file, &text)?;
         let number = Coffee::parse(&file, &text).bags.len();
-        Ok(vec![located(&file), json!({"bag": number}), self.doubt_about_roast_date()?])
+        Ok(vec![located(&file), json!({"bag": number}), self.doubt_about(bag.roast_date.as_deref())?])
     }
 
-    fn update(&self) -> Result<Vec<Value>> {
-        let content = self.arguments.required("content", given)?;
-        let file = match self.shelf.look_up(self.name, Care::Replacing)? {
+    fn update(&self, name: &str, content: &str) -> Result<Vec<Value>> {
+        let file = match self.shelf.look_up(name, Care::Replacing)? {
             Some(file) => file,
-            None => free_file(&exact_slug(stem(self.name.trim())), &self.shelf.files()?),
+            None => free_file(&exact_slug(stem(name.trim())), &self.shelf.files()?),
         };
-        Ok(vec![located(&file), json!({"path": self.file(&file).rewrite(&self.writer, &content)?})])
+        Ok(vec![located(&file), json!({"path": self.file(&file).rewrite(&self.writer, content)?})])
     }
 
-    fn delete(&self) -> Result<Vec<Value>> {
-        let file = self.shelf.find(self.name, Care::Replacing)?;
+    fn delete(&self, name: &str) -> Result<Vec<Value>> {
+        let file = self.shelf.find(name, Care::Replacing)?;
         // A file that is not text could not be restored.
         self.shelf.text(&file)?;
         self.writer.delete(&file).map_err(|error| error.about(&file))?;
         Ok(vec![json!({"message": format!("Deleted {file}. The action restore brings it back.")})])
     }
 
-    fn restore(&self) -> Result<Vec<Value>> {
-        let file = find_ever(&self.shelf, self.name, Care::Replacing)?;
-        Ok(vec![located(&file), self.file(&file).restore(&self.writer, self.arguments)?])
+    fn restore(&self, name: &str, version: Option<i64>) -> Result<Vec<Value>> {
+        let file = find_ever(&self.shelf, name, Care::Replacing)?;
+        Ok(vec![located(&file), self.file(&file).restore(&self.writer, version)?])
     }
 
     /// The date is kept as it was typed, but no bean age can be worked out from it.
-    fn doubt_about_roast_date(&self) -> Result<Value> {
+    fn doubt_about(&self, roast_date: Option<&str>) -> Result<Value> {
         let today = self.writer.today().parse().map_err(|_| Failure::Plain("The host gave no date.".into()))?;
-        let doubt = self.given("roast_date")?.and_then(|typed| dates::parse(&typed, today).err());
+        let doubt = roast_date.and_then(|typed| dates::parse(typed, today).err());
         Ok(doubt
             .map_or(Value::Null, |doubt| json!({"warning": format!("{doubt} Until then the bean age is unknown.")})))
-    }
-
-    fn date(&self) -> Result<String> {
-        Ok(self.given("entry_date")?.unwrap_or_else(|| self.writer.today()))
-    }
-
-    fn given(&self, argument: &str) -> Result<Option<String>> {
-        given(self.arguments, argument)
     }
 
     fn file<'a>(&'a self, name: &'a str) -> File<'a> {

@@ -2,10 +2,10 @@
 
 use demitasse_notebook::contract::documents::{DocumentError, Reader, Writer};
 use demitasse_notebook::markdown::Document;
-use demitasse_sdk::tool::{Arguments, Failure};
+use demitasse_sdk::tool::Failure;
 use serde_json::{Value, json};
 
-use crate::Result;
+use crate::reply::Result;
 
 const MOST_VERSIONS_LISTED: usize = 20;
 
@@ -25,9 +25,9 @@ impl File<'_> {
         Ok(self.if_found(self.reader.show(self.name))?.as_deref().map(plain))
     }
 
-    /// [`Self::show`], or the earlier text that the argument `version` names.
-    pub fn show_version(&self, arguments: &Arguments) -> Result<Option<String>> {
-        match arguments.integer("version")? {
+    /// [`Self::show`], or an earlier text.
+    pub fn show_version(&self, version: Option<i64>) -> Result<Option<String>> {
+        match version {
             Some(number) => Ok(Some(plain(&self.version(number)?))),
             None => self.show(),
         }
@@ -56,10 +56,10 @@ impl File<'_> {
         Ok(json!({"versions": listed.collect::<Vec<_>>(), "count": versions.len()}))
     }
 
-    /// Brings back the argument `version`, or else the last text that differs from the present one.
-    pub fn restore(&self, writer: &Writer, arguments: &Arguments) -> Result<Value> {
+    /// Brings back `version`, or else the last text that differs from the present one.
+    pub fn restore(&self, writer: &Writer, version: Option<i64>) -> Result<Value> {
         let present = self.text()?;
-        let (number, text) = match arguments.integer("version")? {
+        let (number, text) = match version {
             Some(number) => (number, self.version(number)?),
             None => self.last_other_than(present.as_deref())?,
         };

@@ -3,11 +3,14 @@
 use demitasse_notebook::contract::documents::Reader;
 use demitasse_notebook::contract::knowledge_read;
 use demitasse_notebook::names::{fold, stem};
-use demitasse_sdk::tool::{Arguments, Failure, Outcome};
+use demitasse_sdk::tool::{Failure, Outcome};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::json;
 
 use crate::file::plain;
-use crate::{Result, given, reply, search};
+use crate::reply::{self, Result, reply};
+use crate::search;
 
 pub struct Guides {
     reader: Reader,
@@ -45,17 +48,40 @@ impl Guides {
     }
 }
 
-pub fn manage(arguments: &Arguments) -> Outcome {
-    let action = arguments.required("action", |arguments, name| arguments.choice(name, &["list", "read", "search"]))?;
+/// Guides to espresso, tasting, profiles, diagnostics and roasting.
+#[derive(Deserialize, JsonSchema)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub enum ReadKnowledge {
+    List {
+        /// A reply's next_offset
+        #[serde(default)]
+        offset: u32,
+    },
+    Read {
+        /// read: e.g. PRESSURE_GUIDE, profiles/EXAMPLES
+        filename: String,
+        #[serde(default)]
+        offset: u32,
+    },
+    /// the best passages
+    Search {
+        /// search: a few words
+        query: String,
+    },
+}
+
+pub fn manage(action: ReadKnowledge) -> Outcome {
     let guides = Guides::open()?;
-    let outcome = match action {
-        "list" => json!({"files": guides.names(), "message": "Read one by its name, or search them all."}),
-        "read" => {
-            let file = guides.find(&arguments.required("filename", given)?)?;
-            json!({"filename": stem(file), "content": guides.text(file)?})
+    match action {
+        ReadKnowledge::List { offset } => {
+            let message = json!({"message": "Read one by its name, or search them all."});
+            reply("list", [reply::names("files", guides.names(), offset), vec![message]].concat())
         }
-        _ => {
-            let query = arguments.required("query", given)?;
+        ReadKnowledge::Read { filename, offset } => {
+            let file = guides.find(&filename)?;
+            reply("read", [vec![json!({"filename": stem(file)})], reply::content(&guides.text(file)?, offset)].concat())
+        }
+        ReadKnowledge::Search { query } => {
             // One unreadable file of the person's does not stop a search of the others.
             let texts: Vec<_> =
                 guides.files.iter().filter_map(|file| Some((stem(file), guides.text(file).ok()?))).collect();
@@ -63,8 +89,7 @@ pub fn manage(arguments: &Arguments) -> Outcome {
                 .into_iter()
                 .map(|hit| json!({"filename": hit.guide, "section": hit.heading, "text": hit.text}))
                 .collect();
-            json!({"count": results.len(), "results": results})
+            reply("search", [json!({"count": results.len(), "results": results})])
         }
-    };
-    reply(action, [outcome])
+    }
 }

@@ -2,21 +2,26 @@
 
 mod coffees;
 mod file;
+mod grind_map;
 mod knowledge;
+mod reply;
 mod resources;
 mod search;
 mod user;
 
-use demitasse_sdk::tool::{Arguments, Failure, Outcome, Reply};
-use serde_json::{Map, Value};
+use demitasse_sdk::tool::{Definition, Hints};
 
 demitasse_sdk::component!();
-demitasse_sdk::tools! {
-    "manage_coffee" => coffees::manage,
-    "manage_user_setup" => |arguments| user::SETUP.manage(arguments),
-    "manage_grind_map" => |arguments| user::GRIND_MAP.manage(arguments),
-    "manage_brewing_insights" => |arguments| user::INSIGHTS.manage(arguments),
-    "read_knowledge" => knowledge::manage,
+demitasse_sdk::tools!(tools);
+
+pub fn tools() -> Vec<Definition> {
+    vec![
+        Definition::new("manage_coffee", Hints::DESTRUCTIVE, coffees::manage),
+        Definition::new("manage_user_setup", Hints::DESTRUCTIVE, user::manage_setup),
+        Definition::new("manage_grind_map", Hints::DESTRUCTIVE, user::manage_grind_map),
+        Definition::new("manage_brewing_insights", Hints::DESTRUCTIVE, user::manage_insights),
+        Definition::new("read_knowledge", Hints::READ_ONLY, knowledge::manage),
+    ]
 }
 
 wit_bindgen::generate!({
@@ -28,21 +33,3 @@ wit_bindgen::generate!({
 pub use resources::Resources;
 #[cfg(target_arch = "wasm32")]
 export!(Resources);
-
-type Result<T> = std::result::Result<T, Failure>;
-
-/// A success, with the keys of each of `parts`.
-fn reply(action: &str, parts: impl IntoIterator<Item = Value>) -> Outcome {
-    let mut object = Map::from_iter([("success".into(), true.into()), ("action".into(), action.into())]);
-    for part in parts {
-        if let Value::Object(keys) = part {
-            object.extend(keys);
-        }
-    }
-    Ok(Reply::json(&object))
-}
-
-/// A text argument, where a blank one counts as absent.
-fn given(arguments: &Arguments, name: &str) -> Result<Option<String>> {
-    Ok(arguments.text(name)?.filter(|text| !text.trim().is_empty()))
-}

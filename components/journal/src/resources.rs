@@ -4,24 +4,18 @@ use demitasse_notebook::Shelf;
 use demitasse_notebook::contract::user_read;
 use demitasse_notebook::names::{fold, stem};
 use demitasse_sdk::tool::Failure;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::percent_decode_str;
 
-use crate::Result;
 use crate::exports::demitasse::coffee::resources::{Content, Guest, Offer, ResourceError};
 use crate::file::File;
 use crate::knowledge::Guides;
+use crate::reply::{COFFEES, Result, uri};
 use crate::user::{GRIND_MAP, INSIGHTS, SETUP};
 
-pub const COFFEES: &str = "gaggimate://coffees";
 const KNOWLEDGE: &str = "gaggimate://knowledge";
 const COFFEE: &str = "gaggimate://coffees/{filename}";
 const GUIDE: &str = "gaggimate://knowledge/{filename}";
 const GUIDE_IN_FOLDER: &str = "gaggimate://knowledge/{subdir}/{filename}";
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'/');
-
-pub fn uri(folder: &str, name: &str) -> String {
-    format!("{folder}/{}", utf8_percent_encode(name, ESCAPED))
-}
 
 fn media_type(uri: &str) -> String {
     if [KNOWLEDGE, COFFEES].contains(&uri) { "text/plain" } else { "text/markdown" }.to_owned()

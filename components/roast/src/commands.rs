@@ -1,77 +1,154 @@
 //! The tools that command the roaster or mark the roast. The host decides; these only ask.
 
-use demitasse_sdk::tool::{Arguments, Failure, Outcome};
+use demitasse_sdk::Named;
+use demitasse_sdk::tool::{Failure, Others, Outcome};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::json;
 
 use crate::host::roast_export;
 use crate::host::roast_sessions::Session;
 use crate::host::roast_timeline::Extent;
 use crate::host::roaster::{self, Command, Milestone};
-use crate::reply::{self, merged, object, pick, plain, reply};
+use crate::reply::{self, merged, naming_ignored, object, pick};
 use crate::state;
 
-pub fn start(arguments: &Arguments) -> Outcome {
-    let purpose = plain(arguments.choice("purpose", &["roast", "cold_characterisation"]))?;
-    let receipt = roaster::send(&Command::Start(purpose.is_some_and(|purpose| purpose != "roast")))?;
+/// Connect the roaster and begin a session, heat off. A person must stay beside it.
+#[derive(Deserialize, JsonSchema)]
+pub struct StartSession {
+    /// Default roast
+    purpose: Option<Purpose>,
+}
+
+#[derive(Deserialize, JsonSchema, PartialEq)]
+#[serde(rename_all = "snake_case")]
+enum Purpose {
+    Roast,
+    ColdCharacterisation,
+}
+
+pub fn start(StartSession { purpose }: StartSession) -> Outcome {
+    let receipt = roaster::send(&Command::Start(purpose == Some(Purpose::ColdCharacterisation)))?;
     let session = Session::read(receipt.session_id.as_deref(), Extent::Recent)?;
     // A session that has just begun has no figures, so starting one does not depend on `roast-metrics`.
     let state = state::describe(&session, &session.roast.meter().figures(0.0));
-    reply(json!({"session": merged(state, json!({"device_state": null}))}))
+    Ok(json!({"session": merged(state, json!({"device_state": null}))}))
 }
 
-pub fn heat(arguments: &Arguments) -> Outcome {
-    control(&Command::Heat(level(arguments, "heat_level_percent")?))
+/// Set the heater. The safety policy gives a verdict.
+#[derive(Deserialize, JsonSchema)]
+pub struct SetHeat {
+    /// 0 is off
+    #[schemars(range(max = 100))]
+    heat_level_percent: u8,
+    #[serde(flatten)]
+    others: Others,
 }
 
-pub fn fan(arguments: &Arguments) -> Outcome {
-    control(&Command::Fan(level(arguments, "fan_level_percent")?))
-}
-
-pub fn level(arguments: &Arguments, name: &str) -> Result<i32, Failure> {
-    match plain(arguments.required(name, Arguments::integer))? {
-        percent @ 0..=100 => Ok(percent as i32),
-        _ => Err(Failure::Plain(format!("{name} must be between 0 and 100."))),
+/// An unknown argument stands in the way of more heat, and never of less.
+pub fn heat(SetHeat { heat_level_percent, others }: SetHeat) -> Outcome {
+    let is_more = || {
+        let now = Session::read(None, Extent::Recent).map(|now| now.group("controls").number("heat_level_percent"));
+        f64::from(heat_level_percent) > now.ok().flatten().unwrap_or(0.0)
+    };
+    if let Some(names) = others.names().filter(|_| heat_level_percent > 0 && is_more()) {
+        let names = names.join("', '");
+        return Err(Failure::Plain(format!("Unknown argument '{names}'. Valid: heat_level_percent.")));
     }
+    Ok(naming_ignored(control(&Command::Heat(heat_level_percent.into()))?, &others))
+}
+
+/// Set the fan.
+#[derive(Deserialize, JsonSchema)]
+pub struct SetFan {
+    /// It moves in steps of 10
+    #[schemars(range(max = 100))]
+    fan_level_percent: u8,
+}
+
+pub fn fan(SetFan { fan_level_percent }: SetFan) -> Outcome {
+    control(&Command::Fan(fan_level_percent.into()))
 }
 
 fn control(command: &Command) -> Outcome {
     let receipt = roaster::send(command)?;
-    reply(merged(json!({"session_id": receipt.session_id, "phase": receipt.phase}), object(&receipt.outcome)))
+    Ok(merged(json!({"session_id": receipt.session_id, "phase": receipt.phase}), object(&receipt.outcome)))
 }
 
-pub fn mark_charge(arguments: &Arguments) -> Outcome {
-    mark(arguments, Milestone::Charge)
+/// Mark the charge.
+#[derive(Deserialize, JsonSchema)]
+pub struct MarkCharge {
+    /// Default now
+    seconds_ago: Option<f64>,
 }
 
-pub fn mark_first_crack(arguments: &Arguments) -> Outcome {
-    mark(arguments, Milestone::FirstCrack)
+pub fn mark_charge(MarkCharge { seconds_ago }: MarkCharge) -> Outcome {
+    event_result(&Command::Mark((Milestone::Charge, seconds_ago)))
 }
 
-fn mark(arguments: &Arguments, milestone: Milestone) -> Outcome {
-    let ago_s = plain(arguments.number("seconds_ago"))?.filter(|ago_s| *ago_s != 0.0);
-    event_result(&Command::Mark((milestone, ago_s)))
+/// Mark first crack.
+#[derive(Deserialize, JsonSchema)]
+pub struct MarkFirstCrack {
+    /// Default now
+    seconds_ago: Option<f64>,
 }
 
-pub fn correct(arguments: &Arguments) -> Outcome {
-    let names = ["beans_added", "first_crack", "first_crack_detected", "beans_dropped"];
-    let milestone = match plain(arguments.required("mark", |arguments, name| arguments.choice(name, &names)))? {
-        "beans_added" => Milestone::Charge,
-        "beans_dropped" => Milestone::Drop,
-        _ => Milestone::FirstCrack,
-    };
-    let time_s = plain(arguments.number("monotonic_seconds"))?;
-    if time_s.is_some() == plain(arguments.flag("withdraw"))?.unwrap_or(false) {
+pub fn mark_first_crack(MarkFirstCrack { seconds_ago }: MarkFirstCrack) -> Outcome {
+    event_result(&Command::Mark((Milestone::FirstCrack, seconds_ago)))
+}
+
+/// Move a mark of the latest session, or withdraw it.
+#[derive(Deserialize, JsonSchema)]
+pub struct CorrectMark {
+    /// Which one
+    mark: Mark,
+    /// Its true time in the session
+    monotonic_seconds: Option<f64>,
+    /// It did not happen
+    #[serde(default)]
+    withdraw: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Mark {
+    BeansAdded,
+    FirstCrack,
+    BeansDropped,
+}
+
+pub fn correct(CorrectMark { mark, monotonic_seconds, withdraw }: CorrectMark) -> Outcome {
+    if monotonic_seconds.is_some() == withdraw {
         return Err(Failure::Plain("Give either monotonic_seconds, the mark's true time, or withdraw: true.".into()));
     }
-    event_result(&Command::Correct((milestone, time_s)))
+    let milestone = match mark {
+        Mark::BeansAdded => Milestone::Charge,
+        Mark::FirstCrack => Milestone::FirstCrack,
+        Mark::BeansDropped => Milestone::Drop,
+    };
+    event_result(&Command::Correct((milestone, monotonic_seconds)))
 }
 
-pub fn start_cooling(arguments: &Arguments) -> Outcome {
-    event_result(&Command::StartCooling(plain(arguments.text("expected_session_id"))?))
+/// Run the cooling tray. drop_beans already does.
+#[derive(Deserialize, JsonSchema)]
+pub struct StartCooling {
+    /// Refuse if another is the latest
+    expected_session_id: Option<String>,
 }
 
-pub fn stop_cooling(arguments: &Arguments) -> Outcome {
-    event_result(&Command::StopCooling(plain(arguments.text("expected_session_id"))?))
+pub fn start_cooling(StartCooling { expected_session_id }: StartCooling) -> Outcome {
+    event_result(&Command::StartCooling(expected_session_id))
+}
+
+/// End the session, also after a fault. Hot beans still get 5 min of cooling.
+#[derive(Deserialize, JsonSchema)]
+pub struct StopCooling {
+    /// Refuse if another is the latest
+    expected_session_id: Option<String>,
+}
+
+pub fn stop_cooling(StopCooling { expected_session_id }: StopCooling) -> Outcome {
+    event_result(&Command::StopCooling(expected_session_id))
 }
 
 fn event_result(command: &Command) -> Outcome {
@@ -82,19 +159,32 @@ fn event_result(command: &Command) -> Outcome {
         "event": receipt.event.map(|event| reply::event(&event, receipt.event_at_utc)),
         "event_count": receipt.event_count,
     });
-    reply(merged(result, pick(&receipt.outcome, "verdict verdict_reason cooling_runs_on_seconds")))
+    Ok(merged(result, pick(&receipt.outcome, "verdict verdict_reason cooling_runs_on_seconds")))
 }
 
-pub fn export(arguments: &Arguments) -> Outcome {
-    let paths = roast_export::write(plain(arguments.text("session_id"))?.as_deref())?;
+/// Write a session's CSV and summary; gives the paths.
+#[derive(Deserialize, JsonSchema)]
+pub struct ExportLog {
+    /// Default the latest
+    session_id: Option<String>,
+}
+
+pub fn export(ExportLog { session_id }: ExportLog) -> Outcome {
+    let paths = roast_export::write(session_id.as_deref())?;
     let note = "The log is appended as the roast goes. The other files are written again when the session ends.";
-    reply(merged(object(&paths), json!({"ready": true, "note": note})))
+    Ok(merged(object(&paths), json!({"ready": true, "note": note})))
 }
 
-pub fn label(arguments: &Arguments) -> Outcome {
-    let origin = plain(arguments.required("origin", Arguments::text))?;
-    let number = u32::try_from(plain(arguments.required("roast_num", Arguments::integer))?)
-        .map_err(|_| Failure::Plain("roast_num must be a whole number, 0 or more.".into()))?;
-    roaster::label_next(&origin, number)?;
-    reply(json!({"origin": origin.trim(), "roast_num": number}))
+/// Name the next session's beans and batch.
+#[derive(Deserialize, JsonSchema)]
+pub struct Label {
+    /// The beans
+    origin: String,
+    /// The batch's number
+    roast_num: u32,
+}
+
+pub fn label(Label { origin, roast_num }: Label) -> Outcome {
+    roaster::label_next(&origin, roast_num)?;
+    Ok(json!({"origin": origin.trim(), "roast_num": roast_num}))
 }

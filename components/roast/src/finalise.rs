@@ -2,30 +2,38 @@
 
 use demitasse_sdk::Named;
 use demitasse_sdk::contract::figures::{Figure, Group};
-use demitasse_sdk::tool::{Arguments, Outcome};
+use demitasse_sdk::tool::Outcome;
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::host::roast_sessions::{RoasterError, Session};
 use crate::host::roast_timeline::Extent;
 use crate::host::roaster::{self, Command};
-use crate::reply::{merged, pick, plain, reply};
+use crate::reply::{merged, pick};
 use crate::state::first_crack_status;
 
 const STAGES: [&str; 4] = ["telemetry_sampler", "first_crack_runtime", "recording", "driver_disconnect"];
 const LEVELS: [&str; 3] = ["heat_level_percent", "roast_fan_level_percent", "main_fan_level_percent"];
 const SWITCHES: [&str; 3] = ["drum_motor_on", "cooling_motor_on", "solenoid_open"];
 
-pub fn finalise(arguments: &Arguments) -> Outcome {
-    let id = plain(arguments.required("session_id", Arguments::text))?;
+/// End a cold session and disconnect, if everything is off.
+#[derive(Deserialize, JsonSchema)]
+pub struct Finalise {
+    /// The cold session
+    session_id: String,
+}
+
+pub fn finalise(Finalise { session_id: id }: Finalise) -> Outcome {
     let session = match Session::read(Some(&id), Extent::Recent) {
-        Err(RoasterError::NoSession(_)) => return reply(rejected(&id, None, "unknown_session")),
+        Err(RoasterError::NoSession(_)) => return Ok(rejected(&id, None, "unknown_session")),
         read => read?,
     };
     if let Some(result) = result(&session) {
-        return reply(result);
+        return Ok(result);
     }
     if let Some(reason) = objection(&session) {
-        return reply(rejected(&id, Some(&session), reason));
+        return Ok(rejected(&id, Some(&session), reason));
     }
     match roaster::send(&Command::Finalise(id.clone())) {
         Ok(_) | Err(RoasterError::Rejected(_)) => {}
@@ -33,7 +41,7 @@ pub fn finalise(arguments: &Arguments) -> Outcome {
     }
     // With no result, another call changed something meanwhile.
     let session = Session::read(Some(&id), Extent::Recent)?;
-    reply(result(&session).unwrap_or_else(|| rejected(&id, Some(&session), "command_in_progress")))
+    Ok(result(&session).unwrap_or_else(|| rejected(&id, Some(&session), "command_in_progress")))
 }
 
 /// Of a session that has been finalised. It is the same each time.

@@ -4,14 +4,16 @@ use demitasse_sdk::Named;
 use demitasse_sdk::contract::figures::Figure;
 use demitasse_sdk::contract::roasts::{Roast, RoastReport};
 use demitasse_sdk::roasts::{BEAN, ENVIRONMENT, FAN, HEAT, RATE_OF_RISE, round3};
-use demitasse_sdk::tool::{Arguments, Failure, Image, Outcome, Reply};
+use demitasse_sdk::tool::{Answer, Failure, Outcome};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::host::charts::{self, ChartError, RoastPlot};
 use crate::host::roast_metrics;
 use crate::host::roast_sessions::{RoasterError, Session};
 use crate::host::roast_timeline::{self, Extent};
-use crate::reply::{group, merged, object, pick, plain, reply};
+use crate::reply::{group, merged, object, pick};
 
 const MOST_LISTED: i64 = 50;
 const MOST_COMPARED: usize = 6;
@@ -52,10 +54,18 @@ impl Analysed {
     }
 }
 
-pub fn list(arguments: &Arguments) -> Outcome {
-    let limit = plain(arguments.integer("limit"))?.unwrap_or(10).clamp(1, MOST_LISTED);
-    let offset = usize::try_from(plain(arguments.integer("offset"))?.unwrap_or(0))
-        .map_err(|_| Failure::Plain("offset must be 0 or more.".into()))?;
+/// Past roasts, newest first.
+#[derive(Deserialize, JsonSchema)]
+pub struct ListRoasts {
+    /// 1-50, default 10
+    limit: Option<i64>,
+    /// A reply's next_offset
+    #[serde(default)]
+    offset: usize,
+}
+
+pub fn list(ListRoasts { limit, offset }: ListRoasts) -> Outcome {
+    let limit = limit.unwrap_or(10).clamp(1, MOST_LISTED);
     let ids = roast_timeline::ids()?;
     let row = |id: &String| match Analysed::read(Some(id)) {
         Ok(roast) => merged(roast.heading(), pick(roast.figures(), "total_s first_crack_c drop_c development_percent")),
@@ -63,14 +73,21 @@ pub fn list(arguments: &Arguments) -> Outcome {
     };
     let roasts: Vec<_> = ids.iter().skip(offset).take(limit as usize).map(row).collect();
     let next_offset = Some(offset + roasts.len()).filter(|next| *next < ids.len());
-    reply(json!({"roasts": roasts, "total": ids.len(), "next_offset": next_offset}))
+    Ok(json!({"roasts": roasts, "total": ids.len(), "next_offset": next_offset}))
 }
 
-pub fn analyze(arguments: &Arguments) -> Outcome {
-    let roast = Analysed::read(plain(arguments.text("session_id"))?.as_deref())?;
+/// Milestones, curve, crash or flick, and projected first crack and drop.
+#[derive(Deserialize, JsonSchema)]
+pub struct AnalyzeRoast {
+    /// Default the latest
+    session_id: Option<String>,
+}
+
+pub fn analyze(AnalyzeRoast { session_id }: AnalyzeRoast) -> Outcome {
+    let roast = Analysed::read(session_id.as_deref())?;
     let groups = roast.report.groups.iter().map(|group| (&group.name, object(&group.figures))).collect();
     let more = json!({"findings": roast.findings(), "curve": curve(&roast.session.roast, &roast.report)});
-    reply(merged(merged(roast.heading(), groups), more))
+    Ok(merged(merged(roast.heading(), groups), more))
 }
 
 /// Evenly spaced samples, the last among them.
@@ -87,29 +104,23 @@ fn curve(roast: &Roast, report: &RoastReport) -> Value {
     json!({"columns": ["monotonic_seconds", BEAN, ENVIRONMENT, HEAT, FAN, RATE_OF_RISE], "rows": rows})
 }
 
-/// The roasts named, or else the latest `default`, oldest first.
-fn chosen(arguments: &Arguments, default: usize) -> Result<Vec<Analysed>, Failure> {
-    let given = arguments.value("session_ids").or(arguments.value("session_id"));
-    let mut ids: Vec<String> = match given {
-        None => Vec::new(),
-        Some(Value::String(id)) => vec![id.clone()],
-        Some(list) => serde_json::from_value(list.clone())
-            .map_err(|_| Failure::Plain("session_ids must be a list of ids from list_roasts.".into()))?,
-    };
-    if ids.len() > MOST_COMPARED {
-        return Err(Failure::Plain(format!("session_ids holds at most {MOST_COMPARED} roasts. Pick fewer.")));
-    }
-    if ids.is_empty() && default == 1 {
-        return Ok(vec![Analysed::read(None)?]);
-    }
-    if ids.is_empty() {
-        ids = roast_timeline::ids()?.into_iter().take(default).rev().collect();
-    }
-    ids.iter().map(|id| Ok(Analysed::read(Some(id))?)).collect()
+fn read_all(ids: &[String]) -> Result<Vec<Analysed>, RoasterError> {
+    ids.iter().map(|id| Analysed::read(Some(id))).collect()
 }
 
-pub fn compare(arguments: &Arguments) -> Outcome {
-    let roasts = chosen(arguments, 2)?;
+/// Figures and differences from the first.
+#[derive(Deserialize, JsonSchema)]
+pub struct CompareRoasts {
+    /// Default the last two
+    #[schemars(length(max = MOST_COMPARED))]
+    session_ids: Option<Vec<String>>,
+}
+
+pub fn compare(CompareRoasts { session_ids }: CompareRoasts) -> Outcome {
+    let roasts = match session_ids {
+        Some(ids) => read_all(&ids)?,
+        None => read_all(&Vec::from_iter(roast_timeline::ids()?.into_iter().take(2).rev()))?,
+    };
     let [first, _, ..] = &roasts[..] else {
         return Err(Failure::Plain("A comparison needs two roasts. list_roasts shows what there is.".into()));
     };
@@ -128,11 +139,22 @@ pub fn compare(arguments: &Arguments) -> Outcome {
         });
         merged(roast.heading(), more)
     };
-    reply(json!({"roasts": roasts.iter().enumerate().map(row).collect::<Value>()}))
+    Ok(json!({"roasts": roasts.iter().enumerate().map(row).collect::<Value>()}))
 }
 
-pub fn chart(arguments: &Arguments) -> Outcome {
-    let roasts = chosen(arguments, 1)?;
+/// A picture of one roast or several overlaid.
+#[derive(Deserialize, JsonSchema)]
+pub struct GetChart {
+    /// Default the latest
+    #[schemars(length(max = MOST_COMPARED))]
+    session_ids: Option<Vec<String>>,
+}
+
+pub fn chart(GetChart { session_ids }: GetChart) -> Outcome<Answer<Value>> {
+    let roasts = match session_ids {
+        Some(ids) => read_all(&ids)?,
+        None => vec![Analysed::read(None)?],
+    };
     let headings: Value = roasts.iter().map(Analysed::heading).collect();
     let plot = |Analysed { session, report }| {
         let name = session.roast.details.text("beans").unwrap_or("Roast");
@@ -140,8 +162,5 @@ pub fn chart(arguments: &Arguments) -> Outcome {
     };
     let bytes = charts::draw_roasts(&roasts.into_iter().map(plot).collect::<Vec<_>>())
         .map_err(|(ChartError::NothingToDraw(message) | ChartError::TooMany(message))| Failure::Plain(message))?;
-    Ok(Reply {
-        images: vec![Image { media_type: "image/png".into(), bytes }],
-        ..Reply::json(&json!({"roasts": headings}))
-    })
+    Ok(Answer::with_png(json!({"roasts": headings}), bytes))
 }

@@ -4,22 +4,38 @@ use demitasse_notebook::{Bag, NewCoffee, Shelf, with_bag, with_entry};
 use demitasse_sdk::Named;
 use demitasse_sdk::contract::figures::Figure;
 use demitasse_sdk::roasts::{DROP, minutes};
-use demitasse_sdk::tool::{Arguments, Failure, Outcome};
+use demitasse_sdk::tool::{Failure, Outcome};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::json;
 
 use crate::history::Analysed;
-use crate::reply::reply;
 
-pub fn save(arguments: &Arguments) -> Outcome {
-    let name = arguments.required("name", Arguments::text)?;
-    let analysed = Analysed::read(arguments.text("session_id")?.as_deref())?;
+/// Add a finished roast to the coffee journal.
+#[derive(Deserialize, JsonSchema)]
+pub struct SaveAsCoffee {
+    /// The coffee's
+    name: String,
+    /// Default the latest
+    session_id: Option<String>,
+    /// Country, region
+    origin: Option<String>,
+    /// Weight before
+    green_g: Option<f64>,
+    /// Weight after
+    roasted_g: Option<f64>,
+    /// For its first entry
+    notes: Option<String>,
+}
+
+pub fn save(SaveAsCoffee { name, session_id, origin, green_g, roasted_g, notes }: SaveAsCoffee) -> Outcome {
+    let analysed = Analysed::read(session_id.as_deref())?;
     let (session, roast) = (&analysed.session, &analysed.session.roast);
     if roast.mark(DROP).is_none() && session.is_active() {
         return Err(Failure::new("roast_unfinished", "This roast has not been dropped.", "Save it after drop_beans."));
     }
-    let (green_g, roasted_g) = (arguments.number("green_g")?, arguments.number("roasted_g")?);
-    if name.trim().is_empty() || ![Some(f64::MIN_POSITIVE), roasted_g, green_g].into_iter().flatten().is_sorted() {
-        let rule = "name must not be blank, weights must be over 0, and roasted_g at most green_g.";
+    if ![Some(f64::MIN_POSITIVE), roasted_g, green_g].into_iter().flatten().is_sorted() {
+        let rule = "Weights must be over 0, and roasted_g at most green_g.";
         return Err(Failure::invalid_input(rule, "Correct that and call again."));
     }
 
@@ -28,7 +44,7 @@ pub fn save(arguments: &Arguments) -> Outcome {
     let size = roasted_g.map(|grams| format!("{grams} g"));
     let figures = summary(analysed.figures(), green_g.zip(roasted_g));
     let rows = [
-        ("Origin", arguments.text("origin")?.or(roast.details.text("beans").map(str::to_owned))),
+        ("Origin", origin.or(roast.details.text("beans").map(str::to_owned))),
         ("Roast date", Some(date.clone())),
         ("Bag size", size.clone()),
         ("Roast session", Some(session.id().to_owned())),
@@ -44,16 +60,16 @@ pub fn save(arguments: &Arguments) -> Outcome {
         Some(file) => {
             let text = shelf.text(&file)?;
             if text.contains(session.id()) {
-                return reply(json!({"file": file, "session_id": session.id(), "already_saved": true}));
+                return Ok(json!({"file": file, "session_id": session.id(), "already_saved": true}));
             }
             let bag = Bag { roast_date: Some(date.clone()), size, opened: None, note: Some(reference.clone()) };
             (file, with_bag(&text, &bag))
         }
         None => (shelf.create(&writer, &new)?.file, new.text()),
     };
-    let entry = format!("{figures}\n{reference}.\n{}", arguments.text("notes")?.unwrap_or_default());
+    let entry = format!("{figures}\n{reference}.\n{}", notes.unwrap_or_default());
     let saved = Shelf::save(&writer, &file, &with_entry(&text, &date, "Roasted", &entry))?;
-    reply(json!({
+    Ok(json!({
         "file": saved.file,
         "path": saved.path,
         "session_id": session.id(),

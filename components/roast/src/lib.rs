@@ -28,29 +28,35 @@ wit_bindgen::generate!({
 });
 
 use demitasse::coffee as host;
+use demitasse_sdk::tool::{Definition, Hints};
 
 demitasse_sdk::component!();
+demitasse_sdk::tools!(tools);
 
-demitasse_sdk::tools! {
-    "get_server_info" => info::server,
-    "get_runtime_config" => info::config,
-    "start_roast_session" => commands::start,
-    "get_roast_state" => state::get,
-    "wait_for_roast_event" => state::wait,
-    "set_heat" => commands::heat,
-    "set_fan" => commands::fan,
-    "mark_beans_added" => commands::mark_charge,
-    "mark_first_crack" => commands::mark_first_crack,
-    "correct_roast_mark" => commands::correct,
-    "roast_pilot" => pilot::call,
-    "start_cooling" => commands::start_cooling,
-    "stop_cooling" => commands::stop_cooling,
-    "export_roast_log" => commands::export,
-    "set_recording_metadata" => commands::label,
-    "finalise_cold_characterisation_session" => finalise::finalise,
-    "list_roasts" => history::list,
-    "analyze_roast" => history::analyze,
-    "compare_roasts" => history::compare,
-    "get_roast_chart" => history::chart,
-    "save_roast_as_coffee" => journal::save,
+pub fn tools() -> Vec<Definition> {
+    let (reads, changes) = (Hints::READ_ONLY, Hints::DESTRUCTIVE);
+    let plain = [
+        Definition::new("get_server_info", reads, info::server),
+        Definition::new("get_runtime_config", reads, info::config),
+        Definition::new("start_roast_session", changes, commands::start),
+        Definition::new("get_roast_state", reads, state::get),
+        Definition::new("wait_for_roast_event", reads, state::wait),
+        Definition::new("set_heat", changes, commands::heat),
+        Definition::new("set_fan", changes, commands::fan),
+        Definition::new("mark_beans_added", changes, commands::mark_charge),
+        Definition::new("mark_first_crack", changes, commands::mark_first_crack),
+        Definition::new("correct_roast_mark", changes, commands::correct),
+        Definition::new("roast_pilot", changes, pilot::call),
+        Definition::new("start_cooling", changes, commands::start_cooling),
+        Definition::new("stop_cooling", changes, commands::stop_cooling),
+        Definition::new("export_roast_log", changes, commands::export),
+        Definition::new("set_recording_metadata", changes, commands::label),
+        Definition::new("finalise_cold_characterisation_session", changes, finalise::finalise),
+        Definition::new("list_roasts", reads, history::list),
+        Definition::new("analyze_roast", reads, history::analyze),
+        Definition::new("compare_roasts", reads, history::compare),
+        Definition::new("get_roast_chart", reads, history::chart),
+    ];
+    let save = Definition::new("save_roast_as_coffee", changes, journal::save);
+    plain.into_iter().map(Definition::refusing_plainly).chain([save]).collect()
 }

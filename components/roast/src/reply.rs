@@ -3,7 +3,7 @@
 use demitasse_sdk::Named;
 use demitasse_sdk::contract::figures::{Figure, Group};
 use demitasse_sdk::contract::roasts::RoastEvent;
-use demitasse_sdk::tool::{Failure, Outcome, Reply};
+use demitasse_sdk::tool::{Failure, Others};
 use serde_json::{Value, json};
 
 use crate::host::roast_sessions::{RoasterError, Session};
@@ -23,16 +23,12 @@ impl From<RoasterError> for Failure {
     }
 }
 
-/// RoastPilot's failures are one sentence, and its clients expect that of a bad argument too.
-pub fn plain<T>(read: Result<T, Failure>) -> Result<T, Failure> {
-    read.map_err(|failure| match failure {
-        Failure::Problem(problem) => Failure::Plain(problem.message),
-        plain => plain,
-    })
-}
-
-pub fn reply(json: Value) -> Outcome {
-    Ok(Reply::json(&json))
+/// For a call that must not be refused over them.
+pub fn naming_ignored(mut reply: Value, others: &Others) -> Value {
+    if let Some(names) = others.names() {
+        reply["ignored_arguments"] = names.into();
+    }
+    reply
 }
 
 pub fn object<'a>(figures: impl IntoIterator<Item = &'a Figure>) -> Value {
@@ -67,7 +63,7 @@ pub fn group<'a>(groups: &'a [Group], name: &str) -> &'a [Figure] {
 
 impl Session {
     pub fn read(id: Option<&str>, extent: Extent) -> Result<Self, RoasterError> {
-        roast_timeline::read(id.map(str::trim).filter(|id| !id.is_empty()), extent)
+        roast_timeline::read(id.map(str::trim), extent)
     }
 
     pub fn id(&self) -> &str {

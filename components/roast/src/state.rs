@@ -4,13 +4,15 @@ use demitasse_sdk::Named;
 use demitasse_sdk::contract::figures::Figure;
 use demitasse_sdk::contract::roasts::RoastEvent;
 use demitasse_sdk::roasts::{CHARGE, COOLING_STARTED, COOLING_STOPPED, DROP, FAULT, FIRST_CRACK, round3};
-use demitasse_sdk::tool::{Arguments, Outcome};
+use demitasse_sdk::tool::Outcome;
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::host::roast_metrics;
 use crate::host::roast_sessions::Session;
 use crate::host::roast_timeline::{self, Crossing, Extent};
-use crate::reply::{self, merged, object, pick, plain, reply};
+use crate::reply::{self, merged, object, pick};
 
 const ALERT: &str = "alert";
 const ALERTS_SHOWN: usize = 5;
@@ -29,8 +31,15 @@ const MARKS: [(&str, &str); 6] = [
 const METRICS: &str = "roast_elapsed_seconds development_time_seconds development_percent bean_temp_delta_60s_c \
     env_temp_delta_60s_c bean_ror_c_per_min env_ror_c_per_min";
 
-pub fn get(arguments: &Arguments) -> Outcome {
-    let mut session = Session::read(plain(arguments.text("session_id"))?.as_deref(), Extent::Recent)?;
+/// Phase, temperatures (°C), rate of rise, marks and alerts.
+#[derive(Deserialize, JsonSchema)]
+pub struct GetState {
+    /// Default the latest
+    session_id: Option<String>,
+}
+
+pub fn get(GetState { session_id }: GetState) -> Outcome {
+    let mut session = Session::read(session_id.as_deref(), Extent::Recent)?;
     let mut measured_at_s = session.now_s;
     // The figures of a roast that is over describe its end, not its cooling.
     if let Some(drop_s) = session.roast.mark_s(DROP).filter(|_| !session.is_active()) {
@@ -39,13 +48,24 @@ pub fn get(arguments: &Arguments) -> Outcome {
         }
         measured_at_s = drop_s;
     }
-    reply(describe(&session, &roast_metrics::live(&session.roast, measured_at_s)))
+    Ok(describe(&session, &roast_metrics::live(&session.roast, measured_at_s)))
 }
 
-pub fn wait(arguments: &Arguments) -> Outcome {
-    let cursor = plain(arguments.integer("cursor"))?.map(|cursor| cursor.clamp(0, u32::MAX.into()) as u32);
-    let timeout_s = plain(arguments.number("timeout_seconds"))?.unwrap_or(LONGEST_WAIT_S);
-    let waited = match plain(arguments.number("bean_temp_c"))? {
+/// Use instead of polling: wait for a mark, an alert or a bean temperature.
+#[derive(Deserialize, JsonSchema)]
+pub struct Wait {
+    /// The last reply's, to miss nothing
+    cursor: Option<u32>,
+    /// Return when the beans pass it
+    bean_temp_c: Option<f64>,
+    /// Default and most 25; 0 only looks
+    #[schemars(range(min = 0))]
+    timeout_seconds: Option<f64>,
+}
+
+pub fn wait(Wait { cursor, bean_temp_c, timeout_seconds }: Wait) -> Outcome {
+    let timeout_s = timeout_seconds.unwrap_or(LONGEST_WAIT_S);
+    let waited = match bean_temp_c {
         None => roast_timeline::wait(cursor, None, timeout_s)?,
         Some(bean_c) => {
             let before = Session::read(None, Extent::Recent)?;
@@ -67,7 +87,7 @@ pub fn wait(arguments: &Arguments) -> Outcome {
     let device = "bean_temp_c env_temp_c heat_level_percent fan_level_percent stale simulated";
     let metrics = roast_metrics::live(&session.roast, session.now_s);
     let metrics = pick(&metrics, "roast_elapsed_seconds development_percent bean_ror_c_per_min");
-    reply(merged(merged(news, pick(session.group("device"), device)), metrics))
+    Ok(merged(merged(news, pick(session.group("device"), device)), metrics))
 }
 
 /// Downwards once the beans are out, else upwards. A probe that is still falling after the charge has passed nothing.

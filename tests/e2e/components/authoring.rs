@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use super::simulated_shots;
-use crate::support::{Home, Mcp, Ran, guest_cargo, repository};
+use crate::support::{Home, Mcp, Ran, guest_cargo, repository, shared};
 
 /// The lines of the first shell block after a heading.
 fn documented(heading: &str) -> Vec<String> {
@@ -21,6 +21,12 @@ fn cargo_in(folder: &Path) -> Command {
     let mut cargo = guest_cargo(&Path::new(env!("CARGO_TARGET_TMPDIR")).join("scaffolds"));
     cargo.env_remove("CARGO_TARGET_DIR").env("RUSTFLAGS", "-Dwarnings").current_dir(folder);
     cargo
+}
+
+fn build_and_add(home: &Home, name: &str) {
+    Ran::from(cargo_in(&home.path().join(name)).args(["build", "--release", "--target=wasm32-unknown-unknown"])).ok();
+    let file = format!("{name}/target/wasm32-unknown-unknown/release/{}.wasm", name.replace('-', "_"));
+    home.run(&["component", "add", &file]).ok();
 }
 
 fn latest_analysis(server: &mut Mcp) -> Value {
@@ -68,14 +74,23 @@ fn the_tool_scaffold_builds_and_answers() {
     let home = Home::new();
     home.run(&["component", "new", "brew-ratio", "--tool"]).ok();
     assert!(!home.run(&["component", "new", "brew-ratio"]).succeeded, "it must not overwrite");
-    Ran::from(cargo_in(&home.path().join("brew-ratio")).args([
-        "build",
-        "--release",
-        "--target=wasm32-unknown-unknown",
-    ]))
-    .ok();
-    home.run(&["component", "add", "brew-ratio/target/wasm32-unknown-unknown/release/brew_ratio.wasm"]).ok();
+    build_and_add(&home, "brew-ratio");
     assert_eq!(home.run(&["call", "brew_ratio", r#"{"dose_g": 18, "yield_g": 45}"#]).ok().json()["ratio"], 2.5);
+    let refused = home.serve().fails("brew_ratio", json!({"dose_g": 18, "cup_g": 45}));
+    assert!(refused.contains("cup_g") && refused.contains("yield_g"), "{refused}");
+}
+
+#[test]
+fn the_released_scaffolds_still_build_load_and_answer() {
+    let Some(released) = shared("released/2bc9783") else { return };
+    let home = Home::new();
+    for name in ["my-tool", "my-detector"] {
+        Ran::from(Command::new("cp").arg("-R").arg(released.join(name)).arg(home.path())).ok();
+        build_and_add(&home, name);
+    }
+    let mut server = Mcp::start(home.command().args(["serve", "--demo"]));
+    assert_eq!(server.call("my_tool", json!({"dose_g": 18, "yield_g": 45}))["ratio"], 2.5);
+    assert_eq!(latest_analysis(&mut server)["produced_by"]["component"], "my-detector");
 }
 
 #[test]

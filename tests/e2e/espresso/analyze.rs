@@ -175,14 +175,3 @@ fn the_demo_needs_no_machine_and_says_that_it_is_simulated() {
     let reply = Home::new().run(&["--demo", "call", "analyze_shot", r#"{"shot_id": 5}"#]).ok().json();
     assert_eq!((&reply["simulated"], &reply["findings"][0]["name"]), (&json!(true), &json!("channeling")));
 }
-
-#[test]
-fn the_tools_explain_every_parameter() {
-    let ours = ["analyze_shot", "list_recent_shots", "diagnose_connection", "manage_profile", "manage_shot_notes"];
-    let mut tools = Home::new().serve().tools();
-    tools.retain(|tool| ours.iter().any(|name| tool["name"] == *name));
-    assert_eq!(tools.len(), ours.len());
-    for (name, schema) in tools.iter().flat_map(|tool| tool["inputSchema"]["properties"].as_object().unwrap()) {
-        assert!(schema["description"].is_string(), "{name}");
-    }
-}

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::rig::{Rig, assert_has, create, new_profile};
+use super::rig::{Rig, assert_has, create, new_profile, profile_write};
 
 const TOOL: &str = "manage_profile";
 
@@ -21,8 +21,7 @@ fn a_write_that_is_answered_and_not_made_is_a_failure() {
     let writes = [("update", "save"), ("undo", "save"), ("select", "select"), ("delete", "delete")];
     for (action, request) in writes {
         rig.control("trouble", json!({"kinds": ["forget"], "on": format!("profiles:{request}")}));
-        let arguments = json!({"action": action, "profile_id": id, "temperature": 90, "confirm_delete": true});
-        assert_has(server.fails(TOOL, arguments), "did not");
+        assert_has(server.fails(TOOL, profile_write(action, id.clone())), "did not");
     }
     rig.control("trouble", json!({"kinds": ["forget"], "on": "profiles:save"}));
     assert_has(server.fails(TOOL, new_profile("Other")), "did not store");
@@ -90,7 +89,7 @@ fn a_gaggiuino_is_asked_whether_it_selected_or_deleted() {
     let id = create(&mut rig.serve(), "Mine");
     rig.control("trouble", json!({"kinds": ["forget"], "on": "profile-select"}));
     for action in ["select", "delete"] {
-        let failure = rig.serve().fails(TOOL, json!({"action": action, "profile_id": id, "confirm_delete": true}));
+        let failure = rig.serve().fails(TOOL, profile_write(action, id.clone()));
         assert_has(failure, &format!("did not {action}"));
     }
 }

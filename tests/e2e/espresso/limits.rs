@@ -5,7 +5,7 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
 
-use super::rig::{Rig, assert_has, create, new_profile};
+use super::rig::{Rig, assert_has, create, new_profile, profile_write};
 
 const TOOL: &str = "manage_profile";
 
@@ -108,8 +108,7 @@ fn nothing_is_written_while_a_shot_runs() {
         let id = create(&mut server, "Mine");
         rig.control("shot", json!({"hold": true}));
         for action in ["update", "select", "delete"] {
-            let arguments = json!({"action": action, "profile_id": id, "temperature": 90, "confirm_delete": true});
-            assert_has(server.fails(TOOL, arguments), "A shot is running");
+            assert_has(server.fails(TOOL, profile_write(action, id.clone())), "A shot is running");
         }
         assert_has(server.fails(TOOL, new_profile("Other")), "A shot is running");
         assert_eq!(["save", "select", "delete"].map(|name| rig.sent(&format!("profiles:{name}")).len()), [1, 0, 0]);

@@ -39,7 +39,7 @@ fn a_persons_text_is_never_lost() {
     rig.write_note("4", json!({"notes": "Mine ☕"}));
     let mut server = rig.serve();
     let mut note = |text: &str| {
-        server.call(TOOL, json!({"shot_id": 4, "notes": text}));
+        server.call(TOOL, json!({"shot_id": 4, "notes": text, "rating": 3}));
         rig.note("4")["notes"].take()
     };
     assert_eq!(note("Sour"), "Mine ☕\n[Updated by AI]: Sour");
@@ -47,7 +47,7 @@ fn a_persons_text_is_never_lost() {
     let added_to = "Mine ☕\n[Updated by AI]: Sharp, but I liked it";
     rig.write_note("4", json!({"notes": added_to}));
     assert_eq!(note("Bright"), format!("{added_to}\n[Updated by AI]: Bright"));
-    assert_eq!(note(""), added_to);
+    assert_eq!(note(""), format!("{added_to}\n[Updated by AI]: Bright"));
 }
 
 #[test]

@@ -121,6 +121,12 @@ pub fn new_profile(name: &str) -> Value {
     ]})
 }
 
+/// The arguments of `manage_profile` that do `action` to a profile.
+pub fn profile_write(action: &str, id: impl Into<Value>) -> Value {
+    let temperature = (action == "update").then_some(90);
+    json!({"action": action, "profile_id": id.into(), "temperature": temperature, "confirm_delete": action == "delete"})
+}
+
 /// Creates a plain profile and returns its id.
 #[track_caller]
 pub fn create(server: &mut Mcp, name: &str) -> Value {

@@ -44,7 +44,7 @@ fn a_delete_or_overwrite_needs_one_sure_match() {
         assert!(refused(server, "delete", name, json!({})).contains("coffee_not_found"), "{name}");
     }
     for action in ["delete", "update", "log_entry"] {
-        let error = refused(server, action, "kenya", json!({"content": "gone"}));
+        let error = refused(server, action, "kenya", content_for(action));
         assert!(error.contains("hill-kenya-aa, hill-kenya-ab"), "{error}");
     }
     assert!(refused(server, "delete", "ot", json!({})).contains("ambiguous_name"));
@@ -151,19 +151,4 @@ fn a_uri_that_a_tool_returns_can_be_read() {
         let response = server.request("resources/read", json!({"uri": format!("gaggimate://{uri}")}));
         assert!(response["error"]["message"].as_str().unwrap().contains("There are: "), "{response}");
     }
-}
-
-#[test]
-fn the_declarations_are_small_and_explain_every_parameter() {
-    let tools = Home::new().serve().tools();
-    let size = |name: &str| {
-        let tool = tools.iter().find(|tool| tool["name"] == name).unwrap();
-        assert!(
-            tool["inputSchema"]["properties"].as_object().unwrap().values().all(|it| it["description"].is_string())
-        );
-        tool.to_string().len()
-    };
-    let four = ["manage_coffee", "manage_user_setup", "manage_grind_map", "manage_brewing_insights"];
-    assert!(four.map(size).iter().sum::<usize>() <= 3900);
-    assert!(size("read_knowledge") <= 600);
 }

@@ -61,7 +61,8 @@ fn a_kill_in_the_middle_of_writing_leaves_a_whole_file_and_no_lock() {
         drop(server);
         assert!(is_whole(text(&file)));
     }
-    assert_eq!(home.serve().call("manage_user_setup", json!({"version": 1}))["content"], "a".repeat(200_000));
+    home.serve().call("manage_user_setup", json!({"action": "restore", "version": 1}));
+    assert!(text(&file) == "a".repeat(200_000));
 }
 
 #[cfg(unix)]

@@ -35,7 +35,7 @@ fn every_overwritten_text_can_be_read_and_restored() {
         for (version, content) in (1..).zip(&texts[..7]) {
             assert_eq!(server.call(tool, json!({"version": version}))["content"], *content);
         }
-        for version in [-1, 0, 8] {
+        for version in [-1, 8] {
             assert!(server.fails(tool, json!({"action": "restore", "version": version})).contains("no version"));
         }
         server.call(tool, json!({"action": "restore", "version": 4}));

@@ -29,6 +29,11 @@ fn arguments(action: &str, name: &str, mut more: Value) -> Value {
     more
 }
 
+/// Some text, if the action takes one.
+fn content_for(action: &str) -> Value {
+    json!({"content": (action == "update").then_some("x")})
+}
+
 /// Returns the new file's path.
 fn create(server: &mut Mcp, roaster: &str, name: &str) -> String {
     coffee(server, "create", name, json!({"roaster": roaster}))["path"].as_str().unwrap().to_owned()

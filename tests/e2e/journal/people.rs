@@ -66,8 +66,8 @@ fn a_file_that_cannot_be_read_is_named_and_left_alone() {
     put(&huge, vec![b'x'; (1 << 20) + 1]);
     let server = &mut home.serve();
     for action in ["read", "log_entry", "update", "delete"] {
-        assert!(refused(server, action, "latin", json!({"content": "x"})).contains("save it as UTF-8"));
-        assert!(refused(server, action, "huge", json!({"content": "x"})).contains("1 MiB"));
+        assert!(refused(server, action, "latin", content_for(action)).contains("save it as UTF-8"));
+        assert!(refused(server, action, "huge", content_for(action)).contains("1 MiB"));
     }
     assert_eq!(fs::read(latin).unwrap(), b"Caf\xe9");
     create(server, "Hill", "Gatura");
@@ -96,8 +96,8 @@ fn permissions_are_kept_and_links_are_not_followed() {
     put(&outside, "Private.");
     fs::create_dir(home.path().join("user")).unwrap();
     symlink(&outside, home.path().join("user/user-setup.md")).unwrap();
-    for action in ["read", "write"] {
-        assert!(server.fails("manage_user_setup", json!({"action": action, "content": "x"})).contains("is a link"));
+    for arguments in [json!({"action": "read"}), json!({"action": "write", "content": "x"})] {
+        assert!(server.fails("manage_user_setup", arguments).contains("is a link"));
     }
     assert_eq!(text(outside), "Private.");
 }

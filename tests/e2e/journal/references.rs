@@ -22,7 +22,7 @@ fn every_tool_guide_template_and_key_that_is_named_exists() {
     let server = &mut home.serve();
     let tools = server.tools();
     let guides = server.call("read_knowledge", json!({"action": "list"}))["files"].take();
-    let sources = all_text("components", &["rs", "json"]) + &all_text("host", &["rs"]);
+    let sources = all_text("components", &["rs"]) + &all_text("host", &["rs"]) + &json!(tools).to_string();
     let texts = all_text("knowledge", &["md"]).replace("```", "`");
     let is_name = |code: &&str| code.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-/".contains(letter));
     let named: BTreeSet<_> = texts.split('`').skip(1).step_by(2).filter(is_name).collect();

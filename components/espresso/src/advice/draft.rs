@@ -1,24 +1,23 @@
 //! The profile that a piece of advice calls for, as a draft for a person to approve.
 
 use demitasse_sdk::Named;
-use serde_json::{Value, json};
 
 use crate::bindings::dial_in_advice::Advice;
 use crate::bindings::machine_read;
 use crate::contact::Contact;
-use crate::profiles::{Proposal, Start, propose};
+use crate::profiles::{Proposal, ShownDraft, Start, Status, propose};
 use crate::record::Record;
 use crate::reply::sentence;
 
 /// From the profile of the shot that the recipe follows, if the machine still has it; else from a template.
-pub fn for_start(advice: &Advice, contact: &mut Contact) -> Option<Value> {
+pub fn for_start(advice: &Advice, contact: &mut Contact) -> Option<ShownDraft> {
     let liked = advice.figures.text("profile_name").and_then(|label| on_machine(None, label, contact));
     let start = liked.map(Start::Profile).or_else(|| template(advice))?;
     Some(make(proposal(advice, start), contact))
 }
 
 /// `None` for a change that a person makes by hand.
-pub fn for_change(advice: &Advice, shot: &Record, contact: &mut Contact) -> Option<Value> {
+pub fn for_change(advice: &Advice, shot: &Record, contact: &mut Contact) -> Option<ShownDraft> {
     match advice.change.as_str() {
         // One change: the new profile stops at the weight of the old.
         "profile" => {
@@ -67,13 +66,13 @@ fn proposal<'a>(advice: &Advice, start: Start<'a>) -> Proposal<'a> {
 }
 
 /// The advice stands even where no draft can be made.
-fn make(proposal: Proposal, contact: &Contact) -> Value {
+fn make(proposal: Proposal, contact: &Contact) -> ShownDraft {
     if contact.is_silent() {
         return not_made(OFFLINE.into());
     }
     propose(proposal).unwrap_or_else(|failure| not_made(sentence(failure)))
 }
 
-fn not_made(why: String) -> Value {
-    json!({"status": "not_made", "message": why})
+fn not_made(why: String) -> ShownDraft {
+    ShownDraft::without_changes(Status::NotMade, why)
 }

@@ -2,36 +2,71 @@
 
 mod draft;
 mod past;
+mod shown;
 
 use demitasse_sdk::contract::figures::Figure;
-use demitasse_sdk::tool::{Arguments, Failure, Outcome};
-use serde_json::{Map, Value, json};
+use demitasse_sdk::tool::Failure;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-use crate::beans::{self, Beans};
-use crate::bindings::dial_in_advice::{Advice, AdviceError, Basis, Confidence, Evidence};
+use crate::beans::{self, Beans, CurrentBag};
+use crate::bindings::dial_in_advice::{AdviceError, Basis, Evidence};
 use crate::bindings::library::{Bag, Filter};
 use crate::bindings::{dial_in, library_read, library_write, machine_read};
 use crate::contact::Contact;
-use crate::history::CATCH_UP;
-use crate::record::Row;
-use crate::reply::{Result, given, success};
-use crate::shots::{self, NOT_COFFEE, ShotId};
+use crate::library::{self, CATCH_UP, NOT_COFFEE};
+use crate::reply::{Outcome, Result, success};
+use crate::shots::{self, ShotId};
 use crate::stops;
+use shown::ShownAdvice;
 
-const MOST_FINDINGS: usize = 20;
+/// A first recipe for a coffee in the journal, with a profile draft for the person to approve. New shots join this
+/// coffee from now on.
+#[derive(Deserialize, JsonSchema)]
+pub struct StartCoffee {
+    /// Name
+    coffee: String,
+    /// Default: last opened
+    bag: Option<i64>,
+    /// If known
+    dose_g: Option<f64>,
+    /// The roaster's
+    ratio: Option<f64>,
+    /// The roaster's
+    temperature_c: Option<f64>,
+    /// For milk drinks
+    with_milk: Option<bool>,
+    /// What you read on the bag or a page
+    #[serde(default)]
+    #[schemars(length(max = 20))]
+    findings: Vec<Reported>,
+    /// false: no draft
+    draft: Option<bool>,
+}
 
-pub fn start_coffee(arguments: &Arguments) -> Outcome {
-    let coffee = beans::find(&arguments.required("coffee", Arguments::text)?)?;
-    let (chosen, today) = (beans::chosen_bag(arguments, &coffee)?, beans::today());
+#[derive(Deserialize, JsonSchema)]
+struct Reported {
+    text: String,
+    source: Option<String>,
+}
+
+pub fn start_coffee(given: StartCoffee) -> Outcome<ShownAdvice> {
+    let coffee = beans::find(&given.coffee)?;
+    let (chosen, today) = (beans::chosen_bag(given.bag, &coffee)?, beans::today());
     let bag = chosen.unwrap_or_else(|| beans::bag_on(&coffee, today));
-    let mut figures = numbers(arguments, &["dose_g", "ratio", "temperature_c"])?;
+    let mut figures =
+        numbers([("dose_g", given.dose_g), ("ratio", given.ratio), ("temperature_c", given.temperature_c)]);
     figures.extend(past::describe(&coffee).chain([Figure::new("coffee", coffee.id())]));
     figures
         .extend(beans::days_off_roast(&coffee, bag, today).map(|days| Figure::new("days_off_roast", f64::from(days))));
-    figures.extend(arguments.flag("with_milk")?.map(|milk| Figure::new("with_milk", milk)));
+    figures.extend(given.with_milk.map(|milk| Figure::new("with_milk", milk)));
     let words = format!("{} {}", coffee.full_name(), coffee.field("Process").unwrap_or_default());
     figures.push(Figure::new("decaf", words.to_lowercase().contains("decaf")));
-    let (findings, wants_draft) = (findings(arguments)?, arguments.flag("draft")? != Some(false));
+    let findings = Vec::from_iter(given.findings.into_iter().map(|Reported { text, source }| Evidence {
+        basis: Basis::Reported,
+        text: format!("{text:.500}"),
+        source: source.map(|source| format!("{source:.300}")),
+    }));
 
     // First, so that the shots pulled until now keep the bag that they were made from.
     let (mut contact, beans) = (Contact::default(), Beans::default());
@@ -41,21 +76,56 @@ pub fn start_coffee(arguments: &Arguments) -> Outcome {
     figures.extend(readings.into_iter().filter(|reading| reading.name == "pressure_sensor"));
     let advice = dial_in::start(&figures, &findings, &past::history(None, &beans)?)?;
     library_write::choose_bag(&Bag { coffee: coffee.id().into(), number: chosen.unwrap_or(0) })?;
-    let draft = wants_draft.then(|| draft::for_start(&advice, &mut contact)).flatten();
-    let reply = shown(advice).with("current_bag", json!({"coffee": coffee.id(), "bag": bag}));
-    success(reply.with("draft", draft).with("machine_offline", contact.notice()))
+    let draft = (given.draft != Some(false)).then(|| draft::for_start(&advice, &mut contact)).flatten();
+    let current_bag = Some(CurrentBag { coffee: coffee.id().into(), bag: Some(bag) });
+    success(ShownAdvice { current_bag, ..ShownAdvice::new(advice, draft, contact.notice()) })
 }
 
-pub fn suggest_next_shot(arguments: &Arguments) -> Outcome {
-    let mut goal = numbers(arguments, &["target_time_s", "yield_g", "ratio", "grinder_step"])?;
-    goal.extend(arguments.choice("finer_is", &["lower", "higher"])?.map(|end| Figure::new("finer_is", end)));
-    let wants_draft = arguments.flag("draft")? != Some(false);
+/// Exactly one change after a shot, or keep it, with evidence. Note grind, dose and taste first. A profile change
+/// comes as a draft. Give a target only if the person stated it.
+#[derive(Deserialize, JsonSchema)]
+pub struct SuggestNextShot {
+    /// Default latest
+    shot_id: Option<String>,
+    /// Its latest shot
+    coffee: Option<String>,
+    /// Target
+    target_time_s: Option<f64>,
+    /// Target
+    yield_g: Option<f64>,
+    /// Target
+    ratio: Option<f64>,
+    /// One step on the dial
+    grinder_step: Option<f64>,
+    /// On the dial
+    finer_is: Option<DialEnd>,
+    /// false: no draft
+    draft: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum DialEnd {
+    Lower,
+    Higher,
+}
+
+pub fn suggest_next_shot(given: SuggestNextShot) -> Outcome<ShownAdvice> {
+    let mut goal = numbers([
+        ("target_time_s", given.target_time_s),
+        ("yield_g", given.yield_g),
+        ("ratio", given.ratio),
+        ("grinder_step", given.grinder_step),
+    ]);
+    goal.extend(given.finer_is.map(|end| match end {
+        DialEnd::Lower => Figure::new("finer_is", "lower"),
+        DialEnd::Higher => Figure::new("finer_is", "higher"),
+    }));
     let (mut contact, beans) = (Contact::default(), Beans::default());
     contact.catch_up(CATCH_UP)?;
     library_read::analyse()?;
-    let id = match (given(arguments, "shot_id")?.map(|id| ShotId::parse(&id)).transpose()?, given(arguments, "coffee")?)
-    {
-        (None | Some(ShotId::Latest), Some(coffee)) => latest_of(&coffee, &beans)?,
+    let id = match (given.shot_id.as_deref().map(ShotId::parse).transpose()?, &given.coffee) {
+        (None | Some(ShotId::Latest), Some(coffee)) => latest_of(coffee, &beans)?,
         (id, _) => id.unwrap_or(ShotId::Latest),
     };
     let mut last = shots::open(id, &mut contact)?;
@@ -67,14 +137,23 @@ pub fn suggest_next_shot(arguments: &Arguments) -> Outcome {
         last.record.update("details", &last.shot.details);
     }
     last.read_notes(&mut contact)?;
+    if let Some(coffee) = &given.coffee
+        && !beans.names_in_library(coffee)?.into_iter().any(|name| last.record.stored.coffee == Some(name))
+    {
+        let message = format!("Shot {} is not noted as a shot of '{coffee:.200}'.", last.record.id());
+        return Err(Failure::invalid_input(
+            message,
+            "Leave one of the two out, or set its coffee with manage_shot_notes.",
+        ));
+    }
     let advice = dial_in::next(&past::history(Some(&last), &beans)?, &goal)?;
-    let draft = wants_draft.then(|| draft::for_change(&advice, &last.record, &mut contact)).flatten();
-    let reply = shown(advice).with("shot", last.record.row(&beans).0).with("latest", contact.latest.take());
-    success(reply.with("draft", draft).with("machine_offline", contact.notice()))
+    let draft = (given.draft != Some(false)).then(|| draft::for_change(&advice, &last.record, &mut contact)).flatten();
+    let (shot, latest) = (Some(last.record.row(&beans).0), contact.latest.take());
+    success(ShownAdvice { shot, latest, ..ShownAdvice::new(advice, draft, contact.notice()) })
 }
 
 fn latest_of(coffee: &str, beans: &Beans) -> Result<ShotId> {
-    let filter = Filter { coffees: Some(beans.names_in_library(coffee)?), ..shots::coffee_filter() };
+    let filter = Filter { coffees: Some(beans.names_in_library(coffee)?), ..library::coffee_filter() };
     let newest = library_read::newest(&filter, 1)?.pop().map(|shot| ShotId::Stored(shot.key));
     newest.ok_or_else(|| {
         Failure::new(
@@ -85,51 +164,8 @@ fn latest_of(coffee: &str, beans: &Beans) -> Result<ShotId> {
     })
 }
 
-fn numbers(arguments: &Arguments, names: &[&str]) -> Result<Vec<Figure>> {
-    let read = |name: &&str| Ok(arguments.number(name)?.map(|number| Figure::new(name, number)));
-    names.iter().map(read).filter_map(Result::transpose).collect()
-}
-
-fn findings(arguments: &Arguments) -> Result<Vec<Evidence>> {
-    let finding = |item: &Value| {
-        let text = item["text"].as_str().or(item.as_str())?;
-        let source = item["source"].as_str().map(|source| format!("{source:.300}"));
-        Some(Evidence { basis: Basis::Reported, text: format!("{text:.500}"), source })
-    };
-    let Some(listed) = arguments.value("findings") else { return Ok(Vec::new()) };
-    let read = listed
-        .as_array()
-        .filter(|items| items.len() <= MOST_FINDINGS)
-        .and_then(|items| items.iter().map(finding).collect());
-    read.ok_or_else(|| {
-        let message = format!("findings must be a list of at most {MOST_FINDINGS} objects with text and source.");
-        Failure::invalid_input(message, "Call again with such a list.")
-    })
-}
-
-fn shown(advice: Advice) -> Row {
-    let evidence = advice.evidence.into_iter().map(|Evidence { basis, text, source }| {
-        let basis = match basis {
-            Basis::Measured => "measured",
-            Basis::Reported => "reported",
-            Basis::Inferred => "inferred",
-        };
-        Row::default().with("basis", basis).with("text", text).with("source", source).0
-    });
-    let confidence = match advice.confidence {
-        Confidence::Low => "low",
-        Confidence::Medium => "medium",
-        Confidence::High => "high",
-    };
-    Row::default()
-        .with("change", advice.change)
-        .with("summary", advice.summary)
-        .with("confidence", confidence)
-        .with(
-            "figures",
-            advice.figures.into_iter().map(|figure| (figure.name, json!(figure.value))).collect::<Map<_, _>>(),
-        )
-        .with("evidence", evidence.collect::<Vec<_>>())
+fn numbers<const COUNT: usize>(named: [(&str, Option<f64>); COUNT]) -> Vec<Figure> {
+    named.into_iter().filter_map(|(name, number)| Some(Figure::new(name, number?))).collect()
 }
 
 impl From<AdviceError> for Failure {

@@ -7,13 +7,14 @@ use demitasse_sdk::contract::figures::{Channel, Figure};
 use demitasse_sdk::contract::shots::Shot;
 use serde_json::Value;
 
+use crate::analysed::Analysed;
 use crate::beans::Beans;
 use crate::bindings::dial_in_advice::PastShot;
 use crate::bindings::library::Filter;
 use crate::bindings::{library_read, shot_formats};
+use crate::library;
 use crate::record::Record;
 use crate::reply::Result;
-use crate::shots::{self, Analysed};
 
 const MOST_SHOTS: u32 = 150;
 const SHOTS_WITH_CURVES: usize = 5;
@@ -22,10 +23,10 @@ const MOST_PROFILES_READ: usize = 12;
 /// Oldest first, ending with `last` if there is one.
 pub fn history(last: Option<&Analysed>, beans: &Beans) -> Result<Vec<PastShot>> {
     let key = last.map(|last| last.record.stored.key);
-    let mut stored = library_read::newest(&Filter { up_to: key, ..shots::coffee_filter() }, MOST_SHOTS)?;
+    let mut stored = library_read::newest(&Filter { up_to: key, ..library::coffee_filter() }, MOST_SHOTS)?;
     if last.is_none() {
         // A recipe starts from what was liked, however long ago.
-        let liked = library_read::newest(&Filter { min_rating: Some(4.0), ..shots::coffee_filter() }, MOST_SHOTS)?;
+        let liked = library_read::newest(&Filter { min_rating: Some(4.0), ..library::coffee_filter() }, MOST_SHOTS)?;
         let older: Vec<_> = liked.into_iter().filter(|shot| stored.iter().all(|newer| newer.key != shot.key)).collect();
         stored.extend(older);
     }

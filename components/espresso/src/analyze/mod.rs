@@ -6,14 +6,18 @@ mod samples;
 use demitasse_sdk::Named;
 use demitasse_sdk::contract::figures::{Figure, Finding, Group, Severity, Value};
 use demitasse_sdk::contract::shots::{Report, Shot};
-use demitasse_sdk::tool::{Arguments, Outcome};
+use demitasse_sdk::tool::Answer;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
+use crate::analysed::Analysed;
 use crate::beans::Beans;
 use crate::contact::Contact;
 use crate::kept::Kept;
-use crate::reply::{add_any, rounded, success_about};
-use crate::shots::{self, Analysed, ShotId};
+use crate::library;
+use crate::reply::{Result, Success, add_any, rounded, success_about};
+use crate::shots::{self, ShotId};
 use samples::Sampling;
 
 type Object = Map<String, Json>;
@@ -43,18 +47,39 @@ const PLACED: [&str; 4] = ["facts", "run", "overview", "produced_by"];
 /// Gaggimate MCP's nested diagnostics, which `overview` stands for in a summary.
 const SUMMARISED: [&str; 6] = ["resistance", "channeling", "temperature", "extraction", "weight", "profile_compliance"];
 
-pub fn analyze_shot(arguments: &Arguments) -> Outcome {
-    let detail =
-        arguments.choice("detail", &["summary", "per_phase", "per_phase_detailed", "detailed", "time_series"])?;
-    let detail = detail.map_or("summary", |detail| if detail == "time_series" { "detailed" } else { detail });
-    let (id, mut contact) = (ShotId::read(arguments)?, Contact::default());
+/// Diagnose an espresso shot: facts, findings with evidence, why it ended, and figures with their bands. null = the
+/// machine cannot tell.
+#[derive(Deserialize, JsonSchema)]
+pub struct AnalyzeShot {
+    /// Shot number, or latest (skips flushes)
+    shot_id: String,
+    /// Default summary. per_phase adds diagnostics; per_phase_detailed 5 samples a phase; detailed all
+    #[serde(default)]
+    detail: Detail,
+    /// Later versions of Gaggimate MCP have it.
+    #[schemars(extend("unlisted" = true))]
+    resolution_hz: Option<f64>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Detail {
+    #[default]
+    Summary,
+    PerPhase,
+    PerPhaseDetailed,
+    Detailed,
+}
+
+pub fn analyze_shot(AnalyzeShot { shot_id, detail, resolution_hz }: AnalyzeShot) -> Result<Answer<Success<Json>>> {
+    let (id, mut contact) = (ShotId::parse(&shot_id)?, Contact::default());
     let mut analysed = shots::open(id, &mut contact)?;
     analysed.read_notes(&mut contact)?;
     let Analysed { shot, report, record, skipped } = &analysed;
     let number = record.stored.number;
     let kept = Kept::read(number);
     let noted = number.and_then(|number| kept.on(number, Some(record.stored.raw_start.into())));
-    let in_library = || record.stored.rating.filter(|_| number.is_none() || !shots::keeps_notes());
+    let in_library = || record.stored.rating.filter(|_| number.is_none() || !library::keeps_notes());
     let rating = noted.map(|note| note.entry()).or_else(|| {
         Some(json!({"shot_id": record.id(), "rating": rounded(in_library()?, 1), "notes": record.note["notes"]}))
     });
@@ -74,13 +99,18 @@ pub fn analyze_shot(arguments: &Arguments) -> Outcome {
     });
     add_any(&mut reply, "why_null", reasons(report));
     add_any(&mut reply, "skipped", skipped.iter().cloned());
-    add_any(&mut reply, "warnings", shot.warnings.iter().chain(&kept.warnings).cloned());
+    let ignored = resolution_hz.map(|_| "resolution_hz was ignored: detail chooses the samples.".to_owned());
+    add_any(&mut reply, "warnings", shot.warnings.iter().chain(&kept.warnings).cloned().chain(ignored));
     for (key, notice) in [("latest", contact.latest.clone()), ("machine_offline", contact.notice())] {
         if let Some(notice) = notice {
             reply[key] = notice.into();
         }
     }
-    success_about(record.is_simulated(), reply)
+    Ok(Answer {
+        body: success_about(record.is_simulated(), reply),
+        png: None,
+        is_unlimited: detail == Detail::Detailed,
+    })
 }
 
 /// A note can be as long as the rest of the reply, so what `rating` shows is not said twice.
@@ -142,12 +172,12 @@ fn finding(finding: &Finding) -> Json {
     })
 }
 
-fn layout(id: String, shot: &Shot, report: &Report, detail: &str) -> Json {
+fn layout(id: String, shot: &Shot, report: &Report, detail: Detail) -> Json {
     let sampling = match detail {
-        "per_phase" => Some(Sampling::FirstMiddleLast),
-        "per_phase_detailed" => Some(Sampling::Five),
-        "detailed" => Some(Sampling::All),
-        _ => None,
+        Detail::Summary => None,
+        Detail::PerPhase => Some(Sampling::FirstMiddleLast),
+        Detail::PerPhaseDetailed => Some(Sampling::Five),
+        Detail::Detailed => Some(Sampling::All),
     };
     let phase = |(at, groups): (usize, &Vec<Group>)| {
         let mut phase = Group::find(groups, "phase").map(|phase| figures(&phase.figures)).unwrap_or_default();
@@ -198,7 +228,7 @@ mod tests {
         let own = Group { name: "crema".into(), figures: vec![Figure::new("mm", 4.0)], annotations: vec![] };
         let report = Report { groups: vec![own], phases: vec![vec![]; 2], findings: vec![], channels: vec![] };
         assert_eq!(json!(facts(&report)), FACTS.map(|name| (name, json!(null))).into_iter().collect::<Json>());
-        for detail in ["summary", "per_phase", "per_phase_detailed", "detailed"] {
+        for detail in [Detail::Summary, Detail::PerPhase, Detail::PerPhaseDetailed, Detail::Detailed] {
             let shown = layout("7".into(), &shot, &report, detail);
             assert_eq!((&shown["diagnostics"], &shown["summary"]), (&json!({"crema": {"mm": 4}}), &json!(null)));
         }

@@ -1,18 +1,15 @@
 //! Changes that wait for a person.
 
-use serde_json::{Value, json};
-
 use super::edit::Edit;
 use super::equipment::Equipment;
 use super::find::Wanted;
+use super::outcome::{self, ShownDraft, Status};
+use super::templates::Template;
 use super::weight::final_weight;
-use super::{save, templates};
-use crate::bindings::machines::{Draft, ProfileChange, ProfileSave};
+use super::{save, validator};
+use crate::bindings::machines::{ProfileChange, ProfileSave};
 use crate::bindings::profile_drafts;
-use crate::reply::{Result, add_any, parsed};
-
-/// Beside `draft`, whose own message the host replaces once the person has answered.
-pub const NEEDS_APPROVAL: &str = "This is written only with the person's approval: see draft.";
+use crate::reply::{Result, parsed};
 
 pub enum Start<'a> {
     Template(&'a str),
@@ -33,14 +30,13 @@ pub struct Proposal<'a> {
     pub reason: String,
 }
 
-/// Makes a draft, and returns what belongs under a reply's `draft`.
-pub fn propose(proposal: Proposal) -> Result<Value> {
+pub fn propose(proposal: Proposal) -> Result<ShownDraft> {
     let Proposal { start, label, temperature_c, yield_g, last_yield_g, longer_s, reason } = proposal;
     let mut edit = Edit { final_weight: yield_g, longer_s, ..Edit::of(label, temperature_c)? };
     let send = |save| profile_drafts::propose(&ProfileChange::Save(save), true, &reason);
-    let outcome = match start {
+    let made = match start {
         Start::Template(name) => {
-            let document = save::validated(templates::called(name)?.for_machine(&mut edit)?)?;
+            let document = validator::validated(Template::called(name)?.for_machine(&mut edit)?)?;
             send(ProfileSave { id: None, document, based_on: None, undo: false })?
         }
         Start::Profile(id) => {
@@ -51,17 +47,11 @@ pub fn propose(proposal: Proposal) -> Result<Value> {
             save::edited(&profile, &edit, send)?
         }
     };
-    let mut draft = outcome.draft.map_or_else(
-        || json!({"status": "not_needed", "message": format!("'{}' is like this and selected.", outcome.profile.label)}),
-        shown,
-    );
-    add_any(&mut draft, "clamped", outcome.clamps.into_iter().map(save::clamp));
-    add_any(&mut draft, "warnings", save::warnings(&outcome.dropped, outcome.cautions));
-    add_any(&mut draft, "not_carried_over", edit.losses);
+    let mut draft = made.draft.map(ShownDraft::from).unwrap_or_else(|| {
+        ShownDraft::without_changes(Status::NotNeeded, format!("'{}' is like this and selected.", made.profile.label))
+    });
+    draft.clamped = made.clamps.into_iter().map(outcome::clamp).collect();
+    draft.warnings = outcome::warnings(&made.dropped, made.cautions);
+    draft.not_carried_over = edit.losses;
     Ok(draft)
-}
-
-pub fn shown(Draft { id, title, changes, command }: Draft) -> Value {
-    let message = format!("Nothing is written yet. The person approves it with `{command}` or on the local web page.");
-    json!({"id": id, "status": "waiting", "title": title, "changes": changes, "message": message})
 }

@@ -1,11 +1,49 @@
 //! What a caller asks to change in a profile, applied to a document.
 
-use demitasse_sdk::tool::{Arguments, Failure};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::format::Format;
 use super::weight::{final_weight, pour_more, set_final_weight, weight};
 use crate::reply::Result;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Changes {
+    /// °C; the phases follow it
+    temperature: Option<f64>,
+    /// Replace all. Each needs name, phase, duration (s); temperature 0 = the profile's. pump: default 9 bar; the value
+    /// that is not its target is a limit (0 none); -1 holds; an integer is % power. targets end a phase; volumetric = g
+    #[serde(default)]
+    #[schemars(schema_with = "phases_schema")]
+    phases: Option<Value>,
+    /// Shown on the machine
+    description: Option<String>,
+}
+
+/// A GaggiMate's phases. They stay JSON, since a Gaggiuino's are taken too and the validator checks both.
+fn phases_schema(_: &mut SchemaGenerator) -> Schema {
+    let number = json!({"type": "number"});
+    let choice = |words: &str| json!({"type": "string", "enum": words.split(' ').collect::<Vec<_>>()});
+    let object = |properties: Value| json!({"type": "object", "properties": properties, "additionalProperties": true});
+    let stop =
+        json!({"type": choice("volumetric pumped pressure flow"), "operator": choice("gte lte"), "value": number});
+    let phase = json!({
+        "name": {"type": "string"},
+        "phase": choice("preinfusion brew"),
+        "duration": number,
+        "valve": {"type": "integer"},
+        "temperature": number,
+        "pump": object(json!({"target": choice("pressure flow"), "pressure": number, "flow": number})),
+        "transition": object(json!({
+            "type": choice("instant linear ease-in ease-out ease-in-out"),
+            "duration": number,
+            "adaptive": {"type": "boolean"},
+        })),
+        "targets": {"type": "array", "items": object(stop)},
+    });
+    json_schema!({"type": "array", "items": object(phase)})
+}
 
 pub struct Edit {
     pub format: Format,
@@ -38,21 +76,14 @@ impl Edit {
         })
     }
 
-    pub fn read(arguments: &Arguments, label: Option<String>) -> Result<Self> {
-        let mut edit = Self::of(label, arguments.number("temperature")?)?;
-        let phases = match arguments.value("phases") {
-            Some(Value::String(text)) => Some(serde_json::from_str(text).map_err(|error| {
-                Failure::invalid_input(format!("phases is not JSON: {error}."), "Send phases as an array of objects.")
-            })?),
-            given => given.cloned(),
-        };
+    pub fn asked(Changes { temperature, phases, description }: Changes, label: Option<&str>) -> Result<Self> {
+        let mut edit = Self { description, ..Self::of(label.map(Into::into), temperature)? };
         if let Some(mut phases) = phases {
             if Format::of_phases(&phases) == Format::Gaggimate {
                 phases.as_array_mut().into_iter().flatten().for_each(fill_defaults);
             }
             edit.phases = Some(edit.format.adopt_phases(phases, &mut edit.losses)?);
         }
-        edit.description = arguments.text("description")?;
         if edit.format == Format::Gaggiuino && edit.description.take().is_some() {
             edit.losses.push("description: a Gaggiuino profile has none.".into());
         }

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use super::format::Format;
 use super::weight::final_weight;
 use crate::bindings::{library_read, library_write, machine_read};
+use crate::library;
 use crate::record::Record;
 use crate::reply::Result;
-use crate::shots;
 
 /// A scale is often off between shots, so this many of the latest tell whether there is one.
 const SHOTS_LOOKED_AT: u32 = 5;
@@ -63,7 +63,7 @@ impl Equipment {
 
 /// A library that cannot be read or filled knows of no scale.
 fn has_weighed_lately() -> bool {
-    let on_machine = library_read::Filter { on_machine: true, ..shots::coffee_filter() };
+    let on_machine = library_read::Filter { on_machine: true, ..library::coffee_filter() };
     let latest = || library_read::newest(&on_machine, SHOTS_LOOKED_AT).unwrap_or_default();
     if latest().is_empty() {
         let _ = library_write::catch_up(SHOTS_LOOKED_AT).and_then(|_| library_read::analyse());

@@ -1,20 +1,29 @@
 //! Which profile a call means. A name must fit exactly one.
 
-use demitasse_sdk::tool::{Arguments, Failure};
+use demitasse_sdk::tool::Failure;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
 
 use crate::bindings::machine_read;
 use crate::bindings::machines::{MachineError, Profile};
-use crate::reply::Result;
+use crate::reply::{Result, parsed};
 
+pub const NAMES_ONLY: &str = "This firmware tells only the profiles' names. They can be selected, not read or changed.";
+
+#[derive(Deserialize, JsonSchema)]
 pub struct Wanted {
+    /// From list
+    #[serde(rename = "profile_id")]
     pub id: Option<String>,
+    /// Finds a profile; with profile_id, update renames
+    #[serde(rename = "profile_name")]
     pub name: Option<String>,
 }
 
 impl Wanted {
-    pub fn read(arguments: &Arguments) -> Result<Self> {
-        let given = |key| -> Result<_> { Ok(arguments.text(key)?.filter(|text| !text.trim().is_empty())) };
-        Ok(Self { id: given("profile_id")?, name: given("profile_name")?.map(|name| name.trim().to_owned()) })
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref().map(str::trim)
     }
 
     pub fn is_any(&self) -> bool {
@@ -46,7 +55,7 @@ impl Wanted {
             versions.retain(|version| version.profile.id.starts_with(&format!("deleted-{id}-")));
         }
         let mut versions = versions.into_iter().map(|version| version.profile);
-        let fits = |profile: &Profile| match (&self.id, &self.name) {
+        let fits = |profile: &Profile| match (&self.id, self.name()) {
             (None, Some(name)) => is_called(profile, name),
             _ => true,
         };
@@ -54,7 +63,7 @@ impl Wanted {
     }
 
     pub fn among<'a>(&self, profiles: &'a [Profile]) -> Result<Option<&'a Profile>> {
-        let (None, Some(name)) = (&self.id, &self.name) else {
+        let (None, Some(name)) = (&self.id, self.name()) else {
             return Ok(profiles.iter().find(|profile| Some(profile.id.trim()) == self.id.as_deref().map(str::trim)));
         };
         let mut found: Vec<_> = profiles.iter().filter(|profile| profile.label.trim() == name).collect();
@@ -77,7 +86,7 @@ impl Wanted {
     }
 
     fn missing(&self) -> Failure {
-        MachineError::ProfileNotFound(match self.id.as_ref().or(self.name.as_ref()) {
+        MachineError::ProfileNotFound(match self.id.as_deref().or(self.name()) {
             Some(wanted) => format!("There is no profile '{wanted:.80}'."),
             None => "No profile has been changed yet.".into(),
         })
@@ -87,4 +96,14 @@ impl Wanted {
 
 fn is_called(profile: &Profile, name: &str) -> bool {
     [&profile.label, &profile.name].iter().any(|known| known.trim().to_lowercase() == name.to_lowercase())
+}
+
+/// As a Gaggiuino's older firmware gives it.
+pub fn is_name_only(document: &Value) -> bool {
+    document.get("phases").is_none()
+}
+
+pub fn with_phases(profile: &Profile) -> Result<Value> {
+    let unsupported = || Failure::new("unsupported", NAMES_ONLY, "Updating the machine's firmware mends this.");
+    Some(parsed(&profile.document)).filter(|document| !is_name_only(document)).ok_or_else(unsupported)
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::save::{reason, sentence};
+use super::validator::{reason, sentence};
 use crate::bindings::machines::MachineError;
 use crate::bindings::{machine_read, profile_validator};
 use crate::reply::{Result, parsed};

@@ -5,32 +5,105 @@ mod edit;
 mod equipment;
 mod find;
 mod format;
+mod outcome;
 mod save;
 mod templates;
+mod validator;
 mod versions;
 mod weight;
 
-use demitasse_sdk::tool::{Arguments, Failure, Outcome};
-use serde::Serialize;
+use demitasse_sdk::tool::{self, Failure};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::bindings::machine_read;
+use crate::bindings::machines::{Profile, ProfileChange, ProfileOutcome};
+use crate::reply::{Outcome, Result, add_any, parsed, success, with_more};
 pub use drafts::{Proposal, Start, propose};
-
-use crate::bindings::machines::{Draft, Profile, ProfileChange, ProfileOutcome};
-use crate::bindings::{machine_read, profile_write};
-use crate::reply::{Result, add_any, parsed, success};
-use find::Wanted;
+use edit::Changes;
+use find::{NAMES_ONLY, Wanted, is_name_only, with_phases};
 pub use format::Format;
+use outcome::waiting;
+pub use outcome::{ShownDraft, Status};
+use save::change;
+use templates::Template;
 pub use weight::set_final_weight;
 
-const ACTIONS: [&str; 8] = ["list", "get", "create", "update", "delete", "select", "history", "undo"];
-
-const NAMES_ONLY: &str = "This firmware tells only the profiles' names. They can be selected, not read or changed.";
 const NONE_LISTED: &str =
     "If the machine does have profiles, it has run out of file handles. Restarting it mends that.";
 
-#[derive(Serialize)]
-struct Done {
+/// Brew profiles on the machine. Yours are marked [AI]; updating a person's own makes an [AI] copy. Saving does not
+/// select. Values are clamped to 25-100 °C and 0-12 bar. No writes during a shot.
+#[derive(Deserialize, JsonSchema)]
+#[serde(tag = "action", rename_all = "snake_case")]
+pub enum ManageProfile {
+    List {
+        /// A reply's next_offset
+        #[serde(default)]
+        offset: u32,
+    },
+    Get {
+        #[serde(flatten)]
+        wanted: Wanted,
+        /// From history, for get or undo
+        version: Option<i64>,
+        /// To create from, or get
+        template: Option<Template>,
+    },
+    /// needs template, or profile_name, temperature and phases
+    Create {
+        profile_name: Option<String>,
+        template: Option<Template>,
+        #[serde(flatten)]
+        changes: Changes,
+        /// Show the difference without writing
+        #[serde(default)]
+        preview: bool,
+    },
+    /// only what is given
+    Update {
+        #[serde(flatten)]
+        wanted: Wanted,
+        #[serde(flatten)]
+        changes: Changes,
+        #[serde(default)]
+        preview: bool,
+    },
+    Select {
+        #[serde(flatten)]
+        wanted: Wanted,
+        #[serde(default)]
+        preview: bool,
+    },
+    Delete {
+        #[serde(flatten)]
+        wanted: Wanted,
+        /// Must be true to delete
+        #[serde(default)]
+        confirm_delete: bool,
+        #[serde(default)]
+        preview: bool,
+    },
+    History {
+        #[serde(flatten)]
+        wanted: Wanted,
+        #[serde(default)]
+        offset: u32,
+    },
+    /// reverts a save or delete (default the last)
+    Undo {
+        #[serde(flatten)]
+        wanted: Wanted,
+        version: Option<i64>,
+        #[serde(default)]
+        preview: bool,
+    },
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(inline)]
+pub struct Done {
     action: &'static str,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     preview: bool,
@@ -38,65 +111,55 @@ struct Done {
     body: Value,
 }
 
-pub fn manage_profile(arguments: &Arguments) -> Outcome {
-    let action = arguments.required("action", |arguments, name| arguments.choice(name, &ACTIONS))?;
-    let (wanted, preview) = (Wanted::read(arguments)?, arguments.flag("preview")? == Some(true));
-    let body = match action {
-        "list" => list(),
-        "get" => get(arguments, &wanted),
-        "create" => save::create(arguments, wanted, preview),
-        "update" => save::update(arguments, &wanted, preview),
-        "delete" => delete(arguments, &wanted, preview),
-        "select" => select(&wanted, preview),
-        "history" => versions::history(&wanted),
-        _ => versions::undo(arguments, &wanted, preview),
-    }?;
-    success(Done { action, preview, body })
+pub fn manage_profile(action: ManageProfile) -> Outcome<Done> {
+    use ManageProfile::*;
+    let (action, preview, body) = match action {
+        List { offset } => ("list", false, list(offset)),
+        Get { wanted, version, template } => ("get", false, get(&wanted, version, template)),
+        Create { profile_name, template, changes, preview } => {
+            ("create", preview, save::create(profile_name.as_deref().map(str::trim), template, changes, preview))
+        }
+        Update { wanted, changes, preview } => ("update", preview, save::update(&wanted, changes, preview)),
+        Select { wanted, preview } => ("select", preview, select(&wanted, preview)),
+        Delete { wanted, confirm_delete, preview } => ("delete", preview, delete(&wanted, confirm_delete, preview)),
+        History { wanted, offset } => ("history", false, versions::history(&wanted, offset)),
+        Undo { wanted, version, preview } => ("undo", preview, versions::undo(&wanted, version, preview)),
+    };
+    success(Done { action, preview, body: body? })
 }
 
-fn change(change: &ProfileChange, preview: bool) -> save::Sent {
-    if preview { profile_write::preview(change) } else { profile_write::apply(change) }
-}
-
-/// As a Gaggiuino's older firmware gives it.
-fn is_name_only(document: &Value) -> bool {
-    document.get("phases").is_none()
-}
-
-fn with_phases(profile: &Profile) -> Result<Value> {
-    let unsupported = || Failure::new("unsupported", NAMES_ONLY, "Updating the machine's firmware mends this.");
-    Some(parsed(&profile.document)).filter(|document| !is_name_only(document)).ok_or_else(unsupported)
-}
-
-fn list() -> Result<Value> {
+fn list(offset: u32) -> Result<Value> {
     let profiles = machine_read::profiles()?;
-    let documents: Vec<_> = profiles.iter().map(|profile| parsed(&profile.document)).collect();
-    let mut reply = json!({"profiles": documents, "count": profiles.len()});
-    if documents.iter().all(is_name_only) {
-        reply["message"] = if documents.is_empty() { NONE_LISTED } else { NAMES_ONLY }.into();
-        return Ok(reply);
-    }
-    let faulty = |profile: &Profile| {
-        let errors = match save::check(&profile.document) {
-            Ok(checked) => checked.errors.iter().map(save::sentence).collect(),
+    let has_names_only = profiles.iter().all(|profile| is_name_only(&parsed(&profile.document)));
+    let faults = |profile: &Profile| {
+        let errors = match validator::check(&profile.document) {
+            Ok(checked) => checked.errors.iter().map(validator::sentence).collect(),
             Err(reason) => vec![reason],
         };
         (!errors.is_empty()).then(|| json!({"id": profile.id, "label": profile.label, "errors": errors}))
     };
-    add_any(&mut reply, "invalid", profiles.iter().filter_map(faulty));
-    Ok(reply)
+    let entry = |profile: &Profile| (parsed(&profile.document), (!has_names_only).then(|| faults(profile)).flatten());
+    let (entries, more) = tool::page(profiles.iter().skip(offset as usize).map(entry), offset, &());
+    let (documents, faults): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
+    let mut reply = json!({"profiles": documents, "count": profiles.len()});
+    if has_names_only {
+        reply["message"] = if profiles.is_empty() { NONE_LISTED } else { NAMES_ONLY }.into();
+    }
+    add_any(&mut reply, "invalid", faults.into_iter().flatten());
+    Ok(with_more(reply, more))
 }
 
-fn get(arguments: &Arguments, wanted: &Wanted) -> Result<Value> {
-    match (arguments.integer("version")?, templates::named(arguments)?) {
-        (Some(number), _) => versions::get(wanted, number),
+fn get(wanted: &Wanted, version: Option<i64>, template: Option<Template>) -> Result<Value> {
+    match (version, template) {
+        (None, None) => Ok(json!({"profile": with_phases(&wanted.on_machine_by_any_name()?)?})),
+        (Some(number), None) => versions::get(wanted, number),
         (None, Some(template)) if wanted.is_any() => {
             let mut losses = Vec::new();
             let mut reply = json!({"profile": template.in_format(Format::of_machine()?, &mut losses)?});
             add_any(&mut reply, "not_carried_over", losses);
             Ok(reply)
         }
-        _ => Ok(json!({"profile": with_phases(&wanted.on_machine_by_any_name()?)?})),
+        _ => Err(Failure::invalid_input("get shows a template or a profile, not both.", "Leave one of them out.")),
     }
 }
 
@@ -109,8 +172,8 @@ fn select(wanted: &Wanted, preview: bool) -> Result<Value> {
     Ok(reply)
 }
 
-fn delete(arguments: &Arguments, wanted: &Wanted, preview: bool) -> Result<Value> {
-    if !preview && arguments.flag("confirm_delete")? != Some(true) {
+fn delete(wanted: &Wanted, is_confirmed: bool, preview: bool) -> Result<Value> {
+    if !preview && !is_confirmed {
         let suggestion = "Ask the person, then call again with confirm_delete true.";
         return Err(Failure::invalid_input("Deleting needs confirm_delete.", suggestion));
     }
@@ -119,8 +182,4 @@ fn delete(arguments: &Arguments, wanted: &Wanted, preview: bool) -> Result<Value
     let message =
         format!("'{label}' {} deleted. Action undo brings it back.", if preview { "would be" } else { "was" });
     Ok(draft.map_or_else(|| json!({"deleted_profile": {"id": id, "label": label}, "message": message}), waiting))
-}
-
-fn waiting(draft: Draft) -> Value {
-    json!({"message": drafts::NEEDS_APPROVAL, "draft": drafts::shown(draft)})
 }

@@ -1,17 +1,18 @@
 //! A profile's history, and going back in it.
 
-use demitasse_sdk::tool::{Arguments, Failure};
+use demitasse_sdk::tool::{self, Failure};
 use serde_json::{Value, json};
 
 use super::find::Wanted;
-use super::save::{self, differences};
+use super::validator::differences;
+use super::{outcome, save};
 use crate::bindings::machine_read;
 use crate::bindings::machines::{Profile, ProfileSave, ProfileVersion};
-use crate::reply::{Result, add_any, parsed};
+use crate::reply::{Result, add_any, parsed, with_more};
 
 const MOST_SHOWN: usize = 30;
 
-pub fn history(wanted: &Wanted) -> Result<Value> {
+pub fn history(wanted: &Wanted, offset: u32) -> Result<Value> {
     let is_on = machine_read::recognise().is_ok();
     let id = if wanted.is_any() { None } else { Some(id_of(wanted, &profiles_if(is_on))?) };
     let versions = machine_read::profile_versions(id.as_deref())?;
@@ -23,8 +24,9 @@ pub fn history(wanted: &Wanted) -> Result<Value> {
         }
         row
     };
-    let rows: Vec<_> = versions.iter().enumerate().rev().take(MOST_SHOWN).map(shown).collect();
-    Ok(json!({"versions": rows, "count": versions.len()}))
+    let rows = versions.iter().enumerate().rev().skip(offset as usize).take(MOST_SHOWN).map(shown);
+    let (rows, more) = tool::page(rows, offset, &());
+    Ok(with_more(json!({"versions": rows, "count": versions.len()}), more))
 }
 
 pub fn get(wanted: &Wanted, number: i64) -> Result<Value> {
@@ -33,7 +35,7 @@ pub fn get(wanted: &Wanted, number: i64) -> Result<Value> {
     Ok(json!({"profile": parsed(&numbered(&versions, number)?.profile.document), "version": number}))
 }
 
-pub fn undo(arguments: &Arguments, wanted: &Wanted, preview: bool) -> Result<Value> {
+pub fn undo(wanted: &Wanted, number: Option<i64>, preview: bool) -> Result<Value> {
     let profiles = machine_read::recognise().and_then(|()| machine_read::profiles())?;
     let id = id_of(wanted, &profiles)?;
     let (versions, current) =
@@ -43,7 +45,6 @@ pub fn undo(arguments: &Arguments, wanted: &Wanted, preview: bool) -> Result<Val
         let message = format!("The profile that was changed last, '{}', is not on this machine.", last.profile.label);
         return Err(Failure::new("nothing_to_undo", message, "To put it there, call again with its profile_name."));
     }
-    let number = arguments.integer("version")?;
     let target = match number {
         Some(number) => numbered(&versions, number)?,
         None => previous(&versions, current)?,
@@ -51,7 +52,7 @@ pub fn undo(arguments: &Arguments, wanted: &Wanted, preview: bool) -> Result<Val
     let is_step_back = number.is_none();
     let based_on = current.filter(|_| is_step_back).map(|current| current.document.clone());
     let save = ProfileSave { id: Some(id), document: target.profile.document.clone(), based_on, undo: is_step_back };
-    let mut reply = save::reply(save::send(save, preview)?, preview);
+    let mut reply = outcome::saved(save::send(save, preview)?, preview);
     reply["restored_version"] = target.number.into();
     Ok(reply)
 }

@@ -70,7 +70,7 @@ fn each_shot(host: &Arc<Host>, args: &Args, mut take: impl FnMut(&Value) -> Resu
     // A shot that arrives meanwhile pushes others onto the next page.
     let (mut offset, mut seen) = (json!(0), HashSet::<i64>::new());
     while !offset.is_null() {
-        let search = json!({"coffee": args.coffee, "all_runs": true, "offline": true, "limit": 500, "offset": offset});
+        let search = json!({"coffee": args.coffee, "all_runs": true, "offline": true, "limit": 150, "offset": offset});
         let mut page = tool::call(host, "search_shots", search)?;
         for shot in tool::items(&page["shots"]) {
             let key = shot["library_id"].as_str().and_then(|id| id.strip_prefix('L')?.parse().ok());

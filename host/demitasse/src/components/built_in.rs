@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::description::Description;
-use super::{Catalog, Component, Origin};
+use super::{Catalog, Component, Origin, inspect};
+use crate::contract::tools::{Hints, Tool};
 
 struct BuiltIn {
     name: &'static str,
@@ -17,7 +18,8 @@ struct BuiltIn {
     exports: &'static [&'static str],
     /// From `[package.metadata.demitasse]` in the component's manifest.
     grants: &'static [&'static str],
-    tools: &'static [&'static str],
+    /// Each one's name, description and schema, and a bit for each of its hints.
+    tools: &'static [([&'static str; 3], u8)],
 }
 
 /// In one piece, so that reading the descriptions maps none of it into memory.
@@ -40,13 +42,24 @@ impl BuiltIn {
             summary: self.summary.into(),
             imports: owned(self.imports),
             exports: owned(self.exports),
-            tools: self.tools.iter().map(|json| serde_json::from_str(json).expect("a valid declaration")).collect(),
+            tools: self
+                .tools
+                .iter()
+                .map(|tool| inspect::listed(declared(*tool)).expect("a valid declaration"))
+                .collect(),
         };
         let mut component =
             Component::new(self.name, Origin::BuiltIn, self.hash, CODE[self.place.clone()].into(), description);
         component.grants = owned(self.grants);
         component
     }
+}
+
+fn declared((texts, bits): ([&str; 3], u8)) -> Tool {
+    let [name, description, input_schema] = texts.map(String::from);
+    let hints = [Hints::READ_ONLY, Hints::DESTRUCTIVE, Hints::IDEMPOTENT].into_iter().enumerate();
+    let hints = hints.filter(|(bit, _)| bits >> bit & 1 == 1).fold(Hints::empty(), |all, (_, hint)| all | hint);
+    Tool { name, description, input_schema, hints }
 }
 
 #[cfg(test)]

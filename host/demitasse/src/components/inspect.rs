@@ -140,7 +140,7 @@ fn check_interfaces(description: &Description) -> Result<()> {
     Ok(())
 }
 
-fn listed(tool: tools::Tool) -> Result<Tool> {
+pub(super) fn listed(tool: tools::Tool) -> Result<Tool> {
     let name = tool.name;
     let well_named = name.bytes().all(|letter| matches!(letter, b'a'..=b'z' | b'0'..=b'9' | b'_'));
     ensure!(well_named && (1..=64).contains(&name.len()), "the tool name {name:.70?} is not 1 to 64 of a-z, 0-9 and _");
@@ -153,9 +153,10 @@ fn listed(tool: tools::Tool) -> Result<Tool> {
         .ok()
         .filter(|schema| schema.get("type").is_some_and(|kind| kind == "object"))
         .ok_or_else(|| anyhow!("the input schema of {name} is not a JSON Schema of type object"))?;
-    let annotations = ToolAnnotations::new()
-        .read_only(tool.hints.contains(Hints::READ_ONLY))
-        .destructive(tool.hints.contains(Hints::DESTRUCTIVE))
-        .idempotent(tool.hints.contains(Hints::IDEMPOTENT));
+    // A hint that would tell a client nothing is left out, since a model reads every byte.
+    let is_read_only = tool.hints.contains(Hints::READ_ONLY);
+    let mut annotations = ToolAnnotations::new().read_only(is_read_only);
+    annotations.destructive_hint = (!is_read_only).then_some(tool.hints.contains(Hints::DESTRUCTIVE));
+    annotations.idempotent_hint = tool.hints.contains(Hints::IDEMPOTENT).then_some(true);
     Ok(Tool::new(name, tool.description, Arc::new(schema)).with_annotations(annotations))
 }

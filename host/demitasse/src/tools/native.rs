@@ -1,8 +1,10 @@
 //! The two tools that the host answers itself, so that no component stands between them and the wire.
 
+use demitasse_arguments::describe;
 use demitasse_contract::roasts::RoastEvent;
 use demitasse_roaster::{Receipt, Request};
 use rmcp::model::{JsonObject, Tool};
+use schemars::JsonSchema;
 use serde_json::{Value as Json, json};
 
 use super::answer::Answer;
@@ -19,25 +21,30 @@ pub fn cuts_heat(tool: &str, arguments: &JsonObject) -> bool {
     NAMES.contains(&tool) || (tool == "set_heat" && arguments.get("heat_level_percent").is_some_and(is_zero))
 }
 
+/// Heat off, fan up, drum turning, door shut. Works in any state. If nothing burns, drop_beans next.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "it only declares the schema")]
+struct Stop {
+    /// For the log
+    reason: Option<String>,
+    /// Never a reason to refuse
+    expected_session_id: Option<String>,
+}
+
+/// Heat off, eject the beans, start cooling. Works in any state.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "it only declares the schema")]
+struct DropBeans {
+    /// Never a reason to refuse
+    expected_session_id: Option<String>,
+}
+
 pub fn tools() -> Vec<Tool> {
-    let tool = |name: &str, description: &str, properties: Json| {
-        json!({
-            "name": name,
-            "description": description,
-            "inputSchema": {"type": "object", "properties": properties},
-            "annotations": {"readOnlyHint": false},
-        })
+    let listed = |name, (description, schema): (String, Json)| {
+        Tool::new(name, description, rmcp::model::object(schema))
+            .with_annotations(rmcp::model::ToolAnnotations::new().read_only(false))
     };
-    let id = json!({"type": ["string", "null"]});
-    let declared = json!([
-        tool(
-            STOP,
-            "Heat off, fan up, drum turning, door shut. Works in any state. If nothing burns, drop_beans next.",
-            json!({"reason": {"type": "string"}, "expected_session_id": id}),
-        ),
-        tool(DROP, "Heat off, eject the beans, start cooling. Works in any state.", json!({"expected_session_id": id})),
-    ]);
-    serde_json::from_value(declared).expect("these are valid declarations")
+    vec![listed(STOP, describe::<Stop>()), listed(DROP, describe::<DropBeans>())]
 }
 
 /// No argument can make either fail: a wrong `expected_session_id` is no reason to leave a roaster hot.

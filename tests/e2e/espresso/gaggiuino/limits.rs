@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::TOOL;
 use crate::espresso::limits::{assert_within, number};
-use crate::espresso::rig::{Rig, assert_has, create, new_profile};
+use crate::espresso::rig::{Rig, assert_has, create, new_profile, profile_write};
 
 fn phase() -> impl Strategy<Value = Value> {
     let kind = prop::sample::select(vec!["FLOW", "PRESSURE", "MANUAL"]);
@@ -92,8 +92,7 @@ fn a_running_shot_a_persons_profile_and_the_selected_one_are_spared() {
     let rig = Rig::gaggiuino(&[]);
     let mut server = rig.serve();
     create(&mut server, "Mine");
-    let on =
-        |action: &str, id: &str| json!({"action": action, "profile_id": id, "temperature": 90, "confirm_delete": true});
+    let on = |action: &str, id: &str| profile_write(action, id);
     rig.control("shot", json!({"hold": true}));
     for arguments in [on("update", "4"), on("select", "4"), on("delete", "4"), new_profile("Other")] {
         assert_has(server.fails(TOOL, arguments), "A shot is running");

@@ -9,6 +9,10 @@ use crate::cli::terminal;
 use crate::components::inspect;
 
 static WIT: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../wit");
+const TOOL_DEPENDENCIES: &str = r#"schemars = "1"
+serde = { version = "1", features = ["derive"] }
+serde_json = "1"
+"#;
 
 /// Start a Rust component in ./NAME: shot diagnostics, or a tool
 #[derive(clap::Args)]
@@ -27,7 +31,7 @@ pub fn run(Args { name, tool }: Args) -> Result<ExitCode> {
         "a component's name begins with a letter and holds only letters, digits, - and _"
     );
     let (source, dependencies) = if tool {
-        (include_str!("../../../scaffold/tool.rs"), "serde_json = \"1\"\n")
+        (include_str!("../../../scaffold/tool.rs"), TOOL_DEPENDENCIES)
     } else {
         (include_str!("../../../scaffold/diagnostics.rs"), "")
     };

@@ -1,0 +1,65 @@
+//! Asking the library for shots.
+
+use demitasse_sdk::tool::Failure;
+
+use crate::bindings::library::{Filter, StoredShot};
+use crate::bindings::{library_read, machine_read};
+use crate::contact::Contact;
+use crate::reply::Result;
+
+pub const NOT_COFFEE: [&str; 3] = ["flush", "backflush", "water"];
+/// How many of the machine's newest shots a search fetches first, if they are new. `sync` fetches all.
+pub const CATCH_UP: u32 = 10;
+
+pub fn filter() -> Filter {
+    Filter {
+        coffees: None,
+        profile: None,
+        since: None,
+        before: None,
+        min_rating: None,
+        finding: None,
+        except_kinds: Vec::new(),
+        on_machine: false,
+        up_to: None,
+    }
+}
+
+pub fn coffee_filter() -> Filter {
+    Filter { except_kinds: NOT_COFFEE.map(String::from).into(), ..filter() }
+}
+
+/// A Gaggiuino has no list, so only a shot that was fetched is known to exist.
+pub fn to_fetch_for_a_list(count: u32) -> u32 {
+    if keeps_notes() { 0 } else { count }
+}
+
+pub fn keeps_notes() -> bool {
+    !machine_read::describe().is_ok_and(|machine| machine.kind == "gaggiuino")
+}
+
+/// Narrows a filter to the machine's own shots, unless it is off and none of them has been seen.
+pub fn own_or_all(filter: Filter, contact: &Contact) -> Result<Filter> {
+    let own = Filter { on_machine: true, ..self::filter() };
+    Ok(Filter { on_machine: !contact.is_silent() || !library_read::newest(&own, 1)?.is_empty(), ..filter })
+}
+
+/// Narrows a filter to the days from `since` to `until`, each as it was typed.
+pub fn within_days(filter: Filter, since: Option<String>, until: Option<String>) -> Result<Filter> {
+    let bounds = |name: &str, day: String| {
+        let message = format!("{name} is not a day: '{:.40}'.", day.trim());
+        machine_read::day_bounds(&day)
+            .ok_or_else(|| Failure::invalid_input(message, "Give YYYY-MM-DD, today or yesterday."))
+    };
+    let since = since.map(|day| bounds("since", day)).transpose()?.map(|(start, _)| start);
+    let before = until.map(|day| bounds("until", day)).transpose()?.map(|(_, end)| end);
+    Ok(Filter { since, before, ..filter })
+}
+
+pub fn stored(key: i64) -> Result<StoredShot> {
+    library_read::get(key)?.ok_or_else(|| not_in_library(format!("L{key}")))
+}
+
+pub fn not_in_library(id: impl std::fmt::Display) -> Failure {
+    Failure::new("shot_not_found", format!("The library has no shot {id}."), "search_shots shows the ids.")
+}
