@@ -10,7 +10,6 @@ wasmtime::component::bindgen!({
         import demitasse:coffee/knowledge-read@0.1.0;
         import demitasse:coffee/library-read@0.1.0;
         import demitasse:coffee/library-write@0.1.0;
-        import demitasse:coffee/log@0.1.0;
         import demitasse:coffee/machine-read@0.1.0;
         import demitasse:coffee/notes-write@0.1.0;
         import demitasse:coffee/profile-drafts@0.1.0;
@@ -18,7 +17,6 @@ wasmtime::component::bindgen!({
         import demitasse:coffee/roast-export@0.1.0;
         import demitasse:coffee/roast-timeline@0.1.0;
         import demitasse:coffee/roaster@0.1.0;
-        import demitasse:coffee/tools@0.1.0;
         import demitasse:coffee/user-read@0.1.0;
         import demitasse:coffee/user-write@0.1.0;
     ",
@@ -33,6 +31,6 @@ wasmtime::component::bindgen!({
 });
 
 pub use demitasse::coffee::{
-    coffees_read, coffees_write, documents, inference, knowledge_read, library_read, library_write, log, machine_read,
-    notes_write, profile_drafts, profile_write, roast_export, roast_timeline, roaster, tools, user_read, user_write,
+    coffees_read, coffees_write, documents, inference, knowledge_read, library_read, library_write, machine_read,
+    notes_write, profile_drafts, profile_write, roast_export, roast_timeline, roaster, user_read, user_write,
 };

@@ -4,8 +4,8 @@ use demitasse_contract::figures::Figure;
 use demitasse_contract::shots::{IndexEntry, Report};
 use demitasse_machines::library::ShotReader;
 
-use crate::pure::shots::{DECODE, DECODE_INDEX, DIAGNOSE};
-use crate::sandbox::{Call, Fault, Running};
+use demitasse_sandbox::pure::shots::{DECODE, DECODE_INDEX, DIAGNOSE};
+use demitasse_sandbox::{Call, Fault, Running};
 
 const INTERFACES: [&str; 2] = ["shot-formats", "shot-diagnostics"];
 
@@ -21,7 +21,7 @@ impl ShotReader for Reader {
 
     /// A replacement may call the built-in, so both count.
     fn made_by(&self) -> String {
-        let (current, built_in) = (&self.0.catalog, self.0.host.components.built_in());
+        let (current, built_in) = (&self.0.catalog, self.0.built_in());
         let providers =
             INTERFACES.iter().flat_map(|interface| [current.provider(interface), built_in.provider(interface)]);
         let mut hashes: Vec<_> = providers.flatten().map(|component| component.short_hash()).collect();

@@ -5,15 +5,15 @@ mod yoctopuce;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use parking_lot::Mutex;
 use serde::Serialize;
+use tokio::runtime::Handle;
 use tokio::task::AbortHandle;
 use url::Url;
 
 use crate::audio::listener::Clock;
 use crate::audio::rounded;
-use crate::host::Host;
 use demitasse_settings::address;
 use demitasse_settings::roastpilot::RoastConfig;
 
@@ -65,8 +65,7 @@ pub struct Ambient {
 }
 
 impl Ambient {
-    pub fn start(host: &Host, settings: AmbientSettings, clock: Clock) -> Result<Self> {
-        ensure!(!host.settings.demo, "--demo reads no real sensor");
+    pub fn start(runtime: &Handle, settings: AmbientSettings, clock: Clock) -> Self {
         let status = Arc::new(Mutex::new(Status {
             status: "unavailable",
             reason: Some("the first reading has not arrived yet".into()),
@@ -74,7 +73,7 @@ impl Ambient {
             reading: Reading::default(),
             last_reading_monotonic_seconds: None,
         }));
-        Ok(Self { polling: host.runtime.spawn(poll(settings, status.clone(), clock)).abort_handle(), status })
+        Self { polling: runtime.spawn(poll(settings, status.clone(), clock)).abort_handle(), status }
     }
 
     pub fn status(&self) -> Status {

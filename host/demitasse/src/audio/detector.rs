@@ -5,11 +5,12 @@ use serde_json::{Map, Value, json};
 
 use super::settings::{Detection, Method};
 use super::{DETECTOR_RATE, rounded};
-use crate::pure::figures::{Checked, check_figures};
-use crate::sandbox::{Call, Export, Function, Running};
+use crate::inference::Inference;
 use demitasse_contract::crack_detector::{DetectorError, Evidence, EvidenceKind};
 use demitasse_contract::figures::{self, Figure};
 use demitasse_contract::to_object;
+use demitasse_sandbox::pure::figures::{Checked, check_figures};
+use demitasse_sandbox::{Call, Export, Function, Running};
 
 const INTERFACE: &str = "crack-detector";
 const EVIDENCE_LIMIT: usize = 1024;
@@ -42,7 +43,7 @@ pub struct Detector {
 
 impl Detector {
     /// For a model this fetches and loads it, which can take minutes.
-    pub fn start(call: &Call, method: Method, detection: &Detection) -> Result<Self> {
+    pub fn start(call: &Call, inference: &Inference, method: Method, detection: &Detection) -> Result<Self> {
         let mut provenance = Map::from_iter([("source".into(), json!("first_crack_detector"))]);
         provenance.insert("detector".into(), json!(method));
         let (name, numbers) = match method {
@@ -52,7 +53,7 @@ impl Detector {
                 ("acoustic", given.into_iter().filter_map(|(name, number)| Some((name, number?))).collect())
             }
             Method::Model => {
-                let scaling = call.host.inference.load(&call.host, &detection.model)?;
+                let scaling = inference.load(&detection.model)?;
                 provenance.extend(detection.model.provenance());
                 let numbers = vec![
                     ("window_seconds", detection.window_seconds),

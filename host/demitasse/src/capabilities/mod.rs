@@ -1,48 +1,71 @@
 //! What a component can ask of the host. Each capability is one WIT interface, and its grant has the same name.
 
-pub mod documents;
+mod documents;
+mod espresso;
 mod inference;
-mod library;
-mod machine;
 mod roaster;
 
-use wasmtime::component::Linker;
+use std::sync::Arc;
 
-use crate::sandbox::Guest;
-use demitasse_settings::Area;
+use demitasse_machines::Espresso;
+use demitasse_sandbox::{Capability, Guest, Running};
+use demitasse_store::Audit;
 
-pub struct Capability {
-    pub interface: &'static str,
-    /// What granting it allows, in plain words that follow "It asks to". `None` where the interface
-    /// reaches nothing by itself and so needs no grant.
-    pub allows: Option<&'static str>,
-    /// A component belongs to the last area among those of its capabilities.
-    pub area: Option<Area>,
-    pub link: fn(&mut Linker<Guest>) -> wasmtime::Result<()>,
+use crate::inference::Inference;
+use crate::journal::Journal;
+use crate::roasting::Roasting;
+use documents::DocumentAccess;
+use espresso::EspressoAccess;
+use inference::ModelAccess;
+use roaster::RoasterAccess;
+
+/// The parts that stand behind the capabilities.
+pub struct Providers {
+    pub audit: Arc<Audit>,
+    pub espresso: Espresso,
+    pub journal: Arc<Journal>,
+    pub roasting: Arc<Roasting>,
+    pub inference: Arc<Inference>,
 }
 
-/// The `link` of a [`Capability`], from its module in [`crate::contract`].
+/// One guest's use of them. Each capability is implemented on one field, and sees no other.
+pub struct Access {
+    espresso: EspressoAccess,
+    documents: DocumentAccess,
+    roaster: RoasterAccess,
+    model: ModelAccess,
+}
+
+impl Providers {
+    pub fn access_for(&self, guest: &Arc<Guest>) -> Access {
+        let author = || self.audit.author(&guest.component.name, &guest.call.tool);
+        Access {
+            espresso: EspressoAccess::new(guest.clone(), author(), self.espresso.clone()),
+            documents: DocumentAccess::new(guest.clone(), author(), self.journal.clone()),
+            roaster: RoasterAccess::new(guest.clone(), author(), self.roasting.clone()),
+            model: ModelAccess { guest: guest.clone(), inference: self.inference.clone() },
+        }
+    }
+}
+
+/// Makes the document writes that a guest asked for. Dropping the instance discards them.
+pub fn commit(running: Running) -> anyhow::Result<()> {
+    running.into_access::<Access>().documents.commit()
+}
+
+/// The `link` of a [`Capability`], from its module in [`crate::contract`] and its field of [`Access`].
 macro_rules! linking {
-    ($interface:ident) => {
+    ($interface:ident, $field:ident) => {
         |linker| {
-            $crate::contract::$interface::add_to_linker::<_, wasmtime::component::HasSelf<_>>(linker, |guest| guest)
+            $crate::contract::$interface::add_to_linker::<_, wasmtime::component::HasSelf<_>>(linker, |state| {
+                &mut state.access::<$crate::capabilities::Access>().$field
+            })
         }
     };
 }
 use linking;
 
-pub fn all() -> impl Iterator<Item = &'static Capability> {
-    [
-        machine::CAPABILITIES,
-        library::CAPABILITIES,
-        documents::CAPABILITIES,
-        roaster::CAPABILITIES,
-        inference::CAPABILITIES,
-    ]
-    .into_iter()
-    .flatten()
-}
-
-pub fn find(interface: &str) -> Option<&'static Capability> {
-    all().find(|capability| capability.interface == interface)
+pub fn all() -> Vec<&'static Capability> {
+    let all = [espresso::CAPABILITIES, documents::CAPABILITIES, roaster::CAPABILITIES, inference::CAPABILITIES];
+    all.into_iter().flatten().collect()
 }

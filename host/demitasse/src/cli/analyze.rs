@@ -6,7 +6,6 @@ pub mod report;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use rayon::prelude::*;
@@ -14,11 +13,10 @@ use serde_json::value::RawValue;
 
 use super::inputs::{self, Found};
 use super::terminal;
-use crate::host::Host;
-use crate::pure::shots::{DECODE, DIAGNOSE};
-use crate::sandbox::Call;
 use demitasse_contract::figures::Group;
 use demitasse_contract::shots::{Report, Shot};
+use demitasse_sandbox::pure::shots::{DECODE, DIAGNOSE};
+use demitasse_sandbox::{Call, Sandbox};
 use demitasse_store::files;
 
 pub const MAX_FILE_MIB: u64 = 16;
@@ -36,8 +34,8 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let call = Call::new(host, "analyze");
+pub fn run(sandbox: &Sandbox, args: Args) -> Result<ExitCode> {
+    let call = sandbox.call("analyze");
     let files: Vec<_> = args.paths.iter().flat_map(|path| shot_files(path)).collect();
     let analyses = files.into_par_iter().map(|(path, found)| {
         let analysis = found.and_then(|()| analyze(&call, &path));

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::terminal;
-use crate::host::Host;
+use demitasse_machines::drafts::Drafts;
+use tokio::runtime::Handle;
 
 /// Show a draft and, if you agree, send it to the machine
 #[derive(clap::Args)]
@@ -14,15 +15,15 @@ pub struct Args {
     id: u32,
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let (draft, token) = host.espresso.drafts.offer(args.id)?;
+pub fn run(drafts: &Arc<Drafts>, runtime: &Handle, args: Args) -> Result<ExitCode> {
+    let (draft, token) = drafts.offer(args.id)?;
     terminal::print(&draft.text())?;
     // One that no longer waits never will again, so approving it only says what became of it.
     if draft.status == "waiting" && !terminal::confirm("Send it to the machine?")? {
         terminal::print(&format!("Nothing was sent. `demitasse drafts --discard {}` drops the draft.", draft.id))?;
         return Ok(ExitCode::FAILURE);
     }
-    let done = host.runtime.block_on(host.espresso.drafts.clone().approve(token, "terminal"));
+    let done = runtime.block_on(drafts.clone().approve(token, "terminal"));
     terminal::print(&done?)?;
     Ok(ExitCode::SUCCESS)
 }

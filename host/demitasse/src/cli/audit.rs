@@ -1,10 +1,9 @@
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::terminal;
-use crate::host::Host;
+use demitasse_store::Audit;
 
 /// Show the latest writes to a device or the store
 #[derive(clap::Args)]
@@ -18,8 +17,8 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let writes = host.audit.latest(args.limit)?;
+pub fn run(audit: &Audit, args: Args) -> Result<ExitCode> {
+    let writes = audit.latest(args.limit)?;
     if args.json {
         terminal::print_json(&writes)?;
     } else {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::{output, terminal};
-use crate::host::Host;
+use crate::roasting::Roasting;
 use crate::roasting::{ShutdownGuard, abandoned};
-use crate::tools::{self, native};
+use crate::tools::{Tools, native};
 use demitasse_store::files;
 
 /// Call any tool once and print its JSON reply; with no tool, list them
@@ -32,7 +32,7 @@ pub struct Args {
 
 impl Args {
     pub fn is_stop_or_drop(&self) -> bool {
-        self.tool.as_deref().is_some_and(tools::is_native)
+        self.tool.as_deref().is_some_and(|tool| native::NAMES.contains(&tool))
     }
 
     pub fn cuts_heat(&self) -> bool {
@@ -40,25 +40,25 @@ impl Args {
         self.tool.as_deref().is_some_and(|tool| native::cuts_heat(tool, &arguments))
     }
 
-    pub fn is_for_roasting(&self, host: &Host) -> bool {
-        self.tool.as_deref().is_some_and(|tool| tools::is_roast_tool(host, tool))
+    pub fn is_for_roasting(&self, tools: &Tools) -> bool {
+        self.tool.as_deref().is_some_and(|tool| tools.is_roast_tool(tool))
     }
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let _guard = ShutdownGuard::one_shot(&host.roasting);
-    if args.is_for_roasting(host) {
-        abandoned::take_over(&host.roasting);
+pub fn run(tools: &Tools, roasting: &Arc<Roasting>, args: Args) -> Result<ExitCode> {
+    let _guard = ShutdownGuard::one_shot(roasting);
+    if args.is_for_roasting(tools) {
+        abandoned::take_over(roasting);
     }
     let is_urgent = args.is_stop_or_drop();
     let Some(tool) = args.tool else {
-        terminal::print_json(&tools::list(host))?;
+        terminal::print_json(&tools.list())?;
         return Ok(ExitCode::SUCCESS);
     };
     let arguments = serde_json::from_str(&args.arguments)
         .or_else(|error| if is_urgent { Ok(Default::default()) } else { Err(error) })
         .context("the arguments must be one JSON object, quoted for the shell, such as '{\"limit\": 3}'")?;
-    let answer = host.runtime.block_on(tools::call(host, &tool, arguments));
+    let answer = tools.call_and_wait(&tool, arguments);
     match (answer.images.first(), args.image) {
         (Some(image), Some(file)) => {
             output::check(&file, output::CHART_MARK, args.force)?;

@@ -7,9 +7,10 @@ use serde_json::json;
 use super::analyze::{self, report};
 use super::terminal::{print, table};
 use super::tool::{call, items, text};
-use crate::host::Host;
+use crate::roasting::Roasting;
 use crate::roasting::ShutdownGuard;
-use crate::sandbox::Call;
+use crate::tools::Tools;
+use crate::wiring::Parts;
 
 const CHANNELED_SHOT: &str = "5";
 
@@ -18,14 +19,14 @@ const CHANNELED_SHOT: &str = "5";
 #[command(after_help = "Example:\n  demitasse demo")]
 pub struct Args {}
 
-pub fn run(host: &Arc<Host>, _args: Args) -> Result<ExitCode> {
+pub fn run(parts @ Parts { tools, roasting, .. }: &Parts, _args: Args) -> Result<ExitCode> {
     print("Demitasse's tour. Every machine and every shot here is SIMULATED.")?;
-    list_shots(host)?;
-    analyze_shot(host, CHANNELED_SHOT)?;
-    rate(host, CHANNELED_SHOT)?;
-    advise(host, CHANNELED_SHOT)?;
-    ask_for_too_much(host)?;
-    start_and_stop_a_roast(host)?;
+    list_shots(tools)?;
+    analyze_shot(parts, CHANNELED_SHOT)?;
+    rate(tools, CHANNELED_SHOT)?;
+    advise(tools, CHANNELED_SHOT)?;
+    ask_for_too_much(tools)?;
+    start_and_stop_a_roast(tools, roasting)?;
     heading("Next")?;
     print(&table(&[
         ["demitasse doctor", "checks your own machine and prints the configuration for your MCP client"]
@@ -37,9 +38,9 @@ pub fn run(host: &Arc<Host>, _args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn list_shots(host: &Arc<Host>) -> Result<()> {
+fn list_shots(tools: &Tools) -> Result<()> {
     heading("\"What have I pulled lately?\" (list_recent_shots)")?;
-    let reply = call(host, "list_recent_shots", json!({}))?;
+    let reply = call(tools, "list_recent_shots", json!({}))?;
     let mut rows = vec![["Shot", "Profile", "Time", "In the cup"].map(String::from)];
     rows.extend(items(&reply["shots"]).map(|shot| {
         let seconds = shot["duration"].as_f64().unwrap_or_default() / 1000.0;
@@ -49,47 +50,47 @@ fn list_shots(host: &Arc<Host>) -> Result<()> {
     print(&table(&rows))
 }
 
-fn analyze_shot(host: &Arc<Host>, id: &str) -> Result<()> {
+fn analyze_shot(Parts { espresso, sandbox, runtime, .. }: &Parts, id: &str) -> Result<()> {
     heading(&format!("\"What went wrong in shot {id}?\" (analyze_shot)"))?;
-    let (bytes, _) = host.runtime.block_on(host.espresso.shots.file(id.parse()?))?;
-    let (shot, analysis) = analyze::analyze_bytes(&Call::new(host, "demo"), bytes)?;
+    let (bytes, _) = runtime.block_on(espresso.shots.file(id.parse()?))?;
+    let (shot, analysis) = analyze::analyze_bytes(&sandbox.call("demo"), bytes)?;
     print(&report::render(&format!("Shot {id}"), &shot, &analysis))
 }
 
-fn rate(host: &Arc<Host>, shot: &str) -> Result<()> {
+fn rate(tools: &Tools, shot: &str) -> Result<()> {
     heading("\"Two stars: sour and thin.\" (manage_shot_notes)")?;
     let note = json!({"shot_id": shot, "rating": 2, "balance_taste": "sour", "notes": "Thin", "dose_in": 18});
-    print(text(&call(host, "manage_shot_notes", note)?["message"]))
+    print(text(&call(tools, "manage_shot_notes", note)?["message"]))
 }
 
-fn advise(host: &Arc<Host>, shot: &str) -> Result<()> {
+fn advise(tools: &Tools, shot: &str) -> Result<()> {
     heading("\"What should I change?\" (suggest_next_shot)")?;
-    print(text(&call(host, "suggest_next_shot", json!({"shot_id": shot, "draft": false}))?["summary"]))
+    print(text(&call(tools, "suggest_next_shot", json!({"shot_id": shot, "draft": false}))?["summary"]))
 }
 
-fn start_and_stop_a_roast(host: &Arc<Host>) -> Result<()> {
+fn start_and_stop_a_roast(tools: &Tools, roasting: &Arc<Roasting>) -> Result<()> {
     heading("\"Preheat the roaster.\" (start_roast_session, set_heat), then \"Stop!\" (emergency_stop)")?;
-    let _guard = ShutdownGuard::resident(&host.roasting);
-    call(host, "start_roast_session", json!({}))?;
-    let heating = call(host, "set_heat", json!({"heat_level_percent": 80}))?;
+    let _guard = ShutdownGuard::resident(roasting);
+    call(tools, "start_roast_session", json!({}))?;
+    let heating = call(tools, "set_heat", json!({"heat_level_percent": 80}))?;
     print(&format!(
         "Heat {}%. The safety policy's verdict: {}.",
         heating["heat_level_percent"],
         text(&heating["verdict"])
     ))?;
-    let stopped = &call(host, "emergency_stop", json!({}))?["event"]["payload"];
+    let stopped = &call(tools, "emergency_stop", json!({}))?["event"]["payload"];
     print(&format!(
         "Heat {}%, fan {}%. No component stands in that path.",
         stopped["heat_level_percent"], stopped["fan_level_percent"]
     ))
 }
 
-fn ask_for_too_much(host: &Arc<Host>) -> Result<()> {
+fn ask_for_too_much(tools: &Tools) -> Result<()> {
     heading("An assistant asks for 150 °C and 20 bar, which the firmware would accept (manage_profile)")?;
     let phase =
         json!({"name": "Brew", "phase": "brew", "duration": 30, "pump": {"target": "pressure", "pressure": 20}});
     let profile = json!({"action": "create", "profile_name": "Too much", "temperature": 150, "phases": [phase]});
-    for clamp in items(&call(host, "manage_profile", profile)?["clamped"]) {
+    for clamp in items(&call(tools, "manage_profile", profile)?["clamped"]) {
         print(&format!(
             "The host sent {} as {}: {}.",
             text(&clamp["field"]),

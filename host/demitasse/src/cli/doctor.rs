@@ -2,7 +2,6 @@ mod clients;
 
 use std::io::Write;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
@@ -10,11 +9,12 @@ use serde_json::json;
 
 use super::terminal;
 use super::tool::{call, items, text};
-use crate::host::Host;
-use crate::sandbox::Call;
-use crate::{roasting, tools};
+use crate::roasting;
+use crate::tools::Tools;
+use crate::wiring::Parts;
 use clients::Launch;
 use demitasse_machines::profiles::{check_safeguards, unreadable_versions};
+use demitasse_sandbox::Sandbox;
 use demitasse_settings::{Area, Settings};
 use demitasse_store::privacy;
 
@@ -41,20 +41,20 @@ struct Check {
     detail: String,
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+pub fn run(parts @ Parts { settings, sandbox, tools, .. }: &Parts, args: Args) -> Result<ExitCode> {
     let mut results = vec![
-        ("data folder", data_folder(host)),
-        ("stored data", stored_data(host)),
-        ("settings", names(&host.settings)),
-        ("components", components(host)),
+        ("data folder", data_folder(parts)),
+        ("stored data", stored_data(parts)),
+        ("settings", names(settings)),
+        ("components", components(sandbox, tools)),
     ];
     if args.only != Some(Area::Roast) {
-        results.push(("espresso machine", espresso_machine(host)));
+        results.push(("espresso machine", espresso_machine(settings, tools)));
     }
     if args.only != Some(Area::Espresso) {
-        results.push(("roaster", roaster(host)));
+        results.push(("roaster", roaster(tools)));
     }
-    results.extend(roasting::abandoned::check(&host.settings).err().map(|warning| ("roaster in use", Err(warning))));
+    results.extend(roasting::abandoned::check(settings).err().map(|warning| ("roaster in use", Err(warning))));
     let checks: Vec<_> = results
         .into_iter()
         .map(|(name, result)| Check {
@@ -63,7 +63,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
             detail: result.unwrap_or_else(|error| format!("{error:#}")),
         })
         .collect();
-    let launch = Launch::like(&host.settings)?;
+    let launch = Launch::like(settings)?;
     if args.json {
         terminal::print_json(&json!({"checks": checks, "mcpServers": {"demitasse": launch}}))?;
     } else {
@@ -76,8 +76,8 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     Ok(terminal::exit_code(checks.iter().all(|check| check.ok)))
 }
 
-fn data_folder(host: &Host) -> Result<String> {
-    let (data, folder) = (&host.settings.data, host.settings.data.display());
+fn data_folder(parts: &Parts) -> Result<String> {
+    let (data, folder) = (&parts.settings.data, parts.settings.data.display());
     let mut trial = privacy::create_folder(data)
         .and_then(|()| tempfile::tempfile_in(data))
         .with_context(|| format!("cannot write to {folder}; set DEMITASSE_HOME to a folder that you own"))?;
@@ -85,15 +85,15 @@ fn data_folder(host: &Host) -> Result<String> {
         .write_all(&vec![1; ROOM_BYTES])
         .and_then(|()| trial.sync_all())
         .with_context(|| format!("{folder} has no room for new shots and notes; free some space on its disk"))?;
-    host.make_data_private().with_context(|| {
+    parts.make_data_private().with_context(|| {
         format!("others can read {folder}, and that cannot be changed; set DEMITASSE_HOME to a folder that you own")
     })?;
     Ok(folder.to_string())
 }
 
-fn stored_data(host: &Host) -> Result<String> {
-    let databases = host.databases().filter_map(|database| database.check().err());
-    let faults = databases.chain(unreadable_versions(&host.settings.data));
+fn stored_data(parts: &Parts) -> Result<String> {
+    let databases = parts.databases().filter_map(|database| database.check().err());
+    let faults = databases.chain(unreadable_versions(&parts.settings.data));
     let faults: Vec<_> = faults.take(MOST_NAMED).map(|fault| format!("{fault:#}.")).collect();
     ensure!(faults.is_empty(), "{}", faults.join(" "));
     Ok("all of it can be read".into())
@@ -108,18 +108,18 @@ pub fn names(settings: &Settings) -> Result<String> {
 }
 
 /// Starting each one also fills the compile cache, so that the assistant's first call is quick.
-fn components(host: &Arc<Host>) -> Result<String> {
-    let call = Call::new(host, "doctor");
+fn components(sandbox: &Sandbox, tools: &Tools) -> Result<String> {
+    let call = sandbox.call("doctor");
     ensure!(call.catalog.problems.is_empty(), "{}", call.catalog.problems.join("; "));
     for component in &call.catalog.components {
         call.start(component)?;
     }
-    Ok(format!("{} start, offering {} tools", call.catalog.components.len(), tools::list(host).len()))
+    Ok(format!("{} start, offering {} tools", call.catalog.components.len(), tools.list().len()))
 }
 
-fn espresso_machine(host: &Arc<Host>) -> Result<String> {
-    check_safeguards(&host.settings)?;
-    let found = &call(host, "diagnose_connection", json!({}))?["diagnostics"];
+fn espresso_machine(settings: &Settings, tools: &Tools) -> Result<String> {
+    check_safeguards(settings)?;
+    let found = &call(tools, "diagnose_connection", json!({}))?["diagnostics"];
     let (address, status) = (text(&found["host"]), text(&found["status"]));
     let advice = ["issues", "recommendations"].iter().flat_map(|key| items(&found[key]));
     let advice = advice.map(text).collect::<Vec<_>>().join(" ");
@@ -129,8 +129,8 @@ fn espresso_machine(host: &Arc<Host>) -> Result<String> {
     Ok(format!("{address}: {}", if status == "healthy" { "answers" } else { &advice }))
 }
 
-fn roaster(host: &Arc<Host>) -> Result<String> {
-    let config = call(host, "get_runtime_config", json!({}))?;
+fn roaster(tools: &Tools) -> Result<String> {
+    let config = call(tools, "get_runtime_config", json!({}))?;
     let warnings: Vec<_> = items(&config["warnings"]).map(text).collect();
     ensure!(warnings.is_empty(), "{}", warnings.join(" "));
     Ok(match text(&config["roaster_driver"]) {

@@ -1,10 +1,9 @@
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::terminal;
-use crate::host::Host;
+use demitasse_machines::drafts::Drafts;
 
 /// List the profile changes that wait for your approval
 #[derive(clap::Args)]
@@ -18,12 +17,12 @@ pub struct Args {
     discard: Option<u32>,
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+pub fn run(drafts: &Drafts, args: Args) -> Result<ExitCode> {
     if let Some(id) = args.discard {
-        host.espresso.drafts.discard(id, "terminal")?;
+        drafts.discard(id, "terminal")?;
         eprintln!("Draft {id} is discarded.");
     }
-    let waiting = host.espresso.drafts.waiting()?;
+    let waiting = drafts.waiting()?;
     if args.json {
         terminal::print_json(&waiting)?;
     } else if waiting.is_empty() {

@@ -2,15 +2,15 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::{terminal, tool};
-use crate::host::Host;
-use crate::sandbox::Call;
 use crate::shot_reader::Reader;
+use crate::tools::Tools;
+use demitasse_machines::library::Library;
+use demitasse_sandbox::Sandbox;
 use demitasse_store::files;
 
 const COLUMNS: &str = "library_id id timestamp date profile kind ended_by time_s first_drip_s peak_pressure_bar \
@@ -47,14 +47,14 @@ pub struct Args {
     force: bool,
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+pub fn run(tools: &Tools, sandbox: &Sandbox, library: &Library, args: Args) -> Result<ExitCode> {
     args.file.iter().try_for_each(|file| terminal::check_is_free(file, args.force))?;
-    host.espresso.library.analyse(&Reader(Call::new(host, "export")), || true)?;
+    library.analyse(&Reader(sandbox.call("export")), || true)?;
     let extension = args.file.as_deref().and_then(Path::extension);
     let is_json = args.json || extension.is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
     let table = match args.format.unwrap_or(if is_json { Format::Json } else { Format::Csv }) {
-        Format::Csv => as_csv(host, &args)?,
-        Format::Json => as_json(host, &args)?,
+        Format::Csv => as_csv(tools, library, &args)?,
+        Format::Json => as_json(tools, library, &args)?,
     };
     match &args.file {
         Some(path) => {
@@ -66,18 +66,18 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn each_shot(host: &Arc<Host>, args: &Args, mut take: impl FnMut(&Value) -> Result<()>) -> Result<()> {
+fn each_shot(tools: &Tools, library: &Library, args: &Args, mut take: impl FnMut(&Value) -> Result<()>) -> Result<()> {
     // A shot that arrives meanwhile pushes others onto the next page.
     let (mut offset, mut seen) = (json!(0), HashSet::<i64>::new());
     while !offset.is_null() {
         let search = json!({"coffee": args.coffee, "all_runs": true, "offline": true, "limit": 150, "offset": offset});
-        let mut page = tool::call(host, "search_shots", search)?;
+        let mut page = tool::call(tools, "search_shots", search)?;
         for shot in tool::items(&page["shots"]) {
             let key = shot["library_id"].as_str().and_then(|id| id.strip_prefix('L')?.parse().ok());
             let key = key.context("search_shots gave a shot without its library_id")?;
             if seen.insert(key) {
                 take(shot)?;
-                args.raw.iter().try_for_each(|folder| write_raw(host, folder, key, args.force))?;
+                args.raw.iter().try_for_each(|folder| write_raw(library, folder, key, args.force))?;
             }
         }
         offset = page["next_offset"].take();
@@ -85,8 +85,8 @@ fn each_shot(host: &Arc<Host>, args: &Args, mut take: impl FnMut(&Value) -> Resu
     Ok(())
 }
 
-fn write_raw(host: &Host, folder: &Path, key: i64, force: bool) -> Result<()> {
-    let Some(bytes) = host.espresso.library.file(key)? else { return Ok(()) };
+fn write_raw(library: &Library, folder: &Path, key: i64, force: bool) -> Result<()> {
+    let Some(bytes) = library.file(key)? else { return Ok(()) };
     let extension = match bytes.trim_ascii_start() {
         [b'S', b'H', b'O', b'T', ..] => "slog",
         [b'{' | b'[', ..] => "json",
@@ -103,22 +103,24 @@ fn write_raw(host: &Host, folder: &Path, key: i64, force: bool) -> Result<()> {
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn as_json(host: &Arc<Host>, args: &Args) -> Result<Vec<u8>> {
+fn as_json(tools: &Tools, library: &Library, args: &Args) -> Result<Vec<u8>> {
     let mut lines = Vec::new();
-    each_shot(host, args, |shot| {
+    each_shot(tools, library, args, |shot| {
         lines.push(format!("\n{}", terminal::printable_json(&shot.to_string())));
         Ok(())
     })?;
     Ok(format!("[{}\n]\n", lines.join(",")).into())
 }
 
-fn as_csv(host: &Arc<Host>, args: &Args) -> Result<Vec<u8>> {
+fn as_csv(tools: &Tools, library: &Library, args: &Args) -> Result<Vec<u8>> {
     // Excel takes a file for UTF-8 only if it begins with a byte order mark.
     let mark = if args.file.is_some() { "\u{feff}" } else { "" };
     let mut table = csv::Writer::from_writer(Vec::from(mark));
     let pointers: Vec<_> = COLUMNS.split(' ').map(|column| format!("/{column}")).collect();
     table.write_record(COLUMNS.split(' ').map(|column| column.trim_start_matches("taste/")))?;
-    each_shot(host, args, |shot| Ok(table.write_record(pointers.iter().map(|pointer| cell(shot.pointer(pointer))))?))?;
+    each_shot(tools, library, args, |shot| {
+        Ok(table.write_record(pointers.iter().map(|pointer| cell(shot.pointer(pointer))))?)
+    })?;
     Ok(table.into_inner()?)
 }
 

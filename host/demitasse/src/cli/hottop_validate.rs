@@ -11,10 +11,10 @@ use demitasse_store::files;
 use serde_json::{Value, json};
 
 use super::{output, terminal};
-use crate::host::Host;
 use crate::roasting::options::Options;
 use crate::roasting::{self, Roasting, ShutdownGuard, abandoned, groups};
-use crate::sandbox::Call;
+use demitasse_sandbox::{Call, Sandbox};
+use demitasse_settings::Settings;
 
 const HOTTOP: &str = hottop::MODEL.name;
 /// The least time that a roaster is given to report a new state.
@@ -62,27 +62,23 @@ fn seconds(text: &str) -> Result<f64> {
     text.parse().ok().filter(|seconds| (0.0..=60.0).contains(seconds)).ok_or_else(|| anyhow!("give 0 to 60 seconds"))
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let guard = ShutdownGuard::resident(&host.roasting);
-    ensure!(
-        !abandoned::take_over(&host.roasting),
-        "the roaster was left running. Validate it once it is cool and empty"
-    );
+pub fn run(settings: &Settings, sandbox: &Sandbox, roasting: &Arc<Roasting>, args: Args) -> Result<ExitCode> {
+    let guard = ShutdownGuard::resident(roasting);
+    ensure!(!abandoned::take_over(roasting), "the roaster was left running. Validate it once it is cool and empty");
     ensure!(
         args.i_understand_this_controls_hardware,
         "this heats the roaster and runs its motors. Stand beside it, and add --i-understand-this-controls-hardware"
     );
     args.output.iter().try_for_each(|file| output::check(file, "\"final_driver_decisions\":", args.force))?;
-    let Options { connection, config, .. } = Options::load(&host.settings)?;
+    let Options { connection, config, .. } = Options::load(settings)?;
     ensure!(
         connection.model.name == HOTTOP,
         "there is no hardware to validate. Set roaster.driver to {HOTTOP} and roaster.port"
     );
 
     let started = utc(unix_now_s());
-    let call = Call::new(host, "hottop-validate");
-    let mut trial =
-        Trial { roasting: &host.roasting, caller: roasting::caller(&call, "host"), call, steps: Vec::new() };
+    let call = sandbox.call("hottop-validate");
+    let mut trial = Trial { roasting, caller: roasting::caller(&call.tool, "host"), call, steps: Vec::new() };
     let error = trial.run(&args).err().map(|error| format!("{error:#}"));
     drop(guard);
 

@@ -11,13 +11,14 @@ use serde_json::{Value, json};
 
 use super::analyze::{MAX_FILE_MIB, shot_files};
 use super::terminal;
-use crate::host::Host;
-use crate::pure::shots::DECODE;
-use crate::sandbox::Call;
 use crate::shot_reader::Reader;
 use demitasse_contract::to_object;
 use demitasse_machines::Note;
 use demitasse_machines::library::Imported;
+use demitasse_machines::library::Library;
+use demitasse_sandbox::pure::shots::DECODE;
+use demitasse_sandbox::{Call, Sandbox};
+use demitasse_store::Audit;
 use demitasse_store::files;
 
 const BATCH: usize = 256;
@@ -44,8 +45,8 @@ enum Link {
     Namesake(std::ffi::OsString),
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let call = Call::new(host, "import");
+pub fn run(sandbox: &Sandbox, library: &Library, audit: &Arc<Audit>, args: Args) -> Result<ExitCode> {
+    let call = sandbox.call("import");
     let (mut paths, mut notes, mut failed) = (Vec::new(), Vec::new(), Vec::new());
     for (path, found) in args.paths.iter().flat_map(|path| shot_files(path)) {
         match found.map(|()| notes_file(&path)) {
@@ -68,7 +69,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
                 Err(error) => failed.push((path.clone(), error)),
             }
         }
-        for (path, taken) in good_paths.iter().zip(host.espresso.library.import(&good)?) {
+        for (path, taken) in good_paths.iter().zip(library.import(&good)?) {
             (read, new) = (read + 1, new + usize::from(taken.is_new));
             warnings.extend(taken.unread_rating.map(|rating| {
                 format!(
@@ -79,8 +80,8 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
         }
         bar.inc(batch.len() as u64);
     }
-    host.audit.author("host", "import").record("store shots", &format!("{new} new of {read} files"), "allow");
-    host.espresso.library.analyse(&Reader(call), || true)?;
+    audit.author("host", "import").record("store shots", &format!("{new} new of {read} files"), "allow");
+    library.analyse(&Reader(call), || true)?;
     bar.finish_and_clear();
 
     let failed: Vec<_> =

@@ -1,6 +1,5 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
@@ -10,7 +9,7 @@ use crate::audio::level::{Level, dbfs};
 use crate::audio::microphone;
 use crate::audio::settings::{ListeningSettings, Source};
 use crate::audio::trial::{Input, parse_seconds};
-use crate::host::Host;
+use demitasse_settings::Settings;
 use demitasse_settings::roastpilot::RoastConfig;
 use demitasse_store::files;
 
@@ -50,11 +49,11 @@ struct Report {
     passed: bool,
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+pub fn run(settings: &Settings, args: Args) -> Result<ExitCode> {
     ensure!((0.0..=1.0).contains(&args.rms_floor), "--rms-floor must be between 0 and 1");
     args.output.iter().try_for_each(|file| output::check(file, "\"available_input_devices\":", args.force))?;
     let mut report = Report { source: "microphone", ..Report::default() };
-    report.error = measure(host, args.duration_seconds, &mut report).err().map(|error| format!("{error:#}"));
+    report.error = measure(settings, args.duration_seconds, &mut report).err().map(|error| format!("{error:#}"));
     report.audio_detected = report.rms_max > args.rms_floor;
     report.passed = report.audio_detected && report.error.is_none();
     report.device_warning = (report.peak_amplitude >= 0.999).then_some("The input is clipping. Turn its gain down.");
@@ -73,15 +72,15 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     Ok(terminal::exit_code(report.passed))
 }
 
-fn measure(host: &Host, seconds: f64, report: &mut Report) -> Result<()> {
-    let source = ListeningSettings::read(&RoastConfig::load(&host.settings)?)?.source;
+fn measure(settings: &Settings, seconds: f64, report: &mut Report) -> Result<()> {
+    let source = ListeningSettings::read(&RoastConfig::load(settings)?)?.source;
     match &source {
         Source::Wav { .. } => report.source = "wav",
         Source::Microphone(name) => {
             (report.configured_device, report.available_input_devices) = (name.clone(), microphone::names());
         }
     }
-    let input = Input::open(&host.settings, &source)?;
+    let input = Input::open(settings, &source)?;
     report.device_found = true;
     if let Input::Microphone(microphone) = &input {
         report.matched_device = Some(microphone.name.clone());

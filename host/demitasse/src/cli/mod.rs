@@ -34,9 +34,10 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::host::Host;
 use crate::journal::knowledge;
-use crate::sandbox::compile;
+use crate::tools::Tools;
+use crate::wiring::Parts;
+use demitasse_sandbox::compile;
 use demitasse_settings::Settings;
 
 const EXAMPLES: &str = "\
@@ -123,39 +124,41 @@ pub fn run() -> Result<ExitCode> {
     };
     start_logging(&settings)?;
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
-    let host = &Host::new(settings, runtime.handle().clone())?;
-    crate::tools::answer_other_processes(host);
+    let parts = &Parts::new(settings, runtime.handle().clone())?;
+    let Parts { settings, runtime: handle, audit, espresso, roasting, sandbox, tools, .. } = parts;
     // A folder that cannot be made or changed stops no command here. `doctor` reports it.
-    let _ = host.make_data_private();
+    let _ = parts.make_data_private();
     if !matches!(&command, Command::Call(args) if args.is_stop_or_drop()) {
-        crate::components::reload(host);
+        sandbox.reload();
     }
-    if !command.takes_over_roaster(host) {
-        warn_of_abandoned_roaster(&host.settings);
+    if !command.takes_over_roaster(tools) {
+        warn_of_abandoned_roaster(settings);
     }
     let outcome = match command {
-        Command::Serve(args) => serve::run(host, args),
-        Command::Demo(args) => demo::run(host, args),
-        Command::Doctor(args) => doctor::run(host, args),
-        Command::Analyze(args) => analyze::run(host, args),
-        Command::Call(args) => call::run(host, args),
-        Command::Sync(args) => sync::run(host, args),
-        Command::Import(args) => import::run(host, args),
-        Command::Export(args) => export::run(host, args),
-        Command::Profile(args) => profile::run(host, args),
-        Command::Drafts(args) => drafts::run(host, args),
-        Command::Approve(args) => approve::run(host, args),
+        Command::Serve(args) => serve::run(parts, args),
+        Command::Demo(args) => demo::run(parts, args),
+        Command::Doctor(args) => doctor::run(parts, args),
+        Command::Analyze(args) => analyze::run(sandbox, args),
+        Command::Call(args) => call::run(tools, roasting, args),
+        Command::Sync(args) => sync::run(espresso, sandbox, handle, args),
+        Command::Import(args) => import::run(sandbox, &espresso.library, audit, args),
+        Command::Export(args) => export::run(tools, sandbox, &espresso.library, args),
+        Command::Profile(args) => profile::run(sandbox, args),
+        Command::Drafts(args) => drafts::run(&espresso.drafts, args),
+        Command::Approve(args) => approve::run(&espresso.drafts, handle, args),
         Command::Skills(args) => skills::run(args),
         Command::Instructions => terminal::print(&knowledge::instructions(None)).map(|()| ExitCode::SUCCESS),
-        Command::Roast(args) => roast::run(host, args),
-        Command::MicCheck(args) => mic_check::run(host, args),
-        Command::RecordCheck(args) => record_check::run(host, args),
-        Command::HottopValidate(args) => hottop_validate::run(host, args),
-        Command::Component(args) => component::run(host, args),
-        Command::Audit(args) => audit::run(host, args),
-        Command::Web(args) => web::run(host, args),
-        Command::Simulate(args) => simulate::run(host, args),
-        Command::Compile | Command::Completions { .. } => unreachable!("they need no host, and were run above"),
+        Command::Roast(args) => roast::run(parts, args),
+        Command::MicCheck(args) => mic_check::run(settings, args),
+        Command::RecordCheck(args) => record_check::run(settings, args),
+        Command::HottopValidate(args) => hottop_validate::run(settings, sandbox, roasting, args),
+        Command::Component(args) => component::run(sandbox, audit, args),
+        Command::Audit(args) => audit::run(audit, args),
+        Command::Web(args) => web::run(parts, args),
+        Command::Simulate(args) => simulate::run(handle, args),
+        Command::Compile | Command::Completions { .. } => {
+            unreachable!("they need none of the parts, and were run above")
+        }
     };
     // A read of stdin cannot be cancelled, so waiting for the runtime could take for ever.
     runtime.shutdown_background();
@@ -164,9 +167,9 @@ pub fn run() -> Result<ExitCode> {
 
 impl Command {
     /// Whether it holds a roaster that another process abandoned, and stays until that is cool.
-    fn takes_over_roaster(&self, host: &Host) -> bool {
+    fn takes_over_roaster(&self, tools: &Tools) -> bool {
         match self {
-            Self::Call(args) => args.is_for_roasting(host),
+            Self::Call(args) => args.is_for_roasting(tools),
             Self::Web(args) => args.serves(),
             _ => matches!(self, Self::Serve(_) | Self::Roast(_) | Self::HottopValidate(_)),
         }

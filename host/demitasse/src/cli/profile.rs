@@ -2,17 +2,15 @@
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 use serde_json::{Value, json};
 
 use super::terminal::{self, one_line};
-use crate::host::Host;
-use crate::pure::profiles::{CHECK, CONVERT};
-use crate::sandbox::Call;
 use demitasse_contract::figures::{self, Figure};
 use demitasse_contract::profile_reports::{CheckedProfile, Problem};
+use demitasse_sandbox::pure::profiles::{CHECK, CONVERT};
+use demitasse_sandbox::{Call, Sandbox};
 use demitasse_store::files;
 
 const MAX_FILE_MIB: u64 = 4;
@@ -50,8 +48,8 @@ enum Command {
     },
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let call = Call::new(host, "profile");
+pub fn run(sandbox: &Sandbox, args: Args) -> Result<ExitCode> {
+    let call = sandbox.call("profile");
     let outcome = match &args.command {
         Command::Check { file, no_scale } => check(&call, file, *no_scale, args.json),
         Command::Convert { file, to } => convert(&call, file, to.as_deref(), args.json),

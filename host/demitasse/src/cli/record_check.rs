@@ -1,6 +1,5 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -11,7 +10,7 @@ use crate::audio::level::{Level, dbfs};
 use crate::audio::recording::{self, Stream, Track};
 use crate::audio::settings::{ListeningSettings, Source};
 use crate::audio::trial::{Input, parse_seconds};
-use crate::host::Host;
+use demitasse_settings::Settings;
 use demitasse_settings::roastpilot::RoastConfig;
 
 const SIGNAL_FLOOR_DBFS: f64 = -50.0;
@@ -38,12 +37,12 @@ struct Checked {
     has_signal: bool,
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+pub fn run(settings: &Settings, args: Args) -> Result<ExitCode> {
     let folder = match &args.output_dir {
         Some(folder) => std::path::absolute(folder)?,
         None => tempfile::Builder::new().prefix("record-check-").tempdir()?.keep(),
     };
-    let outcome = check_all(host, &folder, args.seconds);
+    let outcome = check_all(settings, &folder, args.seconds);
     let error = outcome.as_ref().err().map(|error| format!("{error:#}"));
     let checked = outcome.unwrap_or_default();
     let passed = error.is_none() && checked.iter().all(|it| it.has_signal && it.stream.error.is_none());
@@ -68,17 +67,17 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
     Ok(terminal::exit_code(passed))
 }
 
-fn check_all(host: &Host, folder: &Path, seconds: f64) -> Result<Vec<Checked>> {
-    let settings = ListeningSettings::read(&RoastConfig::load(&host.settings)?)?.recording;
+fn check_all(settings: &Settings, folder: &Path, seconds: f64) -> Result<Vec<Checked>> {
+    let recording = ListeningSettings::read(&RoastConfig::load(settings)?)?.recording;
     let checked: Vec<_> = std::thread::scope(|scope| {
         let start = |(device, number): (&Option<String>, u32)| {
             let name =
                 format!("record-check.mic{number}-{}.wav", recording::slug(device.as_deref().unwrap_or("default")));
             let (stream, source) =
-                (Stream::new(device.as_deref(), name, settings.rate), Source::Microphone(device.clone()));
-            scope.spawn(move || check(host, &source, folder, stream, seconds))
+                (Stream::new(device.as_deref(), name, recording.rate), Source::Microphone(device.clone()));
+            scope.spawn(move || check(settings, &source, folder, stream, seconds))
         };
-        let threads: Vec<_> = settings.devices.iter().zip(1..).map(start).collect();
+        let threads: Vec<_> = recording.devices.iter().zip(1..).map(start).collect();
         threads
             .into_iter()
             .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
@@ -89,9 +88,9 @@ fn check_all(host: &Host, folder: &Path, seconds: f64) -> Result<Vec<Checked>> {
     Ok(checked)
 }
 
-fn check(host: &Host, source: &Source, folder: &Path, mut stream: Stream, seconds: f64) -> Checked {
+fn check(settings: &Settings, source: &Source, folder: &Path, mut stream: Stream, seconds: f64) -> Checked {
     let mut level = Level::default();
-    let recorded = Input::open(&host.settings, source).and_then(|input| {
+    let recorded = Input::open(settings, source).and_then(|input| {
         let mut track = Track::create(folder, &stream)?;
         input.hear(seconds, |piece, rate| {
             level.add(piece);

@@ -1,15 +1,17 @@
+use std::io::IsTerminal;
+use std::net::Ipv4Addr;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::Result;
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::async_rw::AsyncRwTransport;
 
-use crate::host::Host;
 use crate::roasting::ShutdownGuard;
 use crate::roasting::client::Watched;
-use crate::{components, mcp, roasting, web};
+use crate::web::local;
+use crate::wiring::Parts;
+use crate::{mcp, roasting, web};
 use demitasse_settings::Area;
 
 /// Run the MCP server on stdin and stdout
@@ -27,34 +29,51 @@ pub struct Args {
     web: Option<Option<u16>>,
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let _guard = ShutdownGuard::resident(&host.roasting);
-    roasting::abandoned::watch(&host.roasting);
-    if let Err(unknown) = super::doctor::names(&host.settings) {
+pub fn run(parts @ Parts { settings, runtime, roasting, .. }: &Parts, args: Args) -> Result<ExitCode> {
+    let _guard = ShutdownGuard::resident(roasting);
+    roasting::abandoned::watch(roasting);
+    if let Err(unknown) = super::doctor::names(settings) {
         tracing::warn!("{unknown}");
     }
-    if host.settings.only != Some(Area::Espresso) {
-        roasting::options::report_problems(&host.settings);
+    if settings.only != Some(Area::Espresso) {
+        roasting::options::report_problems(settings);
     }
-    components::watch(host);
-    host.runtime.spawn(host.espresso.notes.clone().keep_delivering());
+    parts.sandbox.watch();
+    runtime.spawn(parts.espresso.notes.clone().keep_delivering());
     if let Some(port) = args.web {
-        web::local::start_alongside(host, port.unwrap_or(web::local::DEFAULT_PORT));
+        serve_page_too(parts, port.unwrap_or(local::DEFAULT_PORT));
     }
     if let Some(address) = args.http {
-        return web::mcp::serve(host, &address).map(|()| ExitCode::SUCCESS);
+        let door = web::mcp::door(settings, &address)?;
+        super::terminal::print(&door.link(web::mcp::PATH))?;
+        runtime.block_on(door.serve(web::mcp::routes(parts.mcp_server(), roasting.http_clients.clone())))?;
+        return Ok(ExitCode::SUCCESS);
     }
-    let server = mcp::Server { host: host.clone() };
-    host.runtime.block_on(async {
+    runtime.block_on(async {
         let (input, output) = rmcp::transport::io::stdio_pipes();
         let transport = AsyncRwTransport::new_server(
-            Watched::new(&host.roasting.roaster, input),
-            Watched::new(&host.roasting.roaster, output),
+            Watched::new(&roasting.roaster, input),
+            Watched::new(&roasting.roaster, output),
         );
-        match server.serve(transport.with_max_line_length(mcp::MESSAGE_LIMIT)).await {
+        match parts.mcp_server().serve(transport.with_max_line_length(mcp::MESSAGE_LIMIT)).await {
             Err(ServerInitializeError::ConnectionClosed(_)) => {}
             serving => drop(serving?.waiting().await?),
         }
         Ok(ExitCode::SUCCESS)
     })
+}
+
+/// The MCP server goes on without it if the port is taken.
+fn serve_page_too(parts: &Parts, port: u16) {
+    let door = match local::door(&parts.settings, (Ipv4Addr::LOCALHOST, port).into()) {
+        Ok(door) => door,
+        Err(error) => return tracing::warn!("there is no local page: {error:#}"),
+    };
+    // An MCP client keeps stderr in a log, which people show to their assistant.
+    if std::io::stderr().is_terminal() {
+        tracing::info!("the local page is at {}", door.link("/"));
+    } else {
+        tracing::info!("the local page is at http://{}/?token= and what {:?} holds", door.address, door.token_file);
+    }
+    parts.runtime.spawn(door.serve(local::routes(parts.local_page())));
 }

@@ -1,15 +1,14 @@
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use indicatif::ProgressBar;
 
 use super::terminal;
-use crate::host::Host;
-use crate::sandbox::Call;
 use crate::shot_reader::Reader;
 use demitasse_machines::Espresso;
 use demitasse_machines::sync::{Reach, Tally};
+use demitasse_sandbox::Sandbox;
+use tokio::runtime::Handle;
 
 const NOTES_READ_AGAIN: usize = 20;
 
@@ -25,19 +24,19 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let (Espresso { library, notes, syncer, .. }, reader) = (&host.espresso, Reader(Call::new(host, "sync")));
+pub fn run(espresso: &Espresso, sandbox: &Sandbox, runtime: &Handle, args: Args) -> Result<ExitCode> {
+    let (Espresso { library, notes, syncer, .. }, reader) = (espresso, Reader(sandbox.call("sync")));
     // The analyses tell which stored files are cut off, and so worth another try.
     library.retry_failures()?;
     library.analyse(&reader, || true)?;
     let reach = Reach { shots: usize::MAX, notes: if args.all_notes { usize::MAX } else { NOTES_READ_AGAIN } };
-    let plan = host.runtime.block_on(syncer.plan(&reader, reach)).map_err(|error| {
+    let plan = runtime.block_on(syncer.plan(&reader, reach)).map_err(|error| {
         anyhow!("{} The library is as it was; `demitasse doctor` checks the connection.", error.message())
     })?;
     let bar = ProgressBar::new(plan.jobs.len() as u64);
-    let tally = host.runtime.block_on(syncer.fetch(&plan, || bar.inc(1)));
+    let tally = runtime.block_on(syncer.fetch(&plan, || bar.inc(1)));
     bar.finish_and_clear();
-    host.runtime.block_on(notes.deliver_now());
+    runtime.block_on(notes.deliver_now());
     library.flush()?;
     library.analyse(&reader, || true)?;
     if args.json { terminal::print_json(&tally) } else { terminal::print(&describe(&tally)) }?;

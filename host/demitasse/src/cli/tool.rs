@@ -1,15 +1,12 @@
 //! Calling a tool from a command, and reading its reply.
 
-use std::sync::Arc;
-
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use crate::host::Host;
-use crate::tools;
+use crate::tools::Tools;
 
-pub fn call(host: &Arc<Host>, tool: &str, arguments: Value) -> Result<Value> {
-    let answer = host.runtime.block_on(tools::call(host, tool, serde_json::from_value(arguments)?));
+pub fn call(tools: &Tools, tool: &str, arguments: Value) -> Result<Value> {
+    let answer = tools.call_and_wait(tool, serde_json::from_value(arguments)?);
     ensure!(!answer.failed, "{}", answer.json["error"].as_str().unwrap_or(&answer.text));
     Ok(answer.json)
 }

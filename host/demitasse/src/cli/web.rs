@@ -1,15 +1,13 @@
 use std::net::{IpAddr, Ipv4Addr};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::{output, terminal};
-use crate::components;
-use crate::host::Host;
 use crate::roasting::{ShutdownGuard, abandoned};
 use crate::web::{local, page};
+use crate::wiring::Parts;
 use demitasse_store::files;
 
 /// Serve the local page and print its address, or write the shot analyzer as a static site
@@ -36,19 +34,22 @@ impl Args {
     }
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+pub fn run(parts @ Parts { settings, runtime, sandbox, roasting, .. }: &Parts, args: Args) -> Result<ExitCode> {
     if let Some(folder) = args.export {
         let file = folder.join("index.html");
         output::check(&file, page::MARK, args.force)?;
-        files::replace(&file, page::standalone(host)?.as_bytes())?;
+        files::replace(&file, page::standalone(sandbox)?.as_bytes())?;
         terminal::print(&format!("Wrote {}. Open it in a browser, or put it on any static host.", file.display()))?;
         return Ok(ExitCode::SUCCESS);
     }
 
-    let _guard = ShutdownGuard::one_shot(&host.roasting);
-    abandoned::watch(&host.roasting);
-    components::watch(host);
-    host.runtime.spawn(host.espresso.notes.clone().keep_delivering());
-    local::serve(host, (args.bind, args.port).into())?;
+    let _guard = ShutdownGuard::one_shot(roasting);
+    abandoned::watch(roasting);
+    sandbox.watch();
+    runtime.spawn(parts.espresso.notes.clone().keep_delivering());
+    let door = local::door(settings, (args.bind, args.port).into())?;
+    terminal::print(&door.link("/"))?;
+    eprintln!("Open that address, and keep it to yourself: its token can approve drafts. Ctrl-C ends the page.");
+    runtime.block_on(door.serve(local::routes(parts.local_page())))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -11,8 +11,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use reqwest::redirect::Policy;
 use url::Url;
 
-use super::ModelSettings;
-use crate::host::Host;
+use super::{Inference, ModelSettings};
 use demitasse_settings::Settings;
 
 const HUB: &str = "https://huggingface.co";
@@ -20,28 +19,28 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(60);
 const SIZE_LIMIT_GIB: u64 = 2;
 
 /// `name` is the file's path within the model's repository.
-pub fn fetch(host: &Host, settings: &ModelSettings, name: &str) -> Result<PathBuf> {
+pub fn fetch(inference: &Inference, settings: &ModelSettings, name: &str) -> Result<PathBuf> {
     if let Some(folder) = &settings.folder {
         let file = folder.join(name);
         ensure!(file.is_file(), "{} is missing. Put it there, or correct first_crack.local_model_dir", file.display());
         return Ok(file);
     }
     let (repo_id, revision) = (&settings.repo_id, settings.revision());
-    let own_copy = host.settings.home.join("models").join(repo_id).join(revision).join(name);
+    let own_copy = inference.settings.home.join("models").join(repo_id).join(revision).join(name);
     let cache =
-        shared_cache(&host.settings).repo(Repo::with_revision(repo_id.into(), RepoType::Model, revision.into()));
+        shared_cache(&inference.settings).repo(Repo::with_revision(repo_id.into(), RepoType::Model, revision.into()));
     // A revision that is a commit has no reference in the cache.
     let copies = [Some(own_copy.clone()), cache.get(name), Some(cache.pointer_path(revision).join(name))];
     if let Some(file) = copies.into_iter().flatten().find(|file| file.is_file()) {
         return Ok(file);
     }
 
-    let hub = host.settings.parse::<String>("HF_ENDPOINT")?.unwrap_or_else(|| HUB.into());
+    let hub = inference.settings.parse::<String>("HF_ENDPOINT")?.unwrap_or_else(|| HUB.into());
     let (hub, revision) = (hub.trim_end_matches('/'), revision.replace('/', "%2F"));
     let address = Url::parse(&format!("{hub}/{repo_id}/resolve/{revision}/{name}"))
         .context("HF_ENDPOINT is not an address such as https://huggingface.co. Correct or unset it")?;
     tracing::info!("Downloading {name} of {repo_id}");
-    let fetched: Result<_> = host.runtime.block_on(async {
+    let fetched: Result<_> = inference.runtime.block_on(async {
         // The cache is ordered by commit, which a plain mirror does not tell.
         let commit = commit_of(address.clone()).await?;
         let file = commit.as_ref().map_or(own_copy, |commit| cache.pointer_path(commit).join(name));

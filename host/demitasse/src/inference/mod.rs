@@ -9,16 +9,18 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use demitasse_settings::Settings;
 use ort::environment::Environment;
 use ort::session::{RunOptions, Session};
 use ort::value::Tensor;
 use parking_lot::Mutex;
+use tokio::runtime::Handle;
 
-use crate::host::Host;
 pub use settings::{ModelSettings, PUBLISHED_MODEL};
 
-#[derive(Default)]
 pub struct Inference {
+    settings: Arc<Settings>,
+    runtime: Handle,
     /// ONNX Runtime allows a process one. It is held while a model loads, so loads take turns.
     environment: Mutex<Option<Environment>>,
     loaded: Mutex<Option<Arc<Model>>>,
@@ -46,8 +48,12 @@ pub struct Timing {
 }
 
 impl Inference {
+    pub fn new(settings: Arc<Settings>, runtime: Handle) -> Self {
+        Self { settings, runtime, environment: Mutex::default(), loaded: Mutex::default() }
+    }
+
     /// Makes this the model that the `inference` capability runs, fetching it if need be.
-    pub fn load(&self, host: &Host, settings: &ModelSettings) -> Result<Scaling> {
+    pub fn load(&self, settings: &ModelSettings) -> Result<Scaling> {
         let mut environment = self.environment.lock();
         if let Some(model) = self.model().filter(|model| model.settings == *settings) {
             return Ok(model.scaling);
@@ -55,11 +61,11 @@ impl Inference {
         // The runtime comes first: without it a download would be wasted.
         let environment = match &mut *environment {
             Some(started) => started,
-            empty => empty.insert(start_runtime(host, settings)?),
+            empty => empty.insert(start_runtime(&self.settings, settings)?),
         };
-        let config = files::fetch(host, settings, &settings.config_file())?;
+        let config = files::fetch(self, settings, &settings.config_file())?;
         let scaling = read_scaling(&config).with_context(|| replace_it(&config))?;
-        let file = files::fetch(host, settings, settings.model_file())?;
+        let file = files::fetch(self, settings, settings.model_file())?;
         let open = || -> ort::Result<Session> {
             let builder = Session::builder(environment)?.with_intra_threads(settings.threads)?;
             // Spinning between windows would take a core from the roaster's loop.
@@ -94,8 +100,8 @@ impl Model {
     }
 }
 
-fn start_runtime(host: &Host, settings: &ModelSettings) -> Result<Environment> {
-    let named = settings.runtime.clone().or(host.settings.path("ORT_DYLIB_PATH"));
+fn start_runtime(general: &Settings, settings: &ModelSettings) -> Result<Environment> {
+    let named = settings.runtime.clone().or(general.path("ORT_DYLIB_PATH"));
     let library = named.unwrap_or_else(|| PathBuf::from(format!("{DLL_PREFIX}onnxruntime{DLL_SUFFIX}")));
     let builder = ort::init_from(library).map_err(|error| {
         anyhow!(

@@ -5,7 +5,7 @@ mod history;
 pub mod knowledge;
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
@@ -30,16 +30,17 @@ pub struct Journal {
     pub history: History,
     /// Each document as the assistant last knew it.
     pub seen: Mutex<HashMap<(Area, String), Fingerprint>>,
+    settings: Arc<Settings>,
     folders: OnceLock<[Folder; 3]>,
 }
 
 impl Journal {
-    pub fn new(settings: &Settings) -> Self {
-        Self { history: History::new(&settings.data), seen: Mutex::default(), folders: OnceLock::new() }
+    pub fn new(settings: Arc<Settings>) -> Self {
+        Self { history: History::new(&settings.data), seen: Mutex::default(), settings, folders: OnceLock::new() }
     }
 
-    pub fn folder(&self, settings: &Settings, area: Area) -> Result<&Folder, DocumentError> {
-        gaggimate_mcp::check(settings).map_err(DocumentError::Storage)?;
-        Ok(&self.folders.get_or_init(|| Area::ALL.map(|area| Folder::locate(settings, area)))[area as usize])
+    pub fn folder(&self, area: Area) -> Result<&Folder, DocumentError> {
+        gaggimate_mcp::check(&self.settings).map_err(DocumentError::Storage)?;
+        Ok(&self.folders.get_or_init(|| Area::ALL.map(|area| Folder::locate(&self.settings, area)))[area as usize])
     }
 }

@@ -10,10 +10,9 @@ use rmcp::ErrorData;
 use rmcp::model::*;
 
 use super::{Context, tool_result};
-use crate::host::Host;
 use crate::tools::Answer;
 use demitasse_machines::detached;
-use demitasse_machines::drafts::{Draft, Token};
+use demitasse_machines::drafts::{Draft, Drafts, Token};
 
 const DOOR: &str = "MCP client";
 const FIELD: &str = "approve";
@@ -30,8 +29,8 @@ struct Question {
 static OPEN: Mutex<VecDeque<(String, Question)>> = Mutex::new(VecDeque::new());
 
 /// The response to a call, which may wait for the person or ask the client to come back with their answer.
-pub async fn respond(host: &Arc<Host>, answer: Answer, context: &Context) -> Result<CallToolResponse, ErrorData> {
-    let Some((draft, token)) = waiting_draft(host, &answer, context).await else {
+pub async fn respond(drafts: &Arc<Drafts>, answer: Answer, context: &Context) -> Result<CallToolResponse, ErrorData> {
+    let Some((draft, token)) = waiting_draft(drafts, &answer, context).await else {
         return Ok(tool_result(answer).into());
     };
     let (form, question) = (form(&draft), Question { draft: draft.id, token, answer });
@@ -40,7 +39,7 @@ pub async fn respond(host: &Arc<Host>, answer: Answer, context: &Context) -> Res
             reply = context.peer.create_elicitation_with_timeout(form, Some(PATIENCE)) => reply.ok(),
             () = context.ct.cancelled() => None,
         };
-        return settle(host, question, reply).await;
+        return settle(drafts, question, reply).await;
     }
     let mut state = [0; 16];
     getrandom::fill(&mut state).map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
@@ -53,7 +52,7 @@ pub async fn respond(host: &Arc<Host>, answer: Answer, context: &Context) -> Res
 
 /// The second half of a call from a client of 2026-07-28 or later. The tool is not run again.
 pub async fn resume(
-    host: &Arc<Host>,
+    drafts: &Arc<Drafts>,
     state: &str,
     responses: Option<InputResponses>,
 ) -> Result<CallToolResponse, ErrorData> {
@@ -65,14 +64,14 @@ pub async fn resume(
         ErrorData::invalid_params("This requestState is used up or unknown. Call the tool again without it.", None)
     })?;
     let reply = responses.and_then(|mut responses| serde_json::from_value(responses.remove(FIELD)?).ok());
-    settle(host, question, reply).await
+    settle(drafts, question, reply).await
 }
 
-async fn waiting_draft(host: &Arc<Host>, answer: &Answer, context: &Context) -> Option<(Draft, Token)> {
+async fn waiting_draft(drafts: &Arc<Drafts>, answer: &Answer, context: &Context) -> Option<(Draft, Token)> {
     let id = u32::try_from(answer.json["draft"]["id"].as_u64()?).ok()?;
     // A client that names no mode has forms.
     context.client_capabilities()?.elicitation.filter(|modes| modes.form.is_some() || modes.url.is_none())?;
-    let drafts = host.espresso.drafts.clone();
+    let drafts = drafts.clone();
     detached(async move || drafts.offer(id)).await.ok().filter(|(draft, _)| draft.status == "waiting")
 }
 
@@ -88,7 +87,7 @@ fn form(draft: &Draft) -> ElicitRequestParams {
 
 /// With no clear answer the draft goes on waiting, as the tool's reply says.
 async fn settle(
-    host: &Arc<Host>,
+    drafts: &Arc<Drafts>,
     Question { draft, token, mut answer }: Question,
     reply: Option<ElicitResult>,
 ) -> Result<CallToolResponse, ErrorData> {
@@ -98,7 +97,7 @@ async fn settle(
         _ => None,
     });
     if let Some(agreed) = agreed {
-        let drafts = host.espresso.drafts.clone();
+        let drafts = drafts.clone();
         let acted = if agreed {
             drafts.approve(token, DOOR).await.map(|done| ("approved", done))
         } else {

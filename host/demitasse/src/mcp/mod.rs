@@ -13,8 +13,11 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 pub use resources::FUNCTIONS;
 
-use crate::host::Host;
-use crate::tools::{self, Answer};
+use crate::journal::knowledge;
+use crate::tools::{Answer, Tools};
+use demitasse_machines::drafts::Drafts;
+use demitasse_sandbox::Sandbox;
+use demitasse_settings::Area;
 
 /// In bytes. Parsed, a message can take 200 times as much memory.
 pub const MESSAGE_LIMIT: usize = 4 << 20;
@@ -24,7 +27,10 @@ type Page = Option<PaginatedRequestParams>;
 
 #[derive(Clone)]
 pub struct Server {
-    pub host: Arc<Host>,
+    pub tools: Arc<Tools>,
+    pub sandbox: Arc<Sandbox>,
+    pub drafts: Arc<Drafts>,
+    pub only: Option<Area>,
 }
 
 impl ServerHandler for Server {
@@ -38,35 +44,35 @@ impl ServerHandler for Server {
             .build();
         ServerConfig::new(capabilities)
             .with_server_info(Implementation::new("demitasse", env!("CARGO_PKG_VERSION")))
-            .with_instructions(prompts::instructions(&self.host))
+            .with_instructions(knowledge::instructions(self.only))
     }
 
     async fn list_tools(&self, _: Page, _: Context) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::list(&self.host)))
+        Ok(ListToolsResult::with_all_items(self.tools.list()))
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
         if let Some(state) = &request.request_state {
-            return elicitation::resume(&self.host, state, request.input_responses).await;
+            return elicitation::resume(&self.drafts, state, request.input_responses).await;
         }
-        let answer = tools::call(&self.host, &request.name, request.arguments.unwrap_or_default()).await;
-        elicitation::respond(&self.host, answer, &context).await
+        let answer = self.tools.call(&request.name, request.arguments.unwrap_or_default()).await;
+        elicitation::respond(&self.drafts, answer, &context).await
     }
 
     async fn list_prompts(&self, _: Page, _: Context) -> Result<ListPromptsResult, ErrorData> {
-        Ok(prompts::list(&self.host))
+        Ok(prompts::list(self.only))
     }
 
     async fn get_prompt(&self, request: GetPromptRequestParams, _: Context) -> Result<GetPromptResponse, ErrorData> {
-        prompts::get(&self.host, request).map(Into::into)
+        prompts::get(self.only, request).map(Into::into)
     }
 
     async fn list_resources(&self, _: Page, _: Context) -> Result<ListResourcesResult, ErrorData> {
-        resources::list(&self.host).await
+        resources::list(self).await
     }
 
     async fn list_resource_templates(&self, _: Page, _: Context) -> Result<ListResourceTemplatesResult, ErrorData> {
-        resources::templates(&self.host).await
+        resources::templates(self).await
     }
 
     async fn read_resource(
@@ -74,16 +80,16 @@ impl ServerHandler for Server {
         request: ReadResourceRequestParams,
         _: Context,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        resources::read(&self.host, request).await.map(Into::into)
+        resources::read(self, request).await.map(Into::into)
     }
 
     async fn complete(&self, request: CompleteRequestParams, _: Context) -> Result<CompleteResult, ErrorData> {
-        resources::complete(&self.host, request).await
+        resources::complete(self, request).await
     }
 
     /// Clients that begin with `initialize` are told of changes unasked.
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
-        let mut changes = self.host.components.changes();
+        let mut changes = self.sandbox.changes();
         tokio::spawn(async move {
             while changes.changed().await.is_ok() && context.peer.notify_tool_list_changed().await.is_ok() {}
         });
@@ -95,7 +101,7 @@ impl ServerHandler for Server {
     }
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
-        let mut changes = self.host.components.changes();
+        let mut changes = self.sandbox.changes();
         let announce = async {
             while changes.changed().await.is_ok() {
                 let _ = context.sink().notify_tool_list_changed().await;

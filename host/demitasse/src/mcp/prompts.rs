@@ -1,19 +1,15 @@
-//! The skills as MCP prompts, and the server's instructions. None of it needs a component.
+//! The skills as MCP prompts. None of them needs a component.
 
+use demitasse_settings::Area;
 use rmcp::ErrorData;
 use rmcp::model::*;
 
-use crate::host::Host;
 use crate::journal::knowledge;
 
 const ARGUMENT: &str = "request";
 
-pub fn instructions(host: &Host) -> String {
-    knowledge::instructions(host.settings.only)
-}
-
-pub fn list(host: &Host) -> ListPromptsResult {
-    let prompts = knowledge::skills(host.settings.only).into_iter().map(|skill| {
+pub fn list(only: Option<Area>) -> ListPromptsResult {
+    let prompts = knowledge::skills(only).into_iter().map(|skill| {
         let argument =
             PromptArgument::new(ARGUMENT).with_description(skill.about.metadata.request).with_required(false);
         Prompt::new(skill.about.name, Some(skill.about.description), Some(vec![argument]))
@@ -21,8 +17,8 @@ pub fn list(host: &Host) -> ListPromptsResult {
     ListPromptsResult::with_all_items(prompts.collect())
 }
 
-pub fn get(host: &Host, request: GetPromptRequestParams) -> Result<GetPromptResult, ErrorData> {
-    let skills = knowledge::skills(host.settings.only);
+pub fn get(only: Option<Area>, request: GetPromptRequestParams) -> Result<GetPromptResult, ErrorData> {
+    let skills = knowledge::skills(only);
     let Some(skill) = skills.iter().find(|skill| skill.about.name == request.name) else {
         let names: Vec<_> = skills.iter().map(|skill| skill.about.name.as_str()).collect();
         let message = format!("There is no prompt called {:.100}. There are: {}.", request.name, names.join(", "));

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use serde_json::json;
 
 use super::context::Context;
-use crate::pure::roasts::WATCH_CHARGE;
+use demitasse_sandbox::pure::roasts::WATCH_CHARGE;
 
 const NAME: &str = "auto_t0";
 /// What `watch-charge` needs before the samples that are new to it.

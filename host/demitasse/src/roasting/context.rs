@@ -5,7 +5,7 @@ use std::sync::Arc;
 use demitasse_roaster::{Caller, Marking, Request, Roaster, Session};
 
 use super::options::Options;
-use crate::sandbox::Call;
+use demitasse_sandbox::Call;
 
 #[derive(Clone)]
 pub struct Context {

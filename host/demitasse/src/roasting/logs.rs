@@ -15,8 +15,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::options::{EXPORTS, Options};
-use crate::pure::roasts::{self, ENCODE};
-use crate::sandbox::Call;
+use demitasse_sandbox::Call;
+use demitasse_sandbox::pure::roasts::{self, ENCODE};
 
 /// Room for the first row, which may carry the details of a converted log.
 const HEAD_BYTES: u64 = 1 << 20;

@@ -38,11 +38,12 @@ use options::Options;
 use parking_lot::Mutex;
 use pilot::Pilot;
 use roast::Roast;
+use sensors::SensorKit;
 pub use shutdown::ShutdownGuard;
 use tokio::runtime::Handle;
 
-use crate::components::Catalog;
-use crate::sandbox::Call;
+use crate::inference::Inference;
+use demitasse_sandbox::{Call, Catalog};
 
 /// Follows the tool's name in a [`Call`] that another process asked for, and so shows in the audit log.
 pub const FROM_ANOTHER_PROCESS: &str = " (from another process)";
@@ -71,6 +72,7 @@ pub struct Roasting {
     /// The name of the next session's beans, and its number.
     pub next_label: Mutex<Option<(String, u32)>>,
     settings: Arc<Settings>,
+    sensor_kit: SensorKit,
     started_unix_s: f64,
     latest: Mutex<Option<Arc<Roast>>>,
     exports: Arc<Worker>,
@@ -79,7 +81,7 @@ pub struct Roasting {
 }
 
 impl Roasting {
-    pub fn new(settings: Arc<Settings>, audit: Arc<Audit>) -> Arc<Self> {
+    pub fn new(settings: Arc<Settings>, audit: Arc<Audit>, inference: Arc<Inference>, runtime: Handle) -> Arc<Self> {
         Arc::new_cyclic(|roasting| Self {
             roaster: Roaster::new(
                 options::note_file(&settings),
@@ -88,6 +90,7 @@ impl Roasting {
             http_clients: Arc::default(),
             answerer: OnceLock::new(),
             next_label: Mutex::default(),
+            sensor_kit: SensorKit { inference, runtime, is_demo: settings.demo },
             settings,
             started_unix_s: unix_now_s(),
             latest: Mutex::default(),
@@ -103,7 +106,7 @@ impl Roasting {
             self.make_way(&options.connection)?;
         }
         let (roasting, kept) = (self.clone(), options.clone());
-        let call = Call::with_catalog(&call.host, call.catalog.clone(), "roast");
+        let call = call.another("roast");
         let observer =
             Box::new(move |session: &Arc<Session>| roasting.attach(session.clone(), kept.clone(), call.clone()));
         let setup = options.setup(cold, self.next_label.lock().clone(), observer).map_err(RoasterError::unavailable)?;
@@ -122,7 +125,7 @@ impl Roasting {
 
     fn attach(&self, session: Arc<Session>, options: Arc<Options>, call: Call) -> Weak<dyn Observer> {
         let context = Context { roaster: self.roaster.clone(), session, options, call };
-        let roast = Arc::new(Roast::start(context, self.http_clients.clone(), self.exports.clone()));
+        let roast = Arc::new(Roast::start(context, &self.sensor_kit, self.http_clients.clone(), self.exports.clone()));
         (*self.latest.lock(), *self.next_label.lock()) = (Some(roast.clone()), None);
         Arc::<Roast>::downgrade(&roast)
     }
@@ -163,9 +166,9 @@ impl Roasting {
 }
 
 /// The client on whose account `component` calls.
-pub fn caller(call: &Call, component: &str) -> Caller {
-    let source = if call.tool.ends_with(FROM_ANOTHER_PROCESS) { Source::OtherProcess } else { Source::Client };
-    Caller { component: component.into(), tool: call.tool.to_string(), source }
+pub fn caller(tool: &str, component: &str) -> Caller {
+    let source = if tool.ends_with(FROM_ANOTHER_PROCESS) { Source::OtherProcess } else { Source::Client };
+    Caller { component: component.into(), tool: tool.into(), source }
 }
 
 struct Process {

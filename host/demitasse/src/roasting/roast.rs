@@ -13,9 +13,9 @@ use super::charge::ChargeWatch;
 use super::context::Context;
 use super::liveness::{ClientWatch, Clients};
 use super::pilot::Pilot;
-use super::sensors::Sensors;
+use super::sensors::{SensorKit, Sensors};
 use super::{groups, logs};
-use crate::sandbox::Call;
+use demitasse_sandbox::Call;
 
 const WAIT_FOR_RECORDING: Duration = Duration::from_secs(2);
 
@@ -33,7 +33,7 @@ pub struct Roast {
 }
 
 impl Roast {
-    pub fn start(context: Context, clients: Arc<Clients>, exports: Arc<Worker>) -> Self {
+    pub fn start(context: Context, kit: &SensorKit, clients: Arc<Clients>, exports: Arc<Worker>) -> Self {
         // Compiled now, because a client that leaves allows only seconds for the last export.
         let call = context.call.clone();
         exports.run(move || drop(call.start_provider("roast-formats")));
@@ -42,7 +42,7 @@ impl Roast {
             pilot: Pilot::new(context.clone()),
             at_finalising: OnceLock::new(),
             charge: ChargeWatch::new(context.clone()),
-            sensors: Sensors::start(context.clone()),
+            sensors: Sensors::start(context.clone(), kit),
             clients: ClientWatch::new(clients).into(),
             exports,
             exporting: Mutex::default(),

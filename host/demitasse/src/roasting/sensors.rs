@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use demitasse_contract::figures::Figure;
 use demitasse_contract::roast_sessions::Phase;
 use demitasse_contract::to_figures;
@@ -13,11 +13,20 @@ use demitasse_roaster::{Marking, When};
 use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::json;
+use tokio::runtime::Handle;
 
 use super::context::Context;
 use crate::ambient::{Ambient, AmbientSettings};
 use crate::audio::listener::{Clock, Heard, Kind, Listener, Progress, Roast};
-use crate::audio::settings::ListeningSettings;
+use crate::audio::settings::{ListeningSettings, Source};
+use crate::inference::Inference;
+
+/// What the sensors of every session are given.
+pub struct SensorKit {
+    pub inference: Arc<Inference>,
+    pub runtime: Handle,
+    pub is_demo: bool,
+}
 
 /// Each is `None` if it is switched off. A setting that cannot be used costs that sensor alone.
 pub struct Sensors {
@@ -29,16 +38,23 @@ pub struct Sensors {
 }
 
 impl Sensors {
-    pub fn start(context: Context) -> Self {
+    pub fn start(context: Context, kit: &SensorKit) -> Self {
         let Context { session, options, call, .. } = &context;
         let timed = session.clone();
         let clock: Clock = Arc::new(move || timed.timeline.lock().now_s);
         let listen = || {
             let (id, log_dir, label) = (session.id.clone(), options.log_dir.clone(), session.setup.label.clone());
             let roast = Roast { id, log_dir, label, clock: clock.clone() };
-            Listener::start(call, ListeningSettings::read(&options.config)?, roast)
+            let settings = ListeningSettings::read(&options.config)?;
+            let is_live = matches!(settings.source, Source::Microphone(_));
+            ensure!(!(is_live && kit.is_demo), "--demo uses no real microphone. Mark first crack by hand");
+            Ok(Listener::start(call, kit.inference.clone(), settings, roast))
         };
-        let sense = || Ambient::start(&call.host, AmbientSettings::read(&options.config)?, clock.clone());
+        let sense = || {
+            let settings = AmbientSettings::read(&options.config)?;
+            ensure!(!kit.is_demo, "--demo reads no real sensor");
+            Ok(Ambient::start(&kit.runtime, settings, clock.clone()))
+        };
         Self {
             listener: (options.first_crack_mode == "audio").then(listen),
             ambient: (options.ambient_mode != "disabled").then(sense),

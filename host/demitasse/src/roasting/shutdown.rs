@@ -141,24 +141,20 @@ fn signals() -> std::io::Result<impl Future<Output = (&'static str, i32)> + use<
 #[cfg(test)]
 mod tests {
     use demitasse_roaster::policy::Controls;
-    use demitasse_settings::Settings;
 
     use super::*;
-    use crate::host::Host;
     use crate::roasting::caller;
-    use crate::sandbox::Call;
+    use crate::wiring::Parts;
 
     #[test]
     fn a_panic_on_any_thread_stops_the_roast() {
         let (folder, runtime) = (tempfile::tempdir().unwrap(), Builder::new_current_thread().build().unwrap());
-        let mut settings = Settings::load(None, true, None, &[]).unwrap();
-        (settings.home, settings.data) = (folder.path().into(), folder.path().into());
-        let host = Host::new(settings, runtime.handle().clone()).unwrap();
-        let (roasting, _guard) = (&host.roasting, ShutdownGuard::resident(&host.roasting));
+        let parts = Parts::in_folder(folder.path(), runtime.handle());
+        let (roasting, _guard) = (&parts.roasting, ShutdownGuard::resident(&parts.roasting));
         // With no components there is nothing to compile.
-        let call = Call::with_catalog(&host, Arc::default(), "test");
-        roasting.begin(&call, &caller(&call, "test"), false).unwrap();
-        roasting.submit(&caller(&call, "test"), &Request::Heat(100)).unwrap();
+        let call = parts.sandbox.call_with(Arc::default(), "test");
+        roasting.begin(&call, &caller("test", "test"), false).unwrap();
+        roasting.submit(&caller("test", "test"), &Request::Heat(100)).unwrap();
         let (session, mut changes) = (roasting.roaster.latest().unwrap(), roasting.roaster.changes());
 
         thread::spawn(|| panic!("the panic under test")).join().unwrap_err();

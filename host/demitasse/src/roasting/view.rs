@@ -13,7 +13,7 @@ use serde_json::json;
 use super::options::{EXPORTS, Options};
 use super::roast::Roast;
 use super::{Roasting, groups, logs, pilot};
-use crate::sandbox::Call;
+use demitasse_sandbox::Call;
 
 /// The fixed window of RoastPilot's deltas.
 const DELTA_WINDOW_S: f64 = 60.0;

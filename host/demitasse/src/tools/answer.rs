@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::contract::tools::{Failure, Image, Problem, Reply};
-use crate::sandbox::Fault;
+use demitasse_sandbox::Fault;
+use demitasse_sandbox::tools::{Failure, Image, Problem, Reply};
 
 pub struct Answer {
     /// Always an object.

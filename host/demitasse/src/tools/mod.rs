@@ -12,109 +12,108 @@ use demitasse_roaster::Caller;
 use demitasse_roaster::policy::not_confirmed;
 use rmcp::model::JsonObject;
 use serde_json::Value;
+use tokio::runtime::Handle;
 
-use crate::components::{Component, Origin};
-use crate::contract::tools::{Failure, Reply};
-use crate::host::Host;
-use crate::roasting;
-use crate::sandbox::{Call, Export, Fault};
+use crate::capabilities;
+use crate::roasting::{self, Roasting};
 pub use answer::Answer;
-use demitasse_settings::Area;
+use demitasse_sandbox::tools::CALL;
+use demitasse_sandbox::{Call, Component, Fault, Origin, Sandbox};
+use demitasse_settings::{Area, Settings};
 use route::Route;
-pub use route::{is_native, is_roast_tool, list};
 
 const ARGUMENTS_LIMIT: usize = 2 << 20;
-const REPLY_LIMIT: usize = 8 << 20;
 /// On top of a component's deadline, before a call that is stuck inside the host is given up.
 const GRACE: Duration = Duration::from_secs(1);
 
-pub static CALL: Export<(String, String), Result<Reply, Failure>> = Export::new("tools", "call", |outcome, _| {
-    let size = match outcome {
-        Ok(reply) => reply.json.len() + reply.images.iter().map(|image| image.bytes.len()).sum::<usize>(),
-        Err(Failure::Problem(problem)) => problem.code.len() + problem.message.len() + problem.suggestion.len(),
-        Err(Failure::Plain(text)) => text.len(),
-    };
-    let mut images = outcome.iter().flat_map(|reply| &reply.images);
-    if size > REPLY_LIMIT {
-        Err(format!("it is over {} MiB", REPLY_LIMIT >> 20))
-    } else if images.any(|image| !["image/png", "image/jpeg"].contains(&image.media_type.as_str())) {
-        Err("an image is neither PNG nor JPEG".into())
-    } else {
-        Ok(())
-    }
-});
-
-pub async fn call(host: &Arc<Host>, tool: &str, arguments: JsonObject) -> Answer {
-    let Some(route) = Route::to(host, tool).filter(|route| route.is_offered(host)) else { return unknown(tool) };
-    if route.area() != Some(Area::Roast) {
-        return run(host, route, tool, tool, arguments).await;
-    }
-    // A session lives in the server that starts it, which first asks any other owner to hand the roaster over.
-    let begins_here = tool == "start_roast_session" && host.roasting.is_resident();
-    if !begins_here
-        && !host.roasting.roaster.is_connected()
-        && let Some(answer) = other_process::ask(&host.settings.data, tool, &arguments).await
-    {
-        return answer;
-    }
-    run(host, route, tool, tool, arguments).await.with_roaster_warning(host.roasting.roaster.status().warning)
+pub struct Tools {
+    settings: Arc<Settings>,
+    sandbox: Arc<Sandbox>,
+    roasting: Arc<Roasting>,
+    runtime: Handle,
 }
 
-/// Lets other processes reach the roast tools while this one holds the roaster.
-pub fn answer_other_processes(host: &Arc<Host>) {
-    let owner = host.clone();
-    let _ = host.roasting.answerer.set(Arc::new(move |stream, let_go| {
-        let host = owner.clone();
-        Box::pin(async move {
-            let run = async |tool: String, arguments| call_for_another_process(&host, &tool, arguments).await;
-            other_process::answer(&host.roasting, stream, let_go, run).await
-        })
-    }));
-}
+impl Tools {
+    /// Other processes can reach the roast tools too, while this one holds the roaster.
+    pub fn new(settings: Arc<Settings>, sandbox: Arc<Sandbox>, roasting: Arc<Roasting>, runtime: Handle) -> Arc<Self> {
+        let tools = Arc::new(Self { settings, sandbox, roasting, runtime });
+        let owner = tools.clone();
+        let _ = tools.roasting.answerer.set(Arc::new(move |stream, let_go| {
+            let tools = owner.clone();
+            Box::pin(async move {
+                let run = async |tool: String, arguments| tools.call_for_another_process(&tool, arguments).await;
+                other_process::answer(&tools.roasting, stream, let_go, run).await
+            })
+        }));
+        tools
+    }
 
-/// The owner's half of a roast tool that another process was asked for. `--only` does not hide one from there.
-async fn call_for_another_process(host: &Arc<Host>, tool: &str, arguments: JsonObject) -> Answer {
-    let Some(route) = Route::to(host, tool).filter(|route| route.area() == Some(Area::Roast)) else {
-        return unknown(tool);
-    };
-    let account = format!("{tool}{}", roasting::FROM_ANOTHER_PROCESS);
-    run(host, route, tool, &account, arguments).await.with_roaster_warning(host.roasting.roaster.status().warning)
+    pub fn call_and_wait(&self, tool: &str, arguments: JsonObject) -> Answer {
+        self.runtime.block_on(self.call(tool, arguments))
+    }
+
+    pub async fn call(&self, tool: &str, arguments: JsonObject) -> Answer {
+        let Some(route) = self.route(tool).filter(|route| self.offers(route.area())) else { return unknown(tool) };
+        if route.area() != Some(Area::Roast) {
+            return self.run(route, tool, tool, arguments).await;
+        }
+        // A session lives in the server that starts it, which first asks any other owner to hand the roaster over.
+        let begins_here = tool == "start_roast_session" && self.roasting.is_resident();
+        if !begins_here
+            && !self.roasting.roaster.is_connected()
+            && let Some(answer) = other_process::ask(&self.settings.data, tool, &arguments).await
+        {
+            return answer;
+        }
+        self.run(route, tool, tool, arguments).await.with_roaster_warning(self.roasting.roaster.status().warning)
+    }
+
+    /// The owner's half of a roast tool that another process was asked for. `--only` does not hide one from there.
+    async fn call_for_another_process(&self, tool: &str, arguments: JsonObject) -> Answer {
+        let Some(route) = self.route(tool).filter(|route| route.area() == Some(Area::Roast)) else {
+            return unknown(tool);
+        };
+        let account = format!("{tool}{}", roasting::FROM_ANOTHER_PROCESS);
+        self.run(route, tool, &account, arguments).await.with_roaster_warning(self.roasting.roaster.status().warning)
+    }
+
+    /// `account` is the name under which the call is logged.
+    async fn run(&self, route: Route, tool: &str, account: &str, arguments: JsonObject) -> Answer {
+        let Route::Component(catalog, component) = route else {
+            return call_native(self.roasting.clone(), account.to_owned(), tool.to_owned(), arguments).await;
+        };
+        let arguments = Value::Object(arguments).to_string();
+        if arguments.len() > ARGUMENTS_LIMIT {
+            let message = format!("The arguments are over the limit of {} MiB.", ARGUMENTS_LIMIT >> 20);
+            return Answer::problem("invalid_input", &message, "Send less in one call.");
+        }
+        let call = self.sandbox.call_with(catalog, account);
+        // Nobody knows what a stranger's tool had set out to do with the heat.
+        let commands_roaster = component.origin == Origin::Installed && component.holds("roaster");
+        let limit = self.sandbox.time_limit(&component);
+        match call_component(call, component, limit, tool.to_owned(), arguments).await {
+            Ok(answer) => answer,
+            Err(fault) => {
+                if roasting::LIVE_TOOLS.contains(&tool) || commands_roaster {
+                    self.roasting.roaster.hold_heat(&Caller::automatic(account), &fault.to_string());
+                }
+                // It logs, and a full stderr must not hold up the threads that a stop arrives on.
+                let logged = tokio::task::spawn_blocking(|| Answer::from(fault)).await;
+                logged.unwrap_or_else(|panic| Answer::plain_failure(panic.to_string()))
+            }
+        }
+    }
 }
 
 fn unknown(tool: &str) -> Answer {
     Answer::plain_failure(format!("Unknown tool: {tool:.100}"))
 }
 
-/// `account` is the name under which the call is logged.
-async fn run(host: &Arc<Host>, route: Route, tool: &str, account: &str, arguments: JsonObject) -> Answer {
-    let Route::Component(catalog, component) = route else {
-        return call_native(Call::new(host, account), tool.to_owned(), arguments).await;
-    };
-    let arguments = Value::Object(arguments).to_string();
-    if arguments.len() > ARGUMENTS_LIMIT {
-        let message = format!("The arguments are over the limit of {} MiB.", ARGUMENTS_LIMIT >> 20);
-        return Answer::problem("invalid_input", &message, "Send less in one call.");
-    }
-    let call = Call::with_catalog(host, catalog, account);
-    // Nobody knows what a stranger's tool had set out to do with the heat.
-    let commands_roaster = component.origin == Origin::Installed && component.grants.iter().any(|it| it == "roaster");
-    match call_component(call, component, tool.to_owned(), arguments).await {
-        Ok(answer) => answer,
-        Err(fault) => {
-            if roasting::LIVE_TOOLS.contains(&tool) || commands_roaster {
-                host.roasting.roaster.hold_heat(&Caller::automatic(account), &fault.to_string());
-            }
-            // It logs, and a full stderr must not hold up the threads that a stop arrives on.
-            let logged = tokio::task::spawn_blocking(|| Answer::from(fault)).await;
-            logged.unwrap_or_else(|panic| Answer::plain_failure(panic.to_string()))
-        }
-    }
-}
-
 /// On a thread of its own, because stuck calls can fill the runtime's pool.
-async fn call_native(call: Call, tool: String, arguments: JsonObject) -> Answer {
+async fn call_native(roasting: Arc<Roasting>, account: String, tool: String, arguments: JsonObject) -> Answer {
     let (answer, answered) = tokio::sync::oneshot::channel();
-    let _ = std::thread::Builder::new().spawn(move || drop(answer.send(native::call(&call, &tool, &arguments))));
+    let _ = std::thread::Builder::new()
+        .spawn(move || drop(answer.send(native::call(&roasting, &account, &tool, &arguments))));
     answered.await.unwrap_or_else(|_| Answer::plain_failure(not_confirmed("Demitasse failed")))
 }
 
@@ -122,11 +121,11 @@ async fn call_native(call: Call, tool: String, arguments: JsonObject) -> Answer 
 async fn call_component(
     call: Call,
     component: Arc<Component>,
+    limit: Duration,
     tool: String,
     arguments: String,
 ) -> Result<Answer, Fault> {
     let name = component.name.clone();
-    let limit = call.host.sandbox.time_limit(&component);
     let turn = component.turn(&tool).await;
     let (started, has_started) = tokio::sync::oneshot::channel::<()>();
     let mut work = tokio::task::spawn_blocking(move || {
@@ -135,7 +134,7 @@ async fn call_component(
         drop(started);
         let outcome = running.call(&CALL, (tool.clone(), arguments))?;
         let answer = Answer::of_component(&tool, outcome).map_err(|flaw| Fault::new(&component.name, flaw))?;
-        Ok(match if answer.failed { Ok(()) } else { running.commit() } {
+        Ok(match if answer.failed { Ok(()) } else { capabilities::commit(running) } {
             Ok(()) => answer,
             Err(error) => Answer::problem(
                 "storage_error",
@@ -159,19 +158,18 @@ async fn call_component(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use demitasse_settings::Settings;
+    use crate::wiring::Parts;
 
     #[test]
     fn a_stop_needs_no_thread_of_the_pool() {
         let runtime = tokio::runtime::Builder::new_current_thread().max_blocking_threads(1).build().unwrap();
-        let (folder, mut settings) = (tempfile::tempdir().unwrap(), Settings::of_roaster(None, true).unwrap());
-        (settings.home, settings.data) = (folder.path().into(), folder.path().into());
-        let host = Host::new(settings, runtime.handle().clone()).unwrap();
-        let _guard = roasting::ShutdownGuard::one_shot(&host.roasting);
+        let folder = tempfile::tempdir().unwrap();
+        let tools = Parts::in_folder(folder.path(), runtime.handle()).tools;
+        let _guard = roasting::ShutdownGuard::one_shot(&tools.roasting);
         let (_held, released) = std::sync::mpsc::channel::<()>();
         runtime.spawn_blocking(move || released.recv());
 
-        let stop = run(&host, Route::Native, "emergency_stop", "test", JsonObject::new());
+        let stop = tools.run(Route::Native, "emergency_stop", "test", JsonObject::new());
         assert_eq!(runtime.block_on(stop).json["verdict"], "emergency_stop");
     }
 }

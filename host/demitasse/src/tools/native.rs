@@ -8,11 +8,11 @@ use schemars::JsonSchema;
 use serde_json::{Value as Json, json};
 
 use super::answer::Answer;
-use crate::roasting;
-use crate::sandbox::Call;
+use crate::roasting::{self, Roasting};
 
 const STOP: &str = "emergency_stop";
 const DROP: &str = "drop_beans";
+/// No component may claim these.
 pub const NAMES: [&str; 2] = [STOP, DROP];
 
 /// Whether a call is a stop, a drop or `set_heat` to 0, which nothing may stand in the way of.
@@ -48,13 +48,13 @@ pub fn tools() -> Vec<Tool> {
 }
 
 /// No argument can make either fail: a wrong `expected_session_id` is no reason to leave a roaster hot.
-pub fn call(call: &Call, tool: &str, arguments: &JsonObject) -> Answer {
+pub fn call(roasting: &Roasting, account: &str, tool: &str, arguments: &JsonObject) -> Answer {
     let reason = arguments.get("reason").and_then(Json::as_str).map(str::trim).filter(|reason| !reason.is_empty());
     let request = match tool {
         DROP => Request::Drop,
         _ => Request::Stop(format!("{:.500}", reason.unwrap_or("manual emergency stop"))),
     };
-    match call.host.roasting.submit(&roasting::caller(call, "host"), &request) {
+    match roasting.submit(&roasting::caller(account, "host"), &request) {
         Ok(receipt) => {
             let json = event_result(receipt);
             Answer { text: json.to_string(), json, images: Vec::new(), failed: false }

@@ -12,9 +12,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::answer::Answer;
 use super::native;
-use crate::contract::tools::Image;
 use crate::roasting::Roasting;
 use crate::roasting::owner::{self, Question, Stream};
+use demitasse_sandbox::tools::Image;
 
 const WAIT_FOR_OWNER: Duration = Duration::from_secs(60);
 const WAIT_FOR_OWNER_TO_STOP: Duration = Duration::from_secs(5);

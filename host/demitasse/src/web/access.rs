@@ -16,8 +16,7 @@ use axum::serve::ListenerExt;
 use subtle::ConstantTimeEq;
 
 use super::artisan;
-use crate::host::Host;
-use crate::tools;
+use crate::tools::Tools;
 
 pub const NEEDS_TOKEN: &str = "This needs the token. Use the whole address that Demitasse printed when it started.";
 const TOKEN_BYTES: usize = 16;
@@ -35,11 +34,11 @@ const HEADERS: [(HeaderName, &str); 3] = [
 pub struct MayWrite(pub bool);
 
 impl MayWrite {
-    pub fn may_call(self, host: &Host, tool: &str) -> bool {
+    pub fn may_call(self, tools: &Tools, tool: &str) -> bool {
         let only_reads = |listed: rmcp::model::Tool| {
             listed.name == tool && listed.annotations.is_some_and(|hints| hints.read_only_hint == Some(true))
         };
-        self.0 || tools::list(host).into_iter().any(only_reads)
+        self.0 || tools.list().into_iter().any(only_reads)
     }
 }
 
@@ -63,8 +62,7 @@ struct Rules {
 
 impl Door {
     /// Each door has a token of its own, so that the one in an assistant's settings approves nothing.
-    pub fn open(host: &Host, address: SocketAddr, token_name: &str) -> Result<Self> {
-        let token_file = host.settings.home.join(token_name);
+    pub fn open(address: SocketAddr, token_file: PathBuf) -> Result<Self> {
         let token = lasting_token(&token_file).with_context(|| format!("cannot use {}", token_file.display()))?;
         let listener = TcpListener::bind(address)
             .with_context(|| format!("cannot listen on {address}; if it is in use, choose another port"))?;

@@ -1,6 +1,5 @@
 //! Artisan's WebSocket device. It only reads: no message reaches the roaster.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::extract::State;
@@ -12,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::access::limited;
 use super::live;
-use crate::host::Host;
+use super::local::LocalPage;
 
 pub const PATH: &str = "/WebSocket";
 /// An older reading is left out, which Artisan shows as a gap.
@@ -20,12 +19,12 @@ const FRESH_FOR: Duration = Duration::from_secs(3);
 const CHANNELS: [(&str, &str); 4] =
     [("BT", "bean_temp_c"), ("ET", "env_temp_c"), ("heat", "heat_level_percent"), ("fan", "fan_level_percent")];
 
-pub async fn connect(State(host): State<Arc<Host>>, upgrade: WebSocketUpgrade) -> Response {
-    limited(upgrade).on_upgrade(async move |socket| follow(&host, socket).await.unwrap_or_default())
+pub async fn connect(State(local): State<LocalPage>, upgrade: WebSocketUpgrade) -> Response {
+    limited(upgrade).on_upgrade(async move |socket| follow(local, socket).await.unwrap_or_default())
 }
 
-async fn follow(host: &Arc<Host>, mut socket: WebSocket) -> Option<()> {
-    let mut changes = live::roast(host);
+async fn follow(local: LocalPage, mut socket: WebSocket) -> Option<()> {
+    let mut changes = live::roast(local.roaster, local.settings.data.clone());
     // A push cannot be dated back, so the marks made before Artisan came are not sent.
     let mut latest = (changes.next().await?, Instant::now());
     loop {

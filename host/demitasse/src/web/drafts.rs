@@ -1,7 +1,5 @@
 //! Drafts on the page. Approving is no tool, so it has a route of its own, behind the page's token.
 
-use std::sync::Arc;
-
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
@@ -10,7 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::access::{MayWrite, NEEDS_TOKEN};
-use crate::host::Host;
+use super::local::LocalPage;
 use demitasse_machines::detached;
 
 const DOOR: &str = "web page";
@@ -24,14 +22,14 @@ pub enum Answer {
 
 /// A draft never changes and its number is never reused, so the number stands for what the page showed.
 pub async fn answer(
-    State(host): State<Arc<Host>>,
+    State(local): State<LocalPage>,
     Extension(MayWrite(may_write)): Extension<MayWrite>,
     Path((id, answer)): Path<(u32, Answer)>,
 ) -> Response {
     if !may_write {
         return (StatusCode::FORBIDDEN, NEEDS_TOKEN).into_response();
     }
-    let drafts = host.espresso.drafts.clone();
+    let drafts = local.espresso.drafts;
     let outcome = detached(async move || match answer {
         Answer::Approve => drafts.clone().approve(drafts.offer(id)?.1, DOOR).await,
         Answer::Discard => drafts.discard(id, DOOR).map(|()| format!("Draft {id} is discarded.")),

@@ -1,5 +1,6 @@
 //! What is happening now: the roaster and its roast, in whichever process has them, the espresso machine, and its drafts.
 
+use std::path::PathBuf;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -10,11 +11,12 @@ use tokio::sync::mpsc::{self, Sender};
 use tokio::time::{sleep, timeout};
 use tokio_stream::wrappers::ReceiverStream;
 
-use crate::host::Host;
 use crate::roasting::follow::Follower;
 use crate::roasting::owner;
 use demitasse_contract::to_object;
-use demitasse_machines::{Outcome, detached};
+use demitasse_machines::drafts::Drafts;
+use demitasse_machines::{Machine, Outcome, detached};
+use demitasse_roaster::Roaster;
 
 const LOOK_FOR_OWNER: Duration = Duration::from_millis(500);
 const BETWEEN_READINGS: Duration = Duration::from_millis(200);
@@ -71,27 +73,25 @@ where
 }
 
 /// The roaster's status, at each change.
-pub fn roaster(host: &Arc<Host>) -> ReceiverStream<Value> {
-    let host = host.clone();
+pub fn roaster(roaster: Arc<Roaster>, data: PathBuf) -> ReceiverStream<Value> {
     changes(LOOK_AT_ROASTER, move || {
-        let host = host.clone();
-        async move { json!(owner::status(&host.roasting.roaster, &host.settings.data).await) }
+        let (roaster, data) = (roaster.clone(), data.clone());
+        async move { json!(owner::status(&roaster, &data).await) }
     })
 }
 
 /// A [`Follower`]'s changes. `null` means that no roast is in sight: the next change begins from the start.
-pub fn roast(host: &Arc<Host>) -> ReceiverStream<Value> {
-    let host = host.clone();
+pub fn roast(roaster: Arc<Roaster>, data: PathBuf) -> ReceiverStream<Value> {
     feed(async move |feed| -> Option<()> {
-        let (mut own, mut has_spoken) = (Follower::new(&host.roasting.roaster), false);
+        let (mut own, mut has_spoken) = (Follower::new(&roaster), false);
         loop {
-            if !host.roasting.roaster.is_connected()
-                && let Some(mut changes) = owner::follow(&host.settings.data).await
+            if !roaster.is_connected()
+                && let Some(mut changes) = owner::follow(&data).await
             {
                 while let Some(change) = changes.next().await {
                     feed.send(change).await.ok()?;
                 }
-                (own, has_spoken) = (Follower::new(&host.roasting.roaster), true);
+                (own, has_spoken) = (Follower::new(&roaster), true);
                 feed.send(Value::Null).await.ok()?;
             }
             let change = timeout(LOOK_FOR_OWNER, own.next()).await;
@@ -104,12 +104,11 @@ pub fn roast(host: &Arc<Host>) -> ReceiverStream<Value> {
 }
 
 /// The machine's readings, or `error`.
-pub fn machine(host: &Arc<Host>) -> ReceiverStream<Value> {
-    let host = host.clone();
+pub fn machine(machine: Arc<Machine>) -> ReceiverStream<Value> {
     feed(async move |feed| -> Option<()> {
         let mut pause = BETWEEN_READINGS;
         loop {
-            let mut next = pin!(next_readings(&host));
+            let mut next = pin!(next_readings(&machine));
             let outcome = match timeout(READINGS_FRESH_FOR, &mut next).await {
                 Ok(outcome) => outcome,
                 Err(_) => {
@@ -124,8 +123,8 @@ pub fn machine(host: &Arc<Host>) -> ReceiverStream<Value> {
     })
 }
 
-async fn next_readings(host: &Host) -> Outcome<Value> {
-    let device = host.espresso.machine.device()?;
+async fn next_readings(machine: &Machine) -> Outcome<Value> {
+    let device = machine.device()?;
     let status = device.status_since(Instant::now()).await?;
     let mut readings = Value::from(to_object(&status.readings));
     readings["shot_running"] = status.shot_running.into();
@@ -134,12 +133,11 @@ async fn next_readings(host: &Host) -> Outcome<Value> {
 }
 
 /// The waiting `drafts`, or `error`, at each change. Any process may make one.
-pub fn drafts(host: &Arc<Host>) -> ReceiverStream<Value> {
-    let host = host.clone();
+pub fn drafts(drafts: Arc<Drafts>) -> ReceiverStream<Value> {
     changes(LOOK_FOR_DRAFTS, move || {
-        let host = host.clone();
+        let drafts = drafts.clone();
         async move {
-            match detached(async move || host.espresso.drafts.waiting()).await {
+            match detached(async move || drafts.waiting()).await {
                 Ok(drafts) => json!({"drafts": drafts}),
                 Err(error) => json!({"error": error.message()}),
             }

@@ -1,7 +1,6 @@
 //! The local page's routes. Whatever it does to a machine or a note, it does through a tool.
 
-use std::io::IsTerminal;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
@@ -17,13 +16,13 @@ use serde_json::{Value, json};
 
 use super::access::{Door, MayWrite, NEEDS_TOKEN, limited};
 use super::{artisan, drafts, live, page};
-use crate::cli::terminal;
-use crate::host::Host;
-use crate::tools;
-use demitasse_settings::Area;
+use crate::tools::Tools;
+use demitasse_machines::Espresso;
+use demitasse_roaster::Roaster;
+use demitasse_sandbox::Sandbox;
+use demitasse_settings::{Area, Settings};
 
 pub const DEFAULT_PORT: u16 = 7093;
-const TOKEN: &str = "web-token";
 
 #[derive(Deserialize)]
 struct PageQuery {
@@ -36,30 +35,20 @@ struct FeedQuery {
     roaster_only: bool,
 }
 
-/// Prints the page's address, then serves it for good.
-pub fn serve(host: &Arc<Host>, address: SocketAddr) -> anyhow::Result<()> {
-    let door = Door::open(host, address, TOKEN)?;
-    terminal::print(&door.link("/"))?;
-    eprintln!("Open that address, and keep it to yourself: its token can approve drafts. Ctrl-C ends the page.");
-    host.runtime.block_on(door.serve(routes(host)))
+#[derive(Clone)]
+pub struct LocalPage {
+    pub settings: Arc<Settings>,
+    pub tools: Arc<Tools>,
+    pub sandbox: Arc<Sandbox>,
+    pub roaster: Arc<Roaster>,
+    pub espresso: Espresso,
 }
 
-/// Beside an MCP server, which goes on without it if the port is taken.
-pub fn start_alongside(host: &Arc<Host>, port: u16) {
-    let door = match Door::open(host, (Ipv4Addr::LOCALHOST, port).into(), TOKEN) {
-        Ok(door) => door,
-        Err(error) => return tracing::warn!("there is no local page: {error:#}"),
-    };
-    // An MCP client keeps stderr in a log, which people show to their assistant.
-    if std::io::stderr().is_terminal() {
-        tracing::info!("the local page is at {}", door.link("/"));
-    } else {
-        tracing::info!("the local page is at http://{}/?token= and what {:?} holds", door.address, door.token_file);
-    }
-    host.runtime.spawn(door.serve(routes(host)));
+pub fn door(settings: &Settings, address: SocketAddr) -> anyhow::Result<Door> {
+    Door::open(address, settings.home.join("web-token"))
 }
 
-fn routes(host: &Arc<Host>) -> Router {
+pub fn routes(local: LocalPage) -> Router {
     Router::new()
         .route("/", get(page))
         .route("/api/tools/{tool}", post(call).get(call_over_socket))
@@ -67,21 +56,20 @@ fn routes(host: &Arc<Host>) -> Router {
         .route("/api/drafts/{id}/{answer}", post(drafts::answer))
         .route("/api/live", get(follow))
         .route(artisan::PATH, get(artisan::connect))
-        .with_state(host.clone())
+        .with_state(local)
 }
 
 async fn blocking<Reply: IntoResponse + Send + 'static>(
-    host: Arc<Host>,
-    work: impl FnOnce(&Arc<Host>) -> anyhow::Result<Reply> + Send + 'static,
+    work: impl FnOnce() -> anyhow::Result<Reply> + Send + 'static,
 ) -> Response {
-    match tokio::task::spawn_blocking(move || work(&host)).await.unwrap_or_else(|panic| Err(panic.into())) {
+    match tokio::task::spawn_blocking(work).await.unwrap_or_else(|panic| Err(panic.into())) {
         Ok(reply) => reply.into_response(),
         Err(error) => (StatusCode::INTERNAL_SERVER_ERROR, format!("{error:#}")).into_response(),
     }
 }
 
 async fn page(
-    State(host): State<Arc<Host>>,
+    State(local): State<LocalPage>,
     Extension(MayWrite(may_write)): Extension<MayWrite>,
     Query(query): Query<PageQuery>,
 ) -> Response {
@@ -89,25 +77,25 @@ async fn page(
     if query.token.is_some() && !may_write {
         return Redirect::to("/").into_response();
     }
-    blocking(host, |host| page::local(host).map(Html)).await
+    blocking(move || page::local(&local.sandbox).map(Html)).await
 }
 
-async fn shot_file(State(host): State<Arc<Host>>, Path(key): Path<i64>) -> Response {
+async fn shot_file(State(local): State<LocalPage>, Path(key): Path<i64>) -> Response {
     let missing = (StatusCode::NOT_FOUND, "The library has no file for this shot.");
-    blocking(host, move |host| Ok(host.espresso.library.file(key)?.ok_or(missing))).await
+    blocking(move || Ok(local.espresso.library.file(key)?.ok_or(missing))).await
 }
 
 async fn call(
-    State(host): State<Arc<Host>>,
+    State(local): State<LocalPage>,
     Extension(may_write): Extension<MayWrite>,
     Path(tool): Path<String>,
     Json(arguments): Json<JsonObject>,
 ) -> Response {
-    if !may_write.may_call(&host, &tool) {
+    if !may_write.may_call(&local.tools, &tool) {
         return (StatusCode::FORBIDDEN, NEEDS_TOKEN).into_response();
     }
     // On a task of its own, so that a stop is carried through even if the page closes meanwhile.
-    match tokio::spawn(async move { tools::call(&host, &tool, arguments).await }).await {
+    match tokio::spawn(async move { local.tools.call(&tool, arguments).await }).await {
         Ok(answer) => Json(answer.json).into_response(),
         Err(panic) => (StatusCode::INTERNAL_SERVER_ERROR, panic.to_string()).into_response(),
     }
@@ -115,34 +103,37 @@ async fn call(
 
 /// One call, for a stop that must not wait behind the browser's other requests.
 async fn call_over_socket(
-    State(host): State<Arc<Host>>,
+    State(local): State<LocalPage>,
     Extension(may_write): Extension<MayWrite>,
     Path(tool): Path<String>,
     upgrade: WebSocketUpgrade,
 ) -> Response {
-    if !may_write.may_call(&host, &tool) {
+    if !may_write.may_call(&local.tools, &tool) {
         return (StatusCode::FORBIDDEN, NEEDS_TOKEN).into_response();
     }
     limited(upgrade).on_upgrade(async move |mut socket| {
         let message = socket.recv().await.and_then(Result::ok);
         if let Some(arguments) = message.and_then(|message| serde_json::from_slice(&message.into_data()).ok()) {
-            send(&mut socket, tools::call(&host, &tool, arguments).await.json).await;
+            send(&mut socket, local.tools.call(&tool, arguments).await.json).await;
         }
     })
 }
 
 /// Each message is a feed's name and its news.
 async fn follow(
-    State(host): State<Arc<Host>>,
+    State(local): State<LocalPage>,
     Extension(MayWrite(may_write)): Extension<MayWrite>,
     Query(query): Query<FeedQuery>,
     upgrade: WebSocketUpgrade,
 ) -> Response {
     limited(upgrade).on_upgrade(async move |mut socket| {
         let hello = live::heartbeat(json!({"may_write": may_write}));
-        let mut feeds = vec![("hello", hello), ("roaster", live::roaster(&host)), ("roast", live::roast(&host))];
-        if host.settings.only != Some(Area::Roast) && !query.roaster_only {
-            feeds.extend([("machine", live::machine(&host)), ("drafts", live::drafts(&host))]);
+        let LocalPage { settings, roaster, espresso, .. } = local;
+        let status = live::roaster(roaster.clone(), settings.data.clone());
+        let mut feeds =
+            vec![("hello", hello), ("roaster", status), ("roast", live::roast(roaster, settings.data.clone()))];
+        if settings.only != Some(Area::Roast) && !query.roaster_only {
+            feeds.extend([("machine", live::machine(espresso.machine)), ("drafts", live::drafts(espresso.drafts))]);
         }
         let mut news = stream::select_all(feeds.into_iter().map(|(name, feed)| feed.map(move |it| json!([name, it]))));
         // The page says nothing but goodbye.

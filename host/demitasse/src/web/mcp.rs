@@ -19,38 +19,33 @@ use rmcp::transport::streamable_http_server::session::local::LocalSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
 use super::access::{Door, MayWrite, NEEDS_TOKEN};
-use crate::cli::terminal;
-use crate::host::Host;
 use crate::mcp::{MESSAGE_LIMIT, Server};
-use crate::roasting::liveness::{OpenRequest, Purpose};
-use crate::tools;
+use crate::roasting::liveness::{Clients, OpenRequest, Purpose};
+use crate::tools::Tools;
+use demitasse_settings::Settings;
 
-const PATH: &str = "/mcp";
+pub const PATH: &str = "/mcp";
 
-/// Prints its URL, then serves for good.
-pub fn serve(host: &Arc<Host>, address: &str) -> Result<()> {
+pub fn door(settings: &Settings, address: &str) -> Result<Door> {
     let found = address.to_socket_addrs().ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
     let address =
         found.with_context(|| format!("'{address}' is not an address with a port, such as 127.0.0.1:8000"))?;
-    let door = Door::open(host, address, "mcp-token")?;
-    terminal::print(&door.link(PATH))?;
-    host.runtime.block_on(door.serve(routes(host)))
+    Door::open(address, settings.home.join("mcp-token"))
 }
 
-fn routes(host: &Arc<Host>) -> Router {
-    let (server, host) = (Server { host: host.clone() }, host.clone());
+pub fn routes(server: Server, clients: Arc<Clients>) -> Router {
+    let tools = server.tools.clone();
     // The door has checked Host and Origin.
     let config = StreamableHttpServerConfig::default().disable_allowed_hosts();
     let service = StreamableHttpService::new(move || Ok(server.clone()), Arc::<LocalSessionManager>::default(), config);
     let answer = move |Extension(MayWrite(may_write)): Extension<MayWrite>, head: Parts, body: Bytes| async move {
         let message = serde_json::from_slice(&body).ok();
-        if !may_write && message.as_ref().is_some_and(|message| writes(&host, message)) {
+        if !may_write && message.as_ref().is_some_and(|message| writes(&tools, message)) {
             return (StatusCode::FORBIDDEN, NEEDS_TOKEN).into_response();
         }
         // A client that can only watch is not in charge of a roast.
-        let open = may_write.then(|| identify(&host, &head, message));
-        let open =
-            open.map(|(client, purpose)| (OpenRequest::begin(&host.roasting.http_clients, client, purpose), purpose));
+        let open = may_write.then(|| identify(&tools, &head, message));
+        let open = open.map(|(client, purpose)| (OpenRequest::begin(&clients, client, purpose), purpose));
         let response = service.handle(axum::http::Request::from_parts(head, Body::from(body))).await.into_response();
         match open {
             Some((open, purpose)) => lasting(response, open, purpose),
@@ -61,11 +56,11 @@ fn routes(host: &Arc<Host>) -> Router {
 }
 
 /// An answer to a question of ours may be an approval, so it counts as a write, as does a call that carries one.
-fn writes(host: &Host, message: &ClientJsonRpcMessage) -> bool {
+fn writes(tools: &Tools, message: &ClientJsonRpcMessage) -> bool {
     match message {
         ClientJsonRpcMessage::Request(message) => match &message.request {
             ClientRequest::CallToolRequest(call) => {
-                call.params.input_responses.is_some() || !MayWrite(false).may_call(host, &call.params.name)
+                call.params.input_responses.is_some() || !MayWrite(false).may_call(tools, &call.params.name)
             }
             _ => false,
         },
@@ -75,16 +70,14 @@ fn writes(host: &Host, message: &ClientJsonRpcMessage) -> bool {
 }
 
 /// Who asks, and what for. A stateless client has only the name that it gives.
-fn identify(host: &Host, head: &Parts, message: Option<ClientJsonRpcMessage>) -> (String, Purpose) {
+fn identify(tools: &Tools, head: &Parts, message: Option<ClientJsonRpcMessage>) -> (String, Purpose) {
     let request = message.and_then(ClientJsonRpcMessage::into_request).map(|(request, _)| request);
     let session = head.headers.get(HEADER_SESSION_ID).and_then(|id| id.to_str().ok()).map(str::to_owned);
     let client = session.or_else(|| Some(request.as_ref()?.get_meta().client_info()?.name)).unwrap_or_default();
     let purpose = match (&head.method, &request) {
         (&Method::GET, _) | (_, Some(ClientRequest::SubscriptionsListenRequest(_))) => Purpose::Stream,
         (&Method::DELETE, _) => Purpose::EndSession,
-        (_, Some(ClientRequest::CallToolRequest(call))) if tools::is_roast_tool(host, &call.params.name) => {
-            Purpose::RoastTool
-        }
+        (_, Some(ClientRequest::CallToolRequest(call))) if tools.is_roast_tool(&call.params.name) => Purpose::RoastTool,
         _ => Purpose::Other,
     };
     (format!("{client:.200}"), purpose)

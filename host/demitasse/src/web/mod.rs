@@ -1,6 +1,6 @@
 //! The front doors that speak HTTP. The page's sources are in `host/web`.
 
-mod access;
+pub mod access;
 mod artisan;
 mod bundle;
 mod drafts;

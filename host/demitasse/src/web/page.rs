@@ -8,8 +8,7 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::{bundle, parts};
-use crate::components::{Catalog, Component};
-use crate::host::Host;
+use demitasse_sandbox::{Catalog, Component, Sandbox};
 use demitasse_simulators::puck::{self, Fault, Setup};
 
 /// Text that every page holds, and that a person's own page does not.
@@ -26,22 +25,27 @@ const LOCAL: Edition =
     Edition { entry: "local/main.js", styles: &["base", "analyzer", "local", "dial-in"], may_connect_to: "'self'" };
 
 /// The page that the local server gives. It carries the emergency stop, so no installed component can keep it away.
-pub fn local(host: &Host) -> Result<String> {
-    let with = |catalog: &Catalog, notice| render(host, &LOCAL, &parts::needed(host, catalog)?, notice);
-    with(&host.components.current(), None).or_else(|error| {
-        with(&host.components.built_in(), Some(format!("This page uses the built-in components, because {error:#}.")))
+pub fn local(sandbox: &Sandbox) -> Result<String> {
+    let with = |catalog: &Catalog, notice| render(sandbox, &LOCAL, &parts::needed(sandbox, catalog)?, notice);
+    with(&sandbox.current(), None).or_else(|error| {
+        with(sandbox.built_in(), Some(format!("This page uses the built-in components, because {error:#}.")))
     })
 }
 
 /// The analyzer, for any static host or none.
-pub fn standalone(host: &Host) -> Result<String> {
-    render(host, &STATIC, &parts::needed(host, &host.components.current())?, None)
+pub fn standalone(sandbox: &Sandbox) -> Result<String> {
+    render(sandbox, &STATIC, &parts::needed(sandbox, &sandbox.current())?, None)
 }
 
-fn render(host: &Host, edition: &Edition, components: &[Arc<Component>], notice: Option<String>) -> Result<String> {
-    let deadline = components.iter().map(|component| host.sandbox.time_limit(component)).max().unwrap_or_default();
+fn render(
+    sandbox: &Sandbox,
+    edition: &Edition,
+    components: &[Arc<Component>],
+    notice: Option<String>,
+) -> Result<String> {
+    let deadline = components.iter().map(|component| sandbox.time_limit(component)).max().unwrap_or_default();
     let payload = json!({
-        "transpiled": parts::transpiled(host, components)?,
+        "transpiled": parts::transpiled(sandbox, components)?,
         "worker": bundle::pack(bundle::script("engine/worker.js").as_bytes())?,
         "sample": bundle::pack(&sample()?)?,
         "deadlineMs": deadline.as_millis(),

@@ -9,9 +9,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::bundle;
-use crate::components::{Catalog, Component, Origin};
-use crate::host::Host;
-use crate::pure;
+use demitasse_sandbox::{Catalog, Component, Origin, Sandbox, compile, pure};
 use demitasse_store::files;
 
 const INTERFACES: [&str; 4] = ["shot-formats", "shot-diagnostics", "roast-formats", "roast-metrics"];
@@ -29,8 +27,8 @@ pub struct Part {
 }
 
 /// The providers of what the page calls, then the built-ins that they import. Installed ones come first.
-pub fn needed(host: &Host, catalog: &Catalog) -> Result<Vec<Arc<Component>>> {
-    let built_in = host.components.built_in();
+pub fn needed(sandbox: &Sandbox, catalog: &Catalog) -> Result<Vec<Arc<Component>>> {
+    let built_in = sandbox.built_in();
     let mut waiting: Vec<_> = INTERFACES.iter().filter_map(|interface| catalog.provider(interface)).collect();
     let mut needed: Vec<Arc<Component>> = Vec::new();
     while let Some(component) = waiting.pop() {
@@ -50,10 +48,10 @@ pub fn needed(host: &Host, catalog: &Catalog) -> Result<Vec<Arc<Component>>> {
     Ok(needed)
 }
 
-pub fn transpiled(host: &Host, components: &[Arc<Component>]) -> Result<Vec<Part>> {
+pub fn transpiled(sandbox: &Sandbox, components: &[Arc<Component>]) -> Result<Vec<Part>> {
     let key = components.iter().fold(Sha256::new(), |key, one| key.chain_update(&one.hash).chain_update(&one.name));
     let name = format!("{}-{}.transpiled", hex::encode(key.finalize()), env!("CARGO_PKG_VERSION"));
-    let file = host.sandbox.cache_folder().join(name);
+    let file = sandbox.cache_folder().join(name);
     if let Some(known) = std::fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok()) {
         return Ok(known);
     }
@@ -77,16 +75,15 @@ fn transpile(component: &Component) -> Result<Part> {
         nodejs_compat_disabled: true,
         ..TranspileOpts::default()
     };
-    let mut files = BTreeMap::from_iter(
-        js_component_bindgen::transpile(&crate::sandbox::compile::as_component(&component.wasm)?, options)?.files,
-    );
+    let mut files =
+        BTreeMap::from_iter(js_component_bindgen::transpile(&compile::as_component(&component.wasm)?, options)?.files);
     let module = String::from_utf8(files.remove("part.js").context("it gave no bindings")?)?;
     Ok(Part {
         name: component.name.clone(),
         version: component.description.version.clone(),
         installed: component.origin == Origin::Installed,
         imports: component.description.contract_imports().map(Into::into).collect(),
-        exports: component.description.pure_exports().map(Into::into).collect(),
+        exports: component.pure_exports.clone(),
         glue: bundle::pack(format!("GLUE.push({});\n", bundle::as_expression(&module)).as_bytes())?,
         cores: files.into_iter().map(|(name, core)| Ok((name, bundle::pack(&core)?))).collect::<Result<_>>()?,
     })

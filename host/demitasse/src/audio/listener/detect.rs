@@ -12,7 +12,7 @@ use super::{Heard, Kind, Shared};
 use crate::audio::detector::{Detector, Finding, seconds};
 use crate::audio::rounded;
 use crate::audio::settings::{Method, Source};
-use crate::sandbox::Call;
+use demitasse_sandbox::Call;
 
 const QUEUED_WINDOW_LIMIT: f64 = 8.0;
 const POLL: Duration = Duration::from_millis(2);
@@ -89,14 +89,14 @@ impl Queues {
 }
 
 fn detect(call: &Call, shared: &Shared, method: Method, pieces: &Receiver<Piece>, waiting: &AtomicU64) -> Result<()> {
-    let mut detector = Detector::start(call, method, &shared.settings.detection)?;
+    let mut detector = Detector::start(call, &shared.inference, method, &shared.settings.detection)?;
     let is_chosen = method == shared.settings.chosen;
     shared.notes.lock().health.detector_started |= is_chosen;
     for Piece { first_sample, samples, end_s, bean_temp_c } in pieces.iter().take_while(|_| !shared.is_stopping()) {
         let length = samples.len() as u64;
         let findings = detector.hear(first_sample, samples, bean_temp_c.map(|it| it as f32))?;
         waiting.fetch_sub(length, Relaxed);
-        let (inference, mut notes) = (call.host.inference.timing().last, shared.notes.lock());
+        let (inference, mut notes) = (shared.inference.timing().last, shared.notes.lock());
         if method == Method::Model {
             notes.health.windows.queued_s -= seconds(length);
         }

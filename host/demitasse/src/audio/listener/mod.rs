@@ -10,12 +10,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
 use parking_lot::{Condvar, Mutex};
 use serde_json::{Map, Value};
 
 use super::settings::{ListeningSettings, Method, Source};
-use crate::sandbox::Call;
+use crate::inference::Inference;
+use demitasse_sandbox::Call;
 use detect::Queues;
 pub use record::Recorded;
 use record::Recorder;
@@ -71,6 +71,7 @@ struct Notes {
 struct Shared {
     settings: ListeningSettings,
     clock: Clock,
+    inference: Arc<Inference>,
     recorder: Option<Recorder>,
     notes: Mutex<Notes>,
     capture_ended: Condvar,
@@ -80,12 +81,12 @@ struct Shared {
 pub struct Listener(Arc<Shared>);
 
 impl Listener {
-    pub fn start(call: &Call, settings: ListeningSettings, roast: Roast) -> Result<Self> {
+    pub fn start(call: &Call, inference: Arc<Inference>, settings: ListeningSettings, roast: Roast) -> Self {
         let is_live = matches!(settings.source, Source::Microphone(_));
-        ensure!(!(is_live && call.host.settings.demo), "--demo uses no real microphone. Mark first crack by hand");
         let shared = Arc::new(Shared {
             recorder: (is_live && settings.recording.during_roasts).then(|| Recorder::new(&settings.recording, &roast)),
             clock: roast.clock,
+            inference,
             notes: Mutex::default(),
             capture_ended: Condvar::new(),
             settings,
@@ -93,7 +94,7 @@ impl Listener {
         // The acoustic detector costs next to nothing, so it stands by a model as a second opinion.
         let with_model = (shared.settings.chosen == Method::Model).then_some(Method::Model);
         capture::start(&shared, Queues::start(call, &shared, [Method::Acoustic].into_iter().chain(with_model)));
-        Ok(Self(shared))
+        Self(shared)
     }
 
     /// Tells the listener where the roast stands, and collects what it has heard since last time.

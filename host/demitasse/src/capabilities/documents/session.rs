@@ -3,22 +3,22 @@
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
 
 use crate::contract::documents::DocumentError;
-use crate::host::Host;
 use crate::journal::{Area, DOCUMENT_LIMIT, FOLDER_LIMIT, Fingerprint, Folder, Journal, knowledge};
-use crate::sandbox::Guest;
+use demitasse_store::Author;
 
 const CHANGE_LIMIT: usize = 16;
 
 type Result<T> = std::result::Result<T, DocumentError>;
 type Key = (Area, String);
 
-#[derive(Default)]
 pub struct Session {
+    journal: Arc<Journal>,
     locks: BTreeMap<Area, File>,
     /// The first reading of each file under its folder's lock. An editor takes no lock, so `commit` looks again.
     found: BTreeMap<Key, Fingerprint>,
@@ -35,15 +35,24 @@ struct Change<'a> {
 }
 
 impl Session {
-    pub(super) fn lock(&mut self, host: &Host, area: Area, patience: Duration) -> Result<()> {
+    pub(super) fn new(journal: Arc<Journal>) -> Self {
+        Self { journal, locks: BTreeMap::new(), found: BTreeMap::new(), staged: BTreeMap::new() }
+    }
+
+    /// Asks the history about a folder.
+    pub(super) fn past<T>(&self, area: Area, ask: impl FnOnce(&Journal, &Folder) -> anyhow::Result<T>) -> Result<T> {
+        ask(&self.journal, self.journal.folder(area)?).map_err(|error| DocumentError::Storage(format!("{error:#}")))
+    }
+
+    pub(super) fn lock(&mut self, area: Area, patience: Duration) -> Result<()> {
         if let Entry::Vacant(slot) = self.locks.entry(area) {
-            slot.insert(folder(host, area)?.lock(patience)?);
+            slot.insert(self.journal.folder(area)?.lock(patience)?);
         }
         Ok(())
     }
 
-    pub(super) fn names(&self, host: &Host, area: Area) -> Result<Vec<String>> {
-        let mut names: BTreeSet<_> = folder(host, area)?.names()?.into_iter().collect();
+    pub(super) fn names(&self, area: Area) -> Result<Vec<String>> {
+        let mut names: BTreeSet<_> = self.journal.folder(area)?.names()?.into_iter().collect();
         if area == Area::Knowledge {
             names.extend(knowledge::guides().map(|(name, _)| name.to_owned()));
         }
@@ -56,16 +65,16 @@ impl Session {
         Ok(names.into_iter().collect())
     }
 
-    pub(super) fn read(&mut self, host: &Host, area: Area, name: &str) -> Result<String> {
+    pub(super) fn read(&mut self, area: Area, name: &str) -> Result<String> {
         let built_in = || knowledge::guides().find(|(own, _)| area == Area::Knowledge && *own == name);
         let is_ours = area == Area::Knowledge && knowledge::IRREPLACEABLE.contains(&name);
-        let stored = if is_ours { None } else { self.current(host, area, name)? };
+        let stored = if is_ours { None } else { self.current(area, name)? };
         text(stored.or_else(|| built_in().map(|(_, text)| text.into())))
     }
 
-    pub(super) fn show(&mut self, host: &Host, area: Area, name: &str) -> Result<String> {
-        let shown = self.read(host, area, name);
-        let (mut seen, key) = (host.journal.seen.lock(), (area, name.to_owned()));
+    pub(super) fn show(&mut self, area: Area, name: &str) -> Result<String> {
+        let shown = self.read(area, name);
+        let (mut seen, key) = (self.journal.seen.lock(), (area, name.to_owned()));
         match &shown {
             Ok(text) => seen.insert(key, Fingerprint::of(Some(text.as_bytes()))),
             Err(_) => seen.remove(&key),
@@ -73,33 +82,33 @@ impl Session {
         shown
     }
 
-    pub(super) fn is_stale(&mut self, host: &Host, area: Area, name: &str) -> bool {
-        let seen = host.journal.seen.lock().get(&(area, name.to_owned())).copied();
-        let current = self.current(host, area, name).ok().flatten();
+    pub(super) fn is_stale(&mut self, area: Area, name: &str) -> bool {
+        let seen = self.journal.seen.lock().get(&(area, name.to_owned())).copied();
+        let current = self.current(area, name).ok().flatten();
         seen.zip(current).is_some_and(|(seen, current)| seen != Fingerprint::of(Some(&current)))
     }
 
     /// Returns the file's path.
-    pub(super) fn stage(&mut self, host: &Host, area: Area, name: &str, text: Option<String>) -> Result<String> {
-        let (key, exists) = ((area, name.to_owned()), self.current(host, area, name)?.is_some());
+    pub(super) fn stage(&mut self, area: Area, name: &str, text: Option<String>) -> Result<String> {
+        let (key, exists) = ((area, name.to_owned()), self.current(area, name)?.is_some());
         match &text {
             None if !exists => return Err(DocumentError::NotFound),
             Some(text) if text.len() > DOCUMENT_LIMIT => return Err(DocumentError::TooLarge),
-            _ if !exists && self.names(host, area)?.len() >= FOLDER_LIMIT => return Err(DocumentError::TooMany),
+            _ if !exists && self.names(area)?.len() >= FOLDER_LIMIT => return Err(DocumentError::TooMany),
             _ if !self.staged.contains_key(&key) && self.staged.len() >= CHANGE_LIMIT => {
                 return Err(DocumentError::TooMany);
             }
             _ => self.staged.insert(key, text),
         };
-        Ok(folder(host, area)?.path.join(name).display().to_string())
+        Ok(self.journal.folder(area)?.path.join(name).display().to_string())
     }
 
-    fn current(&mut self, host: &Host, area: Area, name: &str) -> Result<Option<Vec<u8>>> {
+    fn current(&mut self, area: Area, name: &str) -> Result<Option<Vec<u8>>> {
         let key = (area, name.to_owned());
         if let Some(staged) = self.staged.get(&key) {
             return Ok(staged.clone().map(String::into_bytes));
         }
-        let stored = folder(host, area)?.read(name)?;
+        let stored = self.journal.folder(area)?.read(name)?;
         if self.locks.contains_key(&area) {
             // Otherwise a guest could fill the host's memory with names that it made up.
             if self.found.len() > 2 * FOLDER_LIMIT {
@@ -111,27 +120,27 @@ impl Session {
     }
 
     /// Makes all of the staged writes, or none.
-    pub fn commit(self, guest: &Guest) -> anyhow::Result<()> {
-        let outcome = self.land(&guest.call.host);
+    pub fn commit(self, author: &Author) -> anyhow::Result<()> {
+        let outcome = self.land();
         let verdict = outcome.as_ref().map_or_else(|error| format!("failed: {error:#}"), |()| "allow".to_owned());
         for ((area, name), text) in &self.staged {
-            guest.audit(action(text.as_deref()), &format!("{}/{name}", area.name()), &verdict);
+            author.record(action(text.as_deref()), &format!("{}/{name}", area.name()), &verdict);
         }
         outcome
     }
 
-    fn land(&self, host: &Host) -> anyhow::Result<()> {
+    fn land(&self) -> anyhow::Result<()> {
         let mut changes = Vec::new();
         for (key @ (area, name), new) in &self.staged {
             let unreadable = |error| anyhow::anyhow!("cannot read {name}: {}", reason(&error));
-            let folder = folder(host, *area).map_err(unreadable)?;
+            let folder = self.journal.folder(*area).map_err(unreadable)?;
             let old = folder.read(name).map_err(unreadable)?;
             changes.push(Change { folder, key, old, new: new.as_deref().map(str::as_bytes) });
         }
         for change in changes.iter().filter(|change| change.old.as_deref() != change.new) {
             let name = &change.key.1;
             if let Some(old) = &change.old {
-                let kept = host.journal.history.keep(change.folder, name, old, change.new.is_none());
+                let kept = self.journal.history.keep(change.folder, name, old, change.new.is_none());
                 kept.with_context(|| format!("cannot keep the earlier text of {name}, so it was left as it was"))?;
             }
         }
@@ -144,7 +153,7 @@ impl Session {
                 return Err(error);
             }
         }
-        let mut seen = host.journal.seen.lock();
+        let mut seen = self.journal.seen.lock();
         for Change { key, old, new, .. } in changes {
             // After an edit by hand, adding a line does not tell the assistant what else is in the file.
             if old.is_none() || seen.get(key).is_none_or(|seen| *seen == Fingerprint::of(old.as_deref())) {
@@ -163,15 +172,6 @@ impl Session {
         }
         Ok(())
     }
-}
-
-fn folder(host: &Host, area: Area) -> Result<&Folder> {
-    host.journal.folder(&host.settings, area)
-}
-
-/// Asks the history about a folder.
-pub(super) fn past<T>(host: &Host, area: Area, ask: impl FnOnce(&Journal, &Folder) -> anyhow::Result<T>) -> Result<T> {
-    ask(&host.journal, folder(host, area)?).map_err(|error| DocumentError::Storage(format!("{error:#}")))
 }
 
 pub(super) fn text(bytes: Option<Vec<u8>>) -> Result<String> {

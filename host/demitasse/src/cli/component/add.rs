@@ -5,9 +5,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 
 use crate::cli::terminal;
-use crate::components::{Catalog, Component, Origin, folder, grants};
-use crate::host::Host;
-use demitasse_store::files;
+use demitasse_sandbox::{Catalog, Component, Origin, Sandbox};
+use demitasse_store::{Audit, files};
 
 /// Check a .wasm file, show what it asks for, and install it
 #[derive(clap::Args)]
@@ -20,16 +19,15 @@ pub struct Args {
     grants: Vec<String>,
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    args.grants.iter().try_for_each(|grant| grants::check_name(grant))?;
-    let (file, mut component) = super::open(host, &args.file)?;
-    let catalog = host.components.current();
+pub fn run(sandbox: &Sandbox, audit: &Audit, args: Args) -> Result<ExitCode> {
+    args.grants.iter().try_for_each(|grant| sandbox.check_grant(grant))?;
+    let (file, mut component) = super::open(sandbox, &args.file)?;
+    let catalog = sandbox.current();
     terminal::print(&explain(&component, &catalog))?;
 
     // A grant that it does not use is not given.
-    let wanted = component.description.asks().filter(|capability| !component.holds(capability));
     let new_grants: Vec<_> =
-        wanted.map(|capability| capability.interface.to_owned()).filter(|name| args.grants.contains(name)).collect();
+        component.ungranted().map(String::from).filter(|name| args.grants.contains(name)).collect();
     component.grants.extend(new_grants.clone());
     let component = Arc::new(component);
     catalog.with(component.clone()).with_context(|| format!("'{}' was not installed", component.name))?;
@@ -40,16 +38,16 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
             terminal::confirm(&question).context("nothing was granted or installed")?,
             "nothing was granted or installed"
         );
-        grants::give(&host.settings, &component.hash, new_grants)?;
+        sandbox.grant(&component.hash, new_grants)?;
     }
-    files::replace(&folder::path(&host.settings, &component.name), &file.bytes)?;
+    files::replace(&sandbox.installed_path(&component.name), &file.bytes)?;
     if let Some(old) =
         catalog.named(&component.name).filter(|old| old.origin == Origin::Installed && old.hash != component.hash)
     {
-        grants::revoke(&host.settings, &old.hash)?;
+        sandbox.revoke(&old.hash)?;
     }
     let installed = format!("{} {} [{}]", component.name, component.short_hash(), component.grants.join(", "));
-    super::audit(host, "component add", "install component", &installed);
+    super::record(audit, "component add", "install component", &installed);
     terminal::print(&format!("Installed. `demitasse component remove {}` takes it out again.", component.name))?;
     Ok(ExitCode::SUCCESS)
 }
@@ -67,10 +65,8 @@ fn explain(component: &Component, catalog: &Catalog) -> String {
         replaced.iter().map(|old| format!("It replaces {} {} ({}).", old.name, old.description.version, old.origin)),
     );
     lines.extend(description.tools.iter().map(|tool| format!("It offers the tool {}.", tool.name)));
-    let asks: Vec<_> = description
-        .asks()
-        .filter_map(|capability| Some(format!("It asks to {} (grant: {}).", capability.allows?, capability.interface)))
-        .collect();
+    let asks: Vec<_> =
+        component.asks.iter().map(|ask| format!("It asks to {} (grant: {}).", ask.allows, ask.interface)).collect();
     if asks.is_empty() {
         lines.push("It asks for nothing: it can compute, and cannot reach a machine, a file or the network.".into());
     }

@@ -7,11 +7,9 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::cli::{analyze, terminal};
-use crate::components::Catalog;
-use crate::host::Host;
-use crate::pure::shots::DIAGNOSE;
-use crate::sandbox::Call;
 use demitasse_contract::figures::Finding;
+use demitasse_sandbox::pure::shots::DIAGNOSE;
+use demitasse_sandbox::{Call, Catalog, Sandbox};
 
 /// Findings of one name this close in time are the same event.
 const SAME_MOMENT_S: f32 = 1.0;
@@ -35,16 +33,16 @@ struct Difference {
     gained: Vec<Finding>,
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let (_, candidate) = super::open(host, &args.file)?;
+pub fn run(sandbox: &Sandbox, args: Args) -> Result<ExitCode> {
+    let (_, candidate) = super::open(sandbox, &args.file)?;
     ensure!(
         candidate.description.exports("shot-diagnostics"),
         "{} does not export shot-diagnostics, so it has no findings to compare",
         args.file.display()
     );
-    let installed = Call::new(host, "component diff");
+    let installed = sandbox.call("component diff");
     let alone = Catalog::default().with(Arc::new(candidate))?;
-    let candidate = Call::with_catalog(host, Arc::new(alone), "component diff");
+    let candidate = sandbox.call_with(Arc::new(alone), "component diff");
 
     let files: Vec<_> = args.shots.iter().flat_map(|path| analyze::shot_files(path)).collect();
     let compared: Vec<_> = files

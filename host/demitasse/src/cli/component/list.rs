@@ -1,12 +1,10 @@
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::cli::terminal;
-use crate::components::{Catalog, Component};
-use crate::host::Host;
+use demitasse_sandbox::{Catalog, Component, Sandbox};
 
 /// Show each component's origin, version, hash and grants
 #[derive(clap::Args)]
@@ -17,8 +15,8 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let catalog = host.components.current();
+pub fn run(sandbox: &Sandbox, args: Args) -> Result<ExitCode> {
+    let catalog = sandbox.current();
     if args.json {
         terminal::print_json(
             &catalog.components.iter().map(|component| to_json(component, &catalog)).collect::<Value>(),

@@ -6,14 +6,11 @@ mod remove;
 
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use crate::components::Component;
-use crate::components::inspect::{self, File};
-use crate::host::Host;
-use demitasse_store::Write;
+use demitasse_sandbox::{Component, File, Sandbox, is_name};
+use demitasse_store::{Audit, Write};
 
 /// List, install, remove, write and compare components
 #[derive(clap::Args)]
@@ -32,28 +29,28 @@ enum Command {
     Diff(diff::Args),
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+pub fn run(sandbox: &Sandbox, audit: &Audit, args: Args) -> Result<ExitCode> {
     match args.command {
-        Command::List(args) => list::run(host, args),
-        Command::Add(args) => add::run(host, args),
-        Command::Remove(args) => remove::run(host, args),
+        Command::List(args) => list::run(sandbox, args),
+        Command::Add(args) => add::run(sandbox, audit, args),
+        Command::Remove(args) => remove::run(sandbox, audit, args),
         Command::New(args) => new::run(args),
-        Command::Diff(args) => diff::run(host, args),
+        Command::Diff(args) => diff::run(sandbox, args),
     }
 }
 
 /// The component in a file, under the file's name.
-fn open(host: &Arc<Host>, path: &Path) -> Result<(File, Component)> {
+fn open(sandbox: &Sandbox, path: &Path) -> Result<(File, Component)> {
     let file = File::read(path)?;
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let mut component = file.inspect(host, &stem).with_context(|| format!("cannot use {}", path.display()))?;
+    let mut component = sandbox.inspect(&file, &stem).with_context(|| format!("cannot use {}", path.display()))?;
     // Cargo writes `my-detector` to `my_detector.wasm`, and a browser may save it as `my_detector (1).wasm`.
-    if component.description.name.replace('-', "_") == stem || !inspect::is_name(&stem) {
+    if component.description.name.replace('-', "_") == stem || !is_name(&stem) {
         component.name = component.description.name.clone();
     }
     Ok((file, component))
 }
 
-fn audit(host: &Host, tool: &str, action: &str, target: &str) {
-    host.audit.record(&Write { component: "host", tool, action, target, verdict: "allow" });
+fn record(audit: &Audit, tool: &str, action: &str, target: &str) {
+    audit.record(&Write { component: "host", tool, action, target, verdict: "allow" });
 }

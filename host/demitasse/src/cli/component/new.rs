@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, include_dir};
 
 use crate::cli::terminal;
-use crate::components::inspect;
+use demitasse_sandbox::is_name;
 
 static WIT: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../wit");
 const TOOL_DEPENDENCIES: &str = r#"schemars = "1"
@@ -27,7 +27,7 @@ pub struct Args {
 
 pub fn run(Args { name, tool }: Args) -> Result<ExitCode> {
     ensure!(
-        inspect::is_name(&name) && name.starts_with(char::is_alphabetic),
+        is_name(&name) && name.starts_with(char::is_alphabetic),
         "a component's name begins with a letter and holds only letters, digits, - and _"
     );
     let (source, dependencies) = if tool {

@@ -1,6 +1,5 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use jiff::tz::{Offset, TimeZone};
@@ -8,11 +7,10 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::cli::{inputs, output, terminal};
-use crate::host::Host;
-use crate::pure::{charts, roasts};
-use crate::sandbox::Call;
 use demitasse_contract::charts::RoastPlot;
 use demitasse_contract::figures::Finding;
+use demitasse_sandbox::pure::{charts, roasts};
+use demitasse_sandbox::{Call, Sandbox};
 use demitasse_store::files;
 
 const SESSION_LOG: &str = "roast.jsonl";
@@ -42,8 +40,8 @@ pub struct Args {
     force: bool,
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let call = Call::new(host, "roast analyze");
+pub fn run(sandbox: &Sandbox, args: Args) -> Result<ExitCode> {
+    let call = sandbox.call("roast analyze");
     let file = log_file(&args.file);
     if file.is_dir() {
         ensure!(args.chart.is_none(), "--chart draws one roast; name one of the logs in {}", file.display());

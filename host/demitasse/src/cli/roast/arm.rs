@@ -1,15 +1,15 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
 use super::analyze::{log_file, minutes};
 use crate::cli::terminal;
 use crate::cli::tool::text;
-use crate::host::Host;
 use crate::roasting::owner;
 use crate::roasting::pilot::{Offer, PlanRequest, Step};
+use demitasse_settings::Settings;
+use tokio::runtime::Handle;
 
 /// Show a plan and, if you agree, let the pilot steer the roast under way along it
 ///
@@ -41,8 +41,8 @@ pub struct Args {
     advise_only: bool,
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let ask = |step| host.runtime.block_on(owner::arm(&host.settings.data, step));
+pub fn run(settings: &Settings, runtime: &Handle, args: Args) -> Result<ExitCode> {
+    let ask = |step| runtime.block_on(owner::arm(&settings.data, step));
     let offer = ask(Step::Offer(args.request()?))?.context("the roaster's owner offered no plan")?;
     terminal::print(&render(&offer))?;
     let arm = !args.advise_only;

@@ -1,16 +1,14 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::analyze::log_file;
 use crate::cli::terminal;
-use crate::host::Host;
-use crate::pure::roasts;
-use crate::sandbox::Call;
 use demitasse_contract::figures::{Figure, Value};
 use demitasse_contract::roasts::LogFormat;
+use demitasse_sandbox::Sandbox;
+use demitasse_sandbox::pure::roasts;
 use demitasse_store::files;
 
 /// Write a roast log in another format
@@ -79,14 +77,14 @@ impl Format {
     }
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+pub fn run(sandbox: &Sandbox, args: Args) -> Result<ExitCode> {
     let (input, output) = (log_file(&args.input), &args.output);
     let format = args.format.map_or_else(|| Format::named_by(output), Ok)?;
     let is_artisan = matches!(format, Format::Alog | Format::ArtisanCsv | Format::ArtisanJson);
     ensure!(is_artisan || args.unit.is_none(), "RoastPilot's files are always in Celsius; leave out --unit");
     check_output(&input, output, args.force)?;
 
-    let call = Call::new(host, "roast convert");
+    let call = sandbox.call("roast convert");
     let mut roast = roasts::read(&call, &input)?;
     for warning in &roast.warnings {
         eprintln!("warning: {}", terminal::printable(warning));

@@ -1,6 +1,5 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -12,8 +11,9 @@ use crate::audio::settings::{Detection, Method};
 use crate::audio::wav::Wav;
 use crate::audio::{DETECTOR_RATE, recording, rounded};
 use crate::cli::terminal;
-use crate::host::Host;
-use crate::sandbox::Call;
+use crate::inference::Inference;
+use demitasse_sandbox::Sandbox;
+use demitasse_settings::Settings;
 use demitasse_settings::roastpilot::RoastConfig;
 
 /// Find first crack in a recording
@@ -39,15 +39,15 @@ struct Hearing {
     in_detector: Duration,
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+pub fn run(settings: &Settings, sandbox: &Sandbox, inference: &Inference, args: Args) -> Result<ExitCode> {
     let mut wav = Wav::open(&args.wav)?;
     let gaps = recording::lost_audio_s(&args.wav)?.map(|lost_s| {
         format!("The recording lost {lost_s:.1} s of audio, so a time in it may be up to that much early.")
     });
-    let config = RoastConfig::load(&host.settings)?;
+    let config = RoastConfig::load(settings)?;
     let detection = Detection::read(&config)?;
     let method = if args.model { Method::Model } else { Method::Acoustic };
-    let hearing = hear(&mut wav, &mut Detector::start(&Call::new(host, "roast listen"), method, &detection)?)?;
+    let hearing = hear(&mut wav, &mut Detector::start(&sandbox.call("roast listen"), inference, method, &detection)?)?;
     ensure!(hearing.samples > 0, "{} holds no audio. Record or export it again", args.wav.display());
 
     let doubts = [
@@ -74,7 +74,7 @@ pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
             "channels": wav.channels,
             "windows": hearing.windows.iter().map(window).collect::<Vec<_>>(),
             "detector_ms": milliseconds(hearing.in_detector),
-            "inference_ms": milliseconds(host.inference.timing().total),
+            "inference_ms": milliseconds(inference.timing().total),
             "warnings": warnings,
         }))?;
     } else {

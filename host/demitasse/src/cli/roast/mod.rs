@@ -4,12 +4,11 @@ mod convert;
 mod listen;
 
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::host::Host;
 use crate::roasting::{ShutdownGuard, abandoned};
+use crate::wiring::Parts;
 
 /// Work with roast logs and audio, or arm the pilot
 #[derive(clap::Args)]
@@ -27,13 +26,13 @@ enum Command {
     Listen(listen::Args),
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
-    let _guard = ShutdownGuard::one_shot(&host.roasting);
-    abandoned::take_over(&host.roasting);
+pub fn run(Parts { settings, runtime, sandbox, inference, roasting, .. }: &Parts, args: Args) -> Result<ExitCode> {
+    let _guard = ShutdownGuard::one_shot(roasting);
+    abandoned::take_over(roasting);
     match args.command {
-        Command::Analyze(args) => analyze::run(host, args),
-        Command::Arm(args) => arm::run(host, args),
-        Command::Convert(args) => convert::run(host, args),
-        Command::Listen(args) => listen::run(host, args),
+        Command::Analyze(args) => analyze::run(sandbox, args),
+        Command::Arm(args) => arm::run(settings, runtime, args),
+        Command::Convert(args) => convert::run(sandbox, args),
+        Command::Listen(args) => listen::run(settings, sandbox, inference, args),
     }
 }

@@ -1,9 +1,7 @@
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::host::Host;
 use demitasse_simulators::hottop::{FASTEST, Simulator};
 
 /// A Hottop on a pseudo-terminal; prints the port. Enter pours the beans in
@@ -20,7 +18,7 @@ pub struct Args {
     charge_at: Option<f64>,
 }
 
-pub fn run(_host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+pub fn run(args: Args) -> Result<ExitCode> {
     serve(Simulator::new(args.speed, args.charge_at)).map(|()| ExitCode::SUCCESS)
 }
 

@@ -3,14 +3,13 @@ mod shots;
 
 use std::net::SocketAddr;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::terminal;
-use crate::host::Host;
 use demitasse_simulators::pull::Pull;
 use demitasse_simulators::{gaggimate, gaggiuino};
+use tokio::runtime::Handle;
 
 /// Run a simulated machine, or write simulated shots
 #[derive(clap::Args)]
@@ -32,23 +31,23 @@ enum Command {
     Shots(shots::Args),
 }
 
-pub fn run(host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+pub fn run(runtime: &Handle, args: Args) -> Result<ExitCode> {
     match args.command {
         Command::Gaggimate(options) => {
-            let (simulator, address) = gaggimate::Simulator::start(&host.runtime, &options)?;
-            pull_on_enter(host, "GaggiMate", address, |pull| simulator.pull(pull))
+            let (simulator, address) = gaggimate::Simulator::start(runtime, &options)?;
+            pull_on_enter(runtime, "GaggiMate", address, |pull| simulator.pull(pull))
         }
         Command::Gaggiuino(options) => {
-            let (simulator, address) = gaggiuino::Simulator::start(&host.runtime, &options)?;
-            pull_on_enter(host, "Gaggiuino", address, |pull| simulator.pull(pull))
+            let (simulator, address) = gaggiuino::Simulator::start(runtime, &options)?;
+            pull_on_enter(runtime, "Gaggiuino", address, |pull| simulator.pull(pull))
         }
-        Command::Hottop(args) => hottop::run(host, args),
-        Command::Shots(args) => shots::run(host, args),
+        Command::Hottop(args) => hottop::run(args),
+        Command::Shots(args) => shots::run(args),
     }
 }
 
 fn pull_on_enter(
-    host: &Host,
+    runtime: &Handle,
     machine: &str,
     address: SocketAddr,
     pull: impl Fn(&Pull) -> Result<u32>,
@@ -64,5 +63,5 @@ fn pull_on_enter(
         }
     }
     // Scripts start it with no input, and it must go on serving.
-    host.runtime.block_on(std::future::pending())
+    runtime.block_on(std::future::pending())
 }

@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
@@ -11,7 +10,6 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::cli::terminal;
-use crate::host::Host;
 use demitasse_simulators::puck::{self, Fault, Setup};
 
 const TRUTH_FILE: &str = "simulated-truth.csv";
@@ -76,7 +74,7 @@ struct Truth<'a> {
     channel_gain_pct: Option<u32>,
 }
 
-pub fn run(_host: &Arc<Host>, args: Args) -> Result<ExitCode> {
+pub fn run(args: Args) -> Result<ExitCode> {
     let mut profiles = puck::profiles();
     profiles.retain(|profile| args.profile.as_deref().map_or(profile["utility"] != true, |id| profile["id"] == id));
     ensure!(!profiles.is_empty(), "there is no such profile; `demitasse simulate shots --help` lists them");

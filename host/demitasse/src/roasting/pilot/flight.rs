@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 
 use super::Pilot;
 use super::planning::SourcedPlan;
-use crate::pure::pilot::STEER;
+use demitasse_sandbox::pure::pilot::STEER;
 
 /// This holds whatever the sandbox's deadline is, and wherever the worker is stuck.
 const ANSWER_WITHIN: Duration = Duration::from_secs(3);

@@ -20,7 +20,7 @@ use planning::SourcedPlan;
 use serde::Serialize;
 
 use super::context::Context;
-use crate::pure::pilot::LONGEST_REASON;
+use demitasse_sandbox::pure::pilot::LONGEST_REASON;
 
 pub struct Pilot {
     context: Context,

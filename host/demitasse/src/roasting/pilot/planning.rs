@@ -13,11 +13,11 @@ use demitasse_roaster::timeline::MarkKind;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::pure::pilot::MAKE_PLAN;
-use crate::pure::roasts::ANALYZE;
 use crate::roasting::context::Context;
 use crate::roasting::logs;
-use crate::sandbox::{Call, Fault};
+use demitasse_sandbox::pure::pilot::MAKE_PLAN;
+use demitasse_sandbox::pure::roasts::ANALYZE;
+use demitasse_sandbox::{Call, Fault};
 
 /// What a plan is to be made from.
 #[derive(Default, PartialEq, Serialize, Deserialize)]

@@ -1,0 +1,115 @@
+//! Reading the shot library, and writing to it.
+
+use std::time::Instant;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use super::{Answer, EspressoAccess};
+use crate::contract::{library_read, library_write};
+use crate::shot_reader::Reader;
+use demitasse_contract::figures::Figure;
+use demitasse_contract::library::{Bag, Filter, Page, StoredShot};
+use demitasse_contract::machines::{MachineError, NotesEdit};
+use demitasse_machines::library::{Library, View, day};
+use demitasse_machines::sync::Reach;
+use demitasse_machines::{Outcome, storage};
+
+const MOST_TO_CATCH_UP: u32 = 50;
+/// People type a shot's notes soon after it.
+const NOTES_READ_AGAIN: usize = 3;
+
+impl EspressoAccess {
+    fn read_library<T>(&self, read: impl FnOnce(&Library) -> anyhow::Result<T>) -> Answer<T> {
+        self.guest.in_time()?;
+        Ok(read(&self.espresso.library).map_err(storage))
+    }
+
+    /// If it is not known which machine the settings mean, every shot can still be found by its key.
+    fn view_library<T>(&self, read: impl FnOnce(View) -> anyhow::Result<T>) -> Answer<T> {
+        let presumed = self.espresso.machine.presumed().unwrap_or_default();
+        self.read_library(|library| read(library.seen_from(presumed)))
+    }
+
+    fn write_library(&self, action: &str, target: &str, write: impl FnOnce() -> Outcome<()>) -> Answer<()> {
+        self.guest.in_time()?;
+        let outcome = write();
+        let verdict = outcome.as_ref().map_or_else(|error| format!("reject: {}", error.message()), |()| "allow".into());
+        self.author.record(action, target, &verdict);
+        Ok(outcome)
+    }
+}
+
+impl library_read::Host for EspressoAccess {
+    fn analyse(&mut self) -> Answer<()> {
+        // The margin lets the guest pass the error on.
+        let until = Instant::now() + self.guest.time_left().mul_f32(0.8);
+        let in_time = || Instant::now() < until;
+        let done = self.read_library(|library| library.analyse(&Reader(self.guest.call.clone()), in_time))?;
+        let unfinished = || MachineError::Timeout("The library is still being analysed; what is done is kept.".into());
+        Ok(done.and_then(|()| in_time().then_some(()).ok_or_else(unfinished)))
+    }
+
+    fn find(&mut self, filter: Filter, offset: u32, limit: u32) -> Answer<Page> {
+        self.view_library(|view| view.find(&filter, offset as usize, limit as usize))
+    }
+
+    fn newest(&mut self, filter: Filter, limit: u32) -> Answer<Vec<StoredShot>> {
+        self.view_library(|view| view.newest(&filter, limit as usize))
+    }
+
+    fn get(&mut self, key: i64) -> Answer<Option<StoredShot>> {
+        self.view_library(|view| view.get(key))
+    }
+
+    fn numbered(&mut self, number: u32) -> Answer<Option<StoredShot>> {
+        self.guest.in_time()?;
+        Ok(self.espresso.machine.presumed().and_then(|presumed| self.espresso.library.numbered(presumed, number)))
+    }
+
+    fn file(&mut self, key: i64) -> Answer<Option<Vec<u8>>> {
+        self.read_library(|library| library.file(key))
+    }
+
+    fn coffees(&mut self) -> Answer<Vec<String>> {
+        self.read_library(Library::coffees)
+    }
+
+    fn current_bag(&mut self) -> Answer<Option<Bag>> {
+        self.read_library(Library::current_bag)
+    }
+
+    fn today(&mut self) -> wasmtime::Result<String> {
+        Ok(day(Timestamp::now()))
+    }
+
+    fn local_time(&mut self, unix_s: i64) -> wasmtime::Result<Option<(String, i64)>> {
+        let shown = |time: Timestamp| TimeZone::system().to_datetime(time).strftime("%F %R").to_string();
+        Ok(Timestamp::from_second(unix_s).ok().map(|time| (shown(time), Timestamp::now().as_second() - unix_s)))
+    }
+}
+
+impl library_write::Host for EspressoAccess {
+    fn catch_up(&mut self, newest: u32) -> Answer<()> {
+        let reach = Reach { shots: newest.min(MOST_TO_CATCH_UP) as usize, notes: NOTES_READ_AGAIN };
+        let fetching = self.espresso.syncer.clone().catch_up(Reader(self.guest.call.clone()), reach);
+        // A slow machine must leave the library time to answer. The fetching goes on meanwhile.
+        let patience = self.guest.time_left() / 2;
+        let slow =
+            |_| MachineError::Timeout("The machine is slow, and its newest shots are still being fetched.".into());
+        self.ask_machine(async {
+            let outcome = tokio::time::timeout(patience, fetching).await.map_err(slow)?;
+            outcome.map_err(|error| self.espresso.machine.explain_silence(error))
+        })
+    }
+
+    fn annotate(&mut self, key: i64, edit: Option<NotesEdit>, extras: Vec<Figure>) -> Answer<()> {
+        let write = || self.espresso.notes.annotate(key, edit.as_ref(), &extras);
+        self.write_library("save library notes", &format!("shot L{key}"), write)
+    }
+
+    fn choose_bag(&mut self, bag: Bag) -> Answer<()> {
+        let target = format!("{:.200}, bag {}", bag.coffee, bag.number);
+        self.write_library("choose bag", &target, || self.espresso.library.choose_bag(&bag))
+    }
+}

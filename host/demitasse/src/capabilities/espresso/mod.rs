@@ -1,0 +1,79 @@
+//! The espresso machine and the shot library, as six grants. The rules are in `demitasse_machines`.
+
+mod library;
+mod read;
+mod write;
+
+use std::sync::Arc;
+
+use super::linking;
+use demitasse_machines::{Espresso, Located, Outcome, Visit};
+use demitasse_sandbox::{Capability, Guest};
+use demitasse_settings::Area;
+use demitasse_store::Author;
+
+pub const CAPABILITIES: &[Capability] = &[
+    Capability {
+        interface: "machine-read",
+        allows: Some("read your espresso machine's shots, profiles, notes and live readings"),
+        area: Some(Area::Espresso),
+        link: linking!(machine_read, espresso),
+    },
+    Capability {
+        interface: "profile-write",
+        allows: Some("select profiles on your espresso machine, and save and delete those marked [AI]"),
+        area: Some(Area::Espresso),
+        link: linking!(profile_write, espresso),
+    },
+    Capability {
+        interface: "profile-drafts",
+        allows: Some("propose changes to your espresso machine's profiles, for you to approve"),
+        area: Some(Area::Espresso),
+        link: linking!(profile_drafts, espresso),
+    },
+    Capability {
+        interface: "notes-write",
+        allows: Some("rate your shots and add to their notes"),
+        area: Some(Area::Espresso),
+        link: linking!(notes_write, espresso),
+    },
+    Capability {
+        interface: "library-read",
+        allows: Some("read your shot library, with its notes"),
+        area: Some(Area::Espresso),
+        link: linking!(library_read, espresso),
+    },
+    Capability {
+        interface: "library-write",
+        allows: Some("fetch shots into your library, change their notes there and choose the current bag"),
+        area: Some(Area::Espresso),
+        link: linking!(library_write, espresso),
+    },
+];
+
+/// An `Err` traps the guest; the [`Outcome`] is its to handle.
+type Answer<T> = wasmtime::Result<Outcome<T>>;
+
+pub struct EspressoAccess {
+    guest: Arc<Guest>,
+    author: Author,
+    espresso: Espresso,
+    visit: Arc<Visit>,
+    /// The shot whose file was read last, so that reading its notes need not find it again.
+    fetched: Option<Located>,
+}
+
+impl EspressoAccess {
+    pub fn new(guest: Arc<Guest>, author: Author, espresso: Espresso) -> Self {
+        Self { guest, author, visit: Arc::new(Visit::begin(espresso.machine.clone())), espresso, fetched: None }
+    }
+
+    /// Waits for the machine. If it answered, notes that were waiting for it go out too.
+    fn ask_machine<T>(&self, request: impl Future<Output = Outcome<T>>) -> Answer<T> {
+        self.guest.wait_for(async {
+            let answer = request.await?;
+            self.espresso.notes.deliver_now().await;
+            Ok(answer)
+        })
+    }
+}

@@ -1,0 +1,23 @@
+//! The interfaces of the pure components. Any component may import them, and any that holds no
+//! capability may provide them.
+
+pub mod advice;
+pub mod charts;
+pub mod figures;
+pub mod pilot;
+pub mod profiles;
+pub mod roasts;
+pub mod shots;
+
+use crate::run::Function;
+
+pub fn functions() -> impl Iterator<Item = &'static dyn Function> {
+    [shots::FUNCTIONS, profiles::FUNCTIONS, advice::FUNCTIONS, roasts::FUNCTIONS, pilot::FUNCTIONS, charts::FUNCTIONS]
+        .into_iter()
+        .flatten()
+        .copied()
+}
+
+pub fn is_interface(interface: &str) -> bool {
+    functions().any(|function| function.interface() == interface)
+}

@@ -1,0 +1,28 @@
+//! `profile-validator`.
+
+use serde_json::{Map, Value};
+
+use super::figures::Checked;
+use crate::run::{Export, Function};
+use demitasse_contract::figures::Figure;
+use demitasse_contract::profile_reports::{CheckedProfile, Conversion, Difference, ProfileError};
+
+type Validator<Arguments, T> = Export<Arguments, Result<T, ProfileError>>;
+
+pub static CHECK: Validator<(Vec<u8>, Vec<Figure>), Vec<CheckedProfile>> =
+    Export::new("profile-validator", "check", |profiles, _| match profiles {
+        Ok(profiles) if profiles.is_empty() => Err("it reported on no profile".into()),
+        _ => Ok(()),
+    });
+pub static COMPARE: Validator<(String, String), Vec<Difference>> =
+    Export::new("profile-validator", "compare", |_, _| Ok(()));
+pub static CONVERT: Validator<(String, String), Conversion> =
+    Export::new("profile-validator", "convert", |conversion, _| conversion.iter().try_for_each(check_conversion));
+
+pub static FUNCTIONS: &[&dyn Function] = &[&CHECK, &COMPARE, &CONVERT];
+
+fn check_conversion(conversion: &Conversion) -> Checked {
+    serde_json::from_str::<Map<String, Value>>(&conversion.document)
+        .map(drop)
+        .map_err(|error| format!("the converted profile is not a JSON object: {error}"))
+}

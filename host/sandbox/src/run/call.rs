@@ -1,0 +1,146 @@
+//! One request's way into the sandbox.
+
+use std::any::Any;
+use std::sync::Arc;
+use std::time::Instant;
+
+use wasmtime::Store;
+use wasmtime::component::{Component as Compiled, ComponentNamedList, Instance, InstancePre, Lift, Lower, TypedFunc};
+
+use super::{Export, Fault, GuestState, Runner};
+use crate::catalog::{Catalog, Component};
+
+/// A request keeps the components that it began with, whatever is swapped meanwhile.
+#[derive(Clone)]
+pub struct Call {
+    pub(super) runner: Arc<Runner>,
+    pub catalog: Arc<Catalog>,
+    /// The tool or command on whose account this runs, for the audit log.
+    pub tool: Arc<str>,
+    /// The deadline of the guest that is waiting for this call, if one is.
+    pub(super) caller_deadline: Option<Instant>,
+}
+
+impl Call {
+    pub(crate) fn new(runner: &Arc<Runner>, catalog: Arc<Catalog>, tool: &str) -> Self {
+        Self { runner: runner.clone(), catalog, tool: tool.into(), caller_deadline: None }
+    }
+
+    /// A request of its own, with the same components.
+    pub fn another(&self, tool: &str) -> Self {
+        Self::new(&self.runner, self.catalog.clone(), tool)
+    }
+
+    pub fn built_in(&self) -> &Arc<Catalog> {
+        &self.runner.built_in
+    }
+
+    /// Runs `export` in a fresh instance of the component that provides its interface.
+    pub fn run<P, R>(&self, export: &Export<P, R>, parameters: P) -> Result<R, Fault>
+    where
+        P: ComponentNamedList + Lower,
+        R: Lift,
+    {
+        let mut running = self.start_provider(export.interface)?;
+        let result = running.call(export, parameters)?;
+        running.stop();
+        Ok(result)
+    }
+
+    pub fn start_provider(&self, interface: &str) -> Result<Running, Fault> {
+        self.start(self.catalog.provider(interface).ok_or_else(|| Fault::new(interface, "it is not installed"))?)
+    }
+
+    pub fn start(&self, component: &Arc<Component>) -> Result<Running, Fault> {
+        self.instantiate(component, self.runner.link(component))
+    }
+
+    /// An instance whose capabilities all trap, for looking at a component before anyone has granted it anything.
+    pub(crate) fn start_muzzled(&self, component: &Arc<Component>, compiled: &Compiled) -> Result<Running, Fault> {
+        self.instantiate(component, self.runner.muzzled(component, compiled))
+    }
+
+    fn instantiate(
+        &self,
+        component: &Arc<Component>,
+        linked: anyhow::Result<InstancePre<GuestState>>,
+    ) -> Result<Running, Fault> {
+        let linked = linked.map_err(|error| Fault::new(&component.name, format!("{error:#}")))?;
+        let began = Instant::now();
+        let mut store = GuestState::store(linked.engine(), self.clone(), component.clone());
+        let instance = within_deadline(&mut store, |store| linked.instantiate(store))?;
+        tracing::debug!(us = began.elapsed().as_micros(), "started {}", component.name);
+        Ok(Running { store, instance })
+    }
+}
+
+/// An instance. Each call on it has a deadline of its own; after a fault it takes no more.
+pub struct Running {
+    store: Store<GuestState>,
+    instance: Instance,
+}
+
+impl Running {
+    pub fn call<P, R>(&mut self, export: &Export<P, R>, parameters: P) -> Result<R, Fault>
+    where
+        P: ComponentNamedList + Lower,
+        R: Lift,
+    {
+        let began = Instant::now();
+        let function = self.find(export)?;
+        let (mut result,) = within_deadline(&mut self.store, |store| function.call(store, parameters))?;
+        let component = &self.store.data().guest.component;
+        (export.check)(&mut result, component)
+            .map_err(|flaw| Fault::new(&component.name, format!("its result is unusable: {flaw}")))?;
+        tracing::debug!(us = began.elapsed().as_micros(), "ran {}.{}", export.interface, export.function);
+        Ok(result)
+    }
+
+    /// Ends the instance, and gives back what its capabilities worked on.
+    pub fn into_access<Access: Any>(self) -> Access {
+        *self.stop().access.downcast().expect("a sandbox makes one type of access")
+    }
+
+    fn stop(self) -> GuestState {
+        let began = Instant::now();
+        let state = self.store.into_data();
+        tracing::debug!(us = began.elapsed().as_micros(), "ended {}", state.guest.component.name);
+        state
+    }
+
+    pub(super) fn find<P, R>(&mut self, export: &Export<P, R>) -> Result<TypedFunc<P, (R,)>, Fault>
+    where
+        P: ComponentNamedList + Lower,
+        R: Lift,
+    {
+        let (instance, store) = (self.instance, &mut self.store);
+        let interface = instance.get_export_index(&mut *store, None, &demitasse_contract::full_name(export.interface));
+        let index =
+            interface.and_then(|interface| instance.get_export_index(&mut *store, Some(&interface), export.function));
+        let found = match index {
+            Some(index) => instance.get_typed_func(&mut *store, index),
+            None => Err(wasmtime::format_err!("it is missing")),
+        };
+        found.map_err(|error| {
+            let cause = format!("its {}.{} does not match the contract: {error:#}", export.interface, export.function);
+            Fault::new(&store.data().guest.component.name, cause)
+        })
+    }
+}
+
+fn within_deadline<T>(
+    store: &mut Store<GuestState>,
+    work: impl FnOnce(&mut Store<GuestState>) -> wasmtime::Result<T>,
+) -> Result<T, Fault> {
+    let guest = store.data().guest.clone();
+    let Call { runner, caller_deadline, .. } = &guest.call;
+    let own_deadline = Instant::now() + runner.time_limit(&guest.component);
+    *guest.deadline.lock() = caller_deadline.map_or(own_deadline, |callers| callers.min(own_deadline));
+    store.set_epoch_deadline(1);
+    let _ticking = runner.started().ticker.lease();
+    // WASI needs a runtime for its timers, and would start one of its own.
+    let _runtime = runner.runtime.enter();
+    work(store)
+        .and_then(|value| guest.in_time().map(|()| value))
+        .map_err(|error| Fault::from_trap(&guest.component.name, &error, store.data().log.take_panic()))
+}
