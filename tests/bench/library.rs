@@ -1,12 +1,11 @@
 //! The shot library at size: each kind of query, a full re-analysis, and memory.
 
 use std::fs;
-use std::path::Path;
 
 use serde_json::json;
 
 use crate::measure::{median_ms, milliseconds, peak_mb};
-use crate::support::{Home, Ran};
+use crate::support::{Home, Ran, built_in};
 use crate::table::{Table, Target};
 
 const DIFFERENT_SHOTS: usize = 200;
@@ -46,9 +45,7 @@ pub fn run(table: &mut Table, shots: usize) {
     let querying_mb = peak_mb(&server);
     drop(server);
 
-    // The built-in detector's own code, installed as a replacement: its hash is another.
-    let detector = Path::new(env!("GUEST_TARGET_DIR")).join("wasm32-unknown-unknown/guest/shot-diagnostics.wasm");
-    Ran::from(home.command().args(["component", "add"]).arg(detector)).ok();
+    Ran::from(home.command().args(["component", "add"]).arg(built_in("shot-diagnostics"))).ok();
     let mut server = home.serve();
     let (reanalysis_ms, reply) = milliseconds(|| server.call("search_shots", json!({"finding": "channeling"})));
     assert!(reply["total"].as_u64() > Some(0));

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::espresso::shot_files;
 use crate::measure::{median, median_ms, milliseconds};
-use crate::support::{Home, Mcp, Ran, eventually, guest_cargo, repository};
+use crate::support::{Home, Mcp, Ran, eventually, guest_cargo, guest_target_dir, repository};
 use crate::table::{Table, Target};
 
 const RUNS: usize = 1001;
@@ -75,7 +75,7 @@ fn typical_shot(folder: &Path) -> std::path::PathBuf {
 }
 
 fn native_us(shot: &Path) -> f64 {
-    let mut cargo = guest_cargo(Path::new(env!("GUEST_TARGET_DIR")));
+    let mut cargo = guest_cargo(&guest_target_dir());
     cargo.current_dir(repository()).args(["run", "--profile=guest", "-p", "shot-diagnostics", "--example=native_time"]);
     Ran::from(cargo.arg(shot)).ok().stdout.trim().parse().unwrap()
 }

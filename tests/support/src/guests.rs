@@ -1,4 +1,4 @@
-//! The test guests in `fixtures/guests`, built on first use.
+//! The built-in components' modules, and the test guests in `fixtures/guests`, which are built on first use.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -16,17 +16,30 @@ pub fn guest_cargo(target_dir: &Path) -> Command {
     cargo
 }
 
+/// Where the binary's build script builds the components.
+pub fn guest_target_dir() -> PathBuf {
+    from_cargo("GUEST_TARGET_DIR").into()
+}
+
+/// A built-in's own module. Installed as a file, it has another hash than the built-in.
+pub fn built_in(name: &str) -> PathBuf {
+    modules().join(name).with_extension("wasm")
+}
+
+fn modules() -> PathBuf {
+    guest_target_dir().join("wasm32-unknown-unknown/guest")
+}
+
 pub fn guest(name: &str) -> PathBuf {
     static BUILD: Once = Once::new();
-    let target_dir = &PathBuf::from(from_cargo("GUEST_TARGET_DIR"));
     BUILD.call_once(|| {
-        let mut cargo = guest_cargo(target_dir);
+        let mut cargo = guest_cargo(&guest_target_dir());
         // The same flags as the built-ins have, so that their dependencies are not built again.
         cargo.current_dir(repository()).env("RUSTFLAGS", from_cargo("GUEST_RUSTFLAGS"));
         cargo.args(["build", "--locked", "-p", "test-guests", "--examples", "--profile=guest"]);
         Ran::from(cargo.arg("--target=wasm32-unknown-unknown")).ok();
     });
-    target_dir.join("wasm32-unknown-unknown/guest/examples").join(name).with_extension("wasm")
+    modules().join("examples").join(name).with_extension("wasm")
 }
 
 impl Home {

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-pub use guests::{guest, guest_cargo};
+pub use guests::{built_in, guest, guest_cargo, guest_target_dir};
 pub use mcp::Mcp;
 
 /// Long enough for an overloaded machine; nothing that passes waits this long.

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
 
 use super::*;
-use crate::support::Ran;
+use crate::support::{Ran, built_in};
 
 #[test]
 fn another_process_can_read_lower_and_stop_but_not_start_heat() {
@@ -171,9 +171,7 @@ fn a_roast_keeps_the_components_that_it_began_with() {
     let analyst = |server: &mut Mcp| server.run("analyze_roast")["produced_by"]["hash"].take();
     let first = analyst(&mut server);
 
-    // The built-in's own module, which as an installed file has another hash.
-    let module = Path::new(env!("GUEST_TARGET_DIR")).join("wasm32-unknown-unknown/guest/roast-metrics.wasm");
-    Ran::from(home.command().args(["component", "add"]).arg(module)).ok();
+    Ran::from(home.command().args(["component", "add"]).arg(built_in("roast-metrics"))).ok();
     server.expect("notifications/tools/list_changed");
     assert_eq!(analyst(&mut server), first);
     server.run("drop_beans");

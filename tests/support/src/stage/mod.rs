@@ -5,13 +5,12 @@ mod shell;
 
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::path::Path;
 use std::process::Stdio;
 
 use serde_json::json;
 
 use super::http::Client;
-use super::{Background, Home, Mcp, Ran, from_cargo, repository};
+use super::{Background, Home, Mcp, Ran, repository};
 pub use shell::Shell;
 
 #[derive(Clone, Copy)]
@@ -103,10 +102,7 @@ impl Stage {
             symlink(self.home.path().join("history"), self.home.path().join(name)).unwrap();
         }
 
-        // The built-in detector's own code, whose hash is another.
-        let detector =
-            Path::new(&from_cargo("GUEST_TARGET_DIR")).join("wasm32-unknown-unknown/guest/shot-diagnostics.wasm");
-        self.write("my_detector.wasm", fs::read(detector).unwrap());
+        self.write("my_detector.wasm", fs::read(crate::built_in("shot-diagnostics")).unwrap());
         let mut server = self.home.serve();
         for name in (1..self.size.coffees).map(|number| format!("Lot {number}")).chain(["Kiambu".into()]) {
             let coffee = json!({"action": "create", "roaster": "Home", "coffee_name": name, "roast_level": "light"});
