@@ -3,8 +3,7 @@
 use tiny_skia::{FillRule, LineCap, LineJoin, Paint, PathBuilder, Pixmap, Rect, Stroke, StrokeDash, Transform};
 use ttf_parser::{Face, GlyphId, OutlineBuilder};
 
-use crate::chart::Point;
-
+pub type Point = (f32, f32);
 /// `0xRRGGBB`.
 pub type Colour = u32;
 pub const WHITE: Colour = 0xffffff;

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use demitasse_sdk::contract::figures::Finding;
 
-use crate::canvas::{Colour, Pen};
+use crate::canvas::{Colour, Pen, Point};
 
 // The Okabe-Ito colours, darkened for a white page, which colour-blind readers can tell apart.
 pub const BLUE: Colour = 0x0072b2;
@@ -25,8 +25,6 @@ pub const OVERLAY_PENS: [Pen; 6] = [
 ];
 
 pub const MOST_NOTES: usize = 4;
-
-pub type Point = (f32, f32);
 
 /// Panels stacked over one time axis.
 pub struct Chart {

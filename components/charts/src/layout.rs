@@ -3,8 +3,8 @@
 use demitasse_sdk::roasts::minutes;
 
 use crate::axis::{Axis, time_step};
-use crate::canvas::{Align, Canvas, Colour, Pen, Style, WHITE};
-use crate::chart::{Chart, Dot, Line, Panel, Point};
+use crate::canvas::{Align, Canvas, Colour, Pen, Point, Style, WHITE};
+use crate::chart::{Chart, Dot, Line, Panel};
 
 const WIDTH: f32 = 960.0;
 const MARGIN: f32 = 22.0;

@@ -4,7 +4,7 @@ use demitasse_sdk::Named;
 use demitasse_sdk::contract::shots::Shot;
 
 use crate::ShotPlot;
-use crate::canvas::{Pen, WHITE};
+use crate::canvas::{Pen, Point, WHITE};
 use crate::chart::{
     self, BLUE, BROWN, Band, Chart, GREEN, Legend, Line, OVERLAY_PENS, PURPLE, Panel, RED, Scale, joined,
 };
@@ -87,7 +87,7 @@ pub fn overlay(plots: &[ShotPlot]) -> Chart {
     }
 }
 
-fn points<'a>(shot: &'a Shot, name: &str) -> Option<impl Iterator<Item = chart::Point> + use<'a>> {
+fn points<'a>(shot: &'a Shot, name: &str) -> Option<impl Iterator<Item = Point> + use<'a>> {
     Some(shot.time_s.iter().copied().zip(shot.channel(name)?.iter().copied()))
 }
 

@@ -1,52 +1,18 @@
-//! Tells the JSON formats apart, and reads the loosely typed values that they share.
+//! The loosely typed values that the JSON formats share.
 
 use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 
-use demitasse_sdk::contract::shots::{FormatError, Shot};
+use demitasse_sdk::contract::shots::FormatError;
 use serde::Deserialize;
 use serde::de::{Deserializer, Error, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::{MAX_SAMPLES, Result, damaged, decent, gaggimate, gaggiuino, not_a_shot};
+use crate::{MAX_SAMPLES, Result, damaged};
 
 /// Serde keeps only the text of a custom error, so that is how this one is told from others.
 const LIST_TOO_LONG: &str = "a list is over the limit";
-
-/// The keys that give a file away.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Outline<'a> {
-    #[serde(borrow)]
-    samples: Option<&'a RawValue>,
-    shot: Option<&'a RawValue>,
-    datapoints: Option<&'a RawValue>,
-    elapsed: Option<&'a RawValue>,
-    timeframe: Option<&'a RawValue>,
-    entries: Option<&'a RawValue>,
-    phases: Option<&'a RawValue>,
-    #[serde(rename = "balanceTaste")]
-    balance_taste: Option<&'a RawValue>,
-}
-
-pub fn decode(text: &str) -> Result<Shot> {
-    if text.starts_with('[') {
-        return Err(not_a_shot("a JSON list"));
-    }
-    let text = &*without_raw_controls(text);
-    match parse(text)? {
-        Outline { samples: Some(_), shot: Some(_), .. } => gaggimate::dump::decode(text),
-        Outline { samples: Some(_), .. } => gaggimate::export::decode(text),
-        Outline { datapoints: Some(datapoints), .. } => gaggiuino::decode(text, datapoints.get()),
-        Outline { elapsed: Some(_), .. } => decent::json::decode(text),
-        Outline { timeframe: Some(_), .. } => decent::visualizer::decode(text),
-        Outline { entries: Some(_), .. } => Err(not_a_shot(gaggimate::index::DESCRIPTION)),
-        Outline { phases: Some(_), .. } => Err(not_a_shot("a profile")),
-        Outline { balance_taste: Some(_), .. } => Err(not_a_shot("a shot's tasting notes")),
-        _ => Err(not_a_shot("JSON without samples")),
-    }
-}
 
 /// The Decent app leaves line breaks and other control characters raw in text, which JSON forbids. They become spaces.
 /// Zero bytes stay, since they are a sign of damage.

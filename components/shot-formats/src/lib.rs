@@ -5,6 +5,7 @@ mod details;
 mod gaggimate;
 mod gaggiuino;
 mod json;
+mod outline;
 mod trace;
 
 use std::borrow::Cow;
@@ -44,7 +45,7 @@ pub fn decode(bytes: &[u8]) -> Result<Shot> {
     let mut shot = if text.starts_with("{'") {
         Err(not_a_shot("written like an Artisan roast log, which `demitasse roast analyze` reads"))
     } else if text.starts_with(['{', '[']) {
-        json::decode(&text)
+        outline::decode(&text)
     } else if decent::tcl::is_shot(&text) {
         decent::tcl::decode(&text)
     } else {
