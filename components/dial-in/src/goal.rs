@@ -1,11 +1,8 @@
 //! What the person is aiming for: as they said, or as their own shots show.
 
-use demitasse_sdk::Named;
-use demitasse_sdk::contract::figures::{Figure, Value};
-
 use crate::reply::counted;
-use crate::shot::{Shot, key};
-use crate::{AdviceError, Basis, Evidence, templates};
+use crate::shot::Shot;
+use crate::{AdviceError, Basis, Evidence, StatedGoal, templates};
 
 pub struct Goal {
     pub time_s: f64,
@@ -19,27 +16,23 @@ pub struct Goal {
 }
 
 impl Goal {
-    pub fn new(figures: &[Figure], shots: &[Shot], last: &Shot) -> Result<Self, AdviceError> {
-        let stated_s = bounded(figures, "target_time_s", 5.0, 300.0)?;
+    pub fn new(stated: &StatedGoal, shots: &[Shot], last: &Shot) -> Result<Self, AdviceError> {
+        let stated_s = bounded("target_time_s", stated.target_time_s, 5.0, 300.0)?;
         let (time_s, basis, why) = match stated_s {
             Some(seconds) => (seconds, Basis::Reported, "as asked".into()),
             None => usual_time(shots, last),
         };
         let usual_tolerance_s = if stated_s.is_some() { 2.0 } else { (time_s / 10.0).round().max(2.0) };
-        let tolerance_s = bounded(figures, "tolerance_s", 0.5, time_s / 2.0)?.unwrap_or(usual_tolerance_s);
-        let by_ratio = bounded(figures, "ratio", 0.5, 20.0)?.zip(last.dose_g).map(|(ratio, dose)| ratio * dose);
+        let tolerance_s = bounded("tolerance_s", stated.tolerance_s, 0.5, time_s / 2.0)?.unwrap_or(usual_tolerance_s);
+        let by_ratio = bounded("ratio", stated.ratio, 0.5, 20.0)?.zip(last.dose_g).map(|(ratio, dose)| ratio * dose);
         Ok(Self {
             time_s,
             tolerance_s,
             time_is_stated: stated_s.is_some(),
             why: Evidence::new(basis, format!("The target is {time_s:.0} ± {tolerance_s} s, {why}.")),
-            yield_g: bounded(figures, "yield_g", 5.0, 1000.0)?.or(by_ratio),
-            grinder_step: bounded(figures, "grinder_step", 0.001, 1000.0)?,
-            higher_is_finer: match &*key(figures, "finer_is") {
-                "" => None,
-                word @ ("higher" | "lower") => Some(word == "higher"),
-                word => return Err(AdviceError::BadInput(format!("finer_is is {word:?}. Give lower or higher."))),
-            },
+            yield_g: bounded("yield_g", stated.yield_g, 5.0, 1000.0)?.or(by_ratio),
+            grinder_step: bounded("grinder_step", stated.grinder_step, 0.001, 1000.0)?,
+            higher_is_finer: stated.higher_is_finer,
         })
     }
 
@@ -48,13 +41,12 @@ impl Goal {
     }
 }
 
-/// A figure that need not be there, but must make sense if it is.
-pub fn bounded(figures: &[Figure], name: &str, least: f64, most: f64) -> Result<Option<f64>, AdviceError> {
-    match figures.value(name) {
-        None | Some(Value::Absent(_)) => Ok(None),
-        Some(Value::Number(number)) if (least..=most).contains(number) => Ok(Some(*number)),
-        Some(_) => Err(AdviceError::BadInput(format!("{name} must be a number from {least} to {most}, or left out."))),
+/// A number that need not be there, but must make sense if it is.
+pub fn bounded(name: &str, number: Option<f64>, least: f64, most: f64) -> Result<Option<f64>, AdviceError> {
+    if number.is_some_and(|number| !(least..=most).contains(&number)) {
+        return Err(AdviceError::BadInput(format!("{name} must be a number from {least} to {most}, or left out.")));
     }
+    Ok(number)
 }
 
 fn usual_time(shots: &[Shot], last: &Shot) -> (f64, Basis, String) {
@@ -76,7 +68,7 @@ fn usual_time(shots: &[Shot], last: &Shot) -> (f64, Basis, String) {
     if let Some(template) = templates::named_in(&last.profile) {
         return (template.time_s, Basis::Inferred, format!("as usual for {}", template.label));
     }
-    let longer = (last.positive("preinfusion_s").unwrap_or_default() - CLASSIC_PREINFUSION_S).clamp(0.0, 120.0).round();
+    let longer = (last.run.preinfusion_s.unwrap_or_default() - CLASSIC_PREINFUSION_S).clamp(0.0, 120.0).round();
     let why = if longer > 0.0 { "a rule of thumb that allows for the pre-infusion" } else { "a rule of thumb" };
     (templates::CLASSIC.time_s + longer, Basis::Inferred, why.into())
 }

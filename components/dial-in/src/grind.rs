@@ -3,16 +3,16 @@
 use demitasse_sdk::contract::figures::Figure;
 
 use crate::goal::Goal;
-use crate::grinder::{Forecast, Grinder};
+use crate::grinder::Grinder;
 use crate::next::Case;
 use crate::reply::{counted, tenths};
 use crate::setting::Setting;
-use crate::{Advice, AdviceError, Confidence};
+use crate::{Advice, AdviceError, Change, Confidence, ExpectedTime};
 
 /// The furthest to go at once on a dial where no long move has been seen.
 const BOLDEST_STEPS: f64 = 12.0;
 
-impl Forecast {
+impl ExpectedTime {
     pub fn figures(self) -> [Figure; 2] {
         [Figure::new("expected_time_s", tenths(self.time_s)), Figure::new("expected_spread_s", tenths(self.spread_s))]
     }
@@ -58,7 +58,7 @@ pub fn nudge(case: &Case, grinder: &Grinder, finer: bool) -> Advice {
 
 fn turn(case: &Case, grinder: &Grinder, finer: f64, confidence: Confidence) -> Advice {
     let direction = if finer > 0.0 { "finer" } else { "coarser" };
-    let from = case.last.grind.as_deref().unwrap_or_default();
+    let from = case.last.grind.unwrap_or_default();
     let setting = Setting::parse(from);
     let up = if grinder.higher_is_finer { finer } else { -finer };
     let to = setting.as_ref().and_then(|setting| setting.moved(up * grinder.step_size));
@@ -69,16 +69,17 @@ fn turn(case: &Case, grinder: &Grinder, finer: f64, confidence: Confidence) -> A
         None => String::new(),
     };
     let forecast = grinder.forecast(finer);
-    let effect = if case.last.is("flow_controlled") {
+    let effect = if case.last.run.flow_controlled {
         format!("expect {} pressure", if finer > 0.0 { "more" } else { "less" })
     } else {
         forecast.words()
     };
     let summary = format!("Grind {} {direction}{dial}, {effect}.", counted(finer.abs() as usize, "step"));
-    let mut advice = Advice::new("grind", confidence, summary).with("direction", direction).with("steps", finer.abs());
+    let mut advice =
+        Advice::new(Change::Grind, confidence, summary).with("direction", direction).with("steps", finer.abs());
     advice.figures.extend(setting.as_ref().map(|_| Figure::new("step_size", grinder.step_size)));
-    advice.figures.extend(to.filter(|_| grinder.direction_is_known).map(|to| Figure::new("grind_setting", to)));
-    if case.last.is("flow_controlled") {
+    advice.recipe.grind_setting = to.filter(|_| grinder.direction_is_known);
+    if case.last.run.flow_controlled {
         return advice;
     }
     advice.figures.extend(forecast.figures());
@@ -98,8 +99,8 @@ fn turn(case: &Case, grinder: &Grinder, finer: f64, confidence: Confidence) -> A
     }
 }
 
-pub fn forecast(case: &Case, grind_setting: &str) -> Result<Vec<Figure>, AdviceError> {
-    let current = case.last.grind.as_deref().unwrap_or_default();
+pub fn forecast(case: &Case, grind_setting: &str) -> Result<ExpectedTime, AdviceError> {
+    let current = case.last.grind.unwrap_or_default();
     let settings = Setting::parse(current).zip(Setting::parse(grind_setting));
     let Some((from, to)) = settings.filter(|(from, to)| from.dial == to.dial) else {
         let message = format!(
@@ -111,5 +112,5 @@ pub fn forecast(case: &Case, grind_setting: &str) -> Result<Vec<Figure>, AdviceE
         AdviceError::NoShot("No shot of this coffee and profile has run to its weight. Pull one that does.".into())
     })?;
     let up = (to.position - from.position) / grinder.step_size;
-    Ok(grinder.forecast(if grinder.higher_is_finer { up } else { -up }).figures().into())
+    Ok(grinder.forecast(if grinder.higher_is_finer { up } else { -up }))
 }

@@ -7,6 +7,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::ExpectedTime;
 use crate::goal::Goal;
 use crate::setting::{self, Setting};
 use crate::shot::Shot;
@@ -65,13 +66,6 @@ pub struct Grinder {
     hypotheses: Vec<Hypothesis>,
 }
 
-/// A shot time, and its standard deviation.
-#[derive(Clone, Copy)]
-pub struct Forecast {
-    pub time_s: f64,
-    pub spread_s: f64,
-}
-
 impl Grinder {
     /// `None` unless a shot of the last one's coffee, profile and dial ran its course.
     pub fn learn(shots: &[Shot], goal: &Goal, yield_g: f64) -> Option<Self> {
@@ -99,7 +93,7 @@ impl Grinder {
             direction_is_known: up.max(down) > 0.95 * (up + down),
             moves: moves.clone().count(),
             longest_move: moves.fold(0.0, f64::max),
-            position: shots.last()?.grind.as_deref().and_then(Setting::parse).map_or(0.0, |last| last.position),
+            position: shots.last()?.grind.and_then(Setting::parse).map_or(0.0, |last| last.position),
             hypotheses,
         })
     }
@@ -125,7 +119,7 @@ impl Grinder {
     }
 
     /// The next shot's time after this many steps finer; negative is coarser.
-    pub fn forecast(&self, finer: f64) -> Forecast {
+    pub fn forecast(&self, finer: f64) -> ExpectedTime {
         let next_shot = |each: &Hypothesis| {
             let (mean, variance) = each.after(finer);
             (mean, variance + each.scatter.powi(2))
@@ -137,7 +131,7 @@ impl Grinder {
             let middle = low.midpoint(high);
             *if self.share_below(middle, next_shot) < 0.5 { &mut low } else { &mut high } = middle;
         }
-        Forecast { time_s: low.exp(), spread_s: low.exp() * deviation }
+        ExpectedTime { time_s: low.exp(), spread_s: low.exp() * deviation }
     }
 
     /// The chance that shots there would average within the goal.
@@ -167,12 +161,11 @@ impl Hypothesis {
 /// The shots that can be set beside the last one, whose series is 0, and the size of a step.
 fn points<'a>(shots: &'a [Shot<'a>], goal: &Goal, yield_g: f64) -> Option<(Vec<Point<'a>>, f64)> {
     let last = shots.last()?;
-    let dial = |shot: &'a Shot| Setting::parse(shot.grind.as_deref()?);
+    let dial = |shot: &'a Shot| Setting::parse(shot.grind?);
     let mut placed = Vec::new();
     let (mut step_size, mut origin) = (1.0, 0.0);
     if let Some(current) = dial(last) {
-        let same_grinder = shots.iter().filter(|shot| shot.grinder == last.grinder);
-        let read = same_grinder.filter_map(|shot| Some((shot, dial(shot)?)));
+        let read = shots.iter().filter_map(|shot| Some((shot, dial(shot)?)));
         let on_dial: Vec<_> = read.filter(|(_, setting)| setting.dial == current.dial).collect();
         step_size = goal.grinder_step.unwrap_or_else(|| setting::step_size(on_dial.iter().map(|(_, setting)| setting)));
         origin = current.position;
@@ -184,7 +177,7 @@ fn points<'a>(shots: &'a [Shot<'a>], goal: &Goal, yield_g: f64) -> Option<(Vec<P
     let mut points: Vec<Point> = Vec::new();
     for (shot, position) in placed {
         let wanted_g = goal.yield_g.filter(|_| shot.same_recipe(last));
-        if shot.doubt(wanted_g).is_some() || shot.is("flow_controlled") && !shot.same_recipe(last) {
+        if shot.doubt(wanted_g).is_some() || shot.run.flow_controlled && !shot.same_recipe(last) {
             continue;
         }
         let count = series.len();
@@ -202,7 +195,7 @@ fn points<'a>(shots: &'a [Shot<'a>], goal: &Goal, yield_g: f64) -> Option<(Vec<P
 
 /// The variance that age adds between two shots of one recipe.
 fn drift(before: &Shot, after: &Shot) -> f64 {
-    let started = |shot: &Shot| shot.positive("started_at_unix_s");
+    let started = |shot: &Shot| shot.past.started.map(|second| second as f64);
     let days =
         started(before).zip(started(after)).map_or(0.0, |(then, now)| ((now - then).abs() / 86_400.0).min(365.0));
     DRIFT_PER_SHOT.powi(2) + DRIFT_PER_ROOT_DAY.powi(2) * days

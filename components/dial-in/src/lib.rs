@@ -12,9 +12,8 @@ mod start;
 mod taste;
 mod templates;
 
-use demitasse_sdk::contract::figures::Figure;
-
-pub use demitasse::coffee::dial_in_advice::{Advice, AdviceError, Basis, Confidence, Evidence, PastShot};
+pub use demitasse::coffee::dial_in_advice::*;
+pub use demitasse::coffee::machines::Balance;
 pub use exports::demitasse::coffee::dial_in::Guest;
 use next::Case;
 
@@ -23,21 +22,31 @@ wit_bindgen::generate!({
     inline: "package demitasse:built-in; world advice { export demitasse:coffee/dial-in@0.1.0; }",
     with: { "demitasse:coffee/figures@0.1.0": demitasse_sdk::contract::figures },
     generate_all,
+    additional_derives: [PartialEq],
+    additional_type_attributes: {
+        "demitasse:coffee/dial-in-advice@0.1.0/bean-facts": [#[derive(Default)]],
+        "demitasse:coffee/dial-in-advice@0.1.0/recipe": [#[derive(Default)]],
+        "demitasse:coffee/dial-in-advice@0.1.0/run": [#[derive(Default)]],
+        "demitasse:coffee/dial-in-advice@0.1.0/verdict": [#[derive(Default)]],
+        "demitasse:coffee/dial-in-advice@0.1.0/past-shot": [#[derive(Default)]],
+        "demitasse:coffee/dial-in-advice@0.1.0/new-coffee": [#[derive(Default)]],
+        "demitasse:coffee/dial-in-advice@0.1.0/stated-goal": [#[derive(Default)]],
+    },
 });
 
 pub struct DialIn;
 
 impl Guest for DialIn {
-    fn start(coffee: Vec<Figure>, findings: Vec<Evidence>, history: Vec<PastShot>) -> Result<Advice, AdviceError> {
-        start::recipe(&coffee, findings, &shot::coffees(&history))
+    fn start(coffee: NewCoffee, findings: Vec<Evidence>, history: Vec<PastShot>) -> Result<Advice, AdviceError> {
+        start::recipe(&coffee, findings, &shot::latest(&history))
     }
 
-    fn next(history: Vec<PastShot>, goal: Vec<Figure>) -> Result<Advice, AdviceError> {
-        Ok(Case::new(&shot::coffees(&history), &goal)?.advise())
+    fn next(history: Vec<PastShot>, goal: StatedGoal) -> Result<Advice, AdviceError> {
+        Ok(Case::new(&shot::latest(&history), &goal)?.advise())
     }
 
-    fn forecast(history: Vec<PastShot>, goal: Vec<Figure>, grind_setting: String) -> Result<Vec<Figure>, AdviceError> {
-        grind::forecast(&Case::new(&shot::coffees(&history), &goal)?, &grind_setting)
+    fn forecast(history: Vec<PastShot>, goal: StatedGoal, grind_setting: String) -> Result<ExpectedTime, AdviceError> {
+        grind::forecast(&Case::new(&shot::latest(&history), &goal)?, &grind_setting)
     }
 }
 

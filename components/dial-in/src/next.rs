@@ -9,7 +9,7 @@ use crate::grinder::Grinder;
 use crate::reply::tenths;
 use crate::shot::{Doubt, Shot};
 use crate::taste::{self, Lean};
-use crate::{Advice, AdviceError, Evidence, grind, templates};
+use crate::{Advice, AdviceError, Change, Evidence, StatedGoal, grind, templates};
 
 /// A shot to advise on, with all that came before it.
 pub struct Case<'a> {
@@ -19,7 +19,7 @@ pub struct Case<'a> {
 }
 
 impl<'a> Case<'a> {
-    pub fn new(shots: &'a [Shot<'a>], goal: &[Figure]) -> Result<Self, AdviceError> {
+    pub fn new(shots: &'a [Shot<'a>], goal: &StatedGoal) -> Result<Self, AdviceError> {
         let none = || {
             AdviceError::NoShot(
                 "There is no coffee shot to go by; flushes and water do not count. Pull one first.".into(),
@@ -54,21 +54,21 @@ impl<'a> Case<'a> {
         let enjoyed = last.liked() && lean.is_none();
         let doubt = last.doubt(self.goal.yield_g);
         if enjoyed && !self.goal.time_is_stated && self.goal.yield_g.is_none() {
-            return Advice::new("keep", High, "Keep it: you liked this one, so expect the same again.");
+            return Advice::new(Change::Keep, High, "Keep it: you liked this one, so expect the same again.");
         }
         if doubt == Some(Doubt::Channeled) || lean == Some(Lean::Uneven) {
             return self.uneven();
         }
-        if last.is("low_temperature") {
+        if last.has_finding("low_temperature") {
             return Advice::new(
-                "warm_up",
+                Change::WarmUp,
                 Medium,
                 "Let the machine heat for 10 minutes more and change nothing else, expect a less sour cup.",
             )
             .because(last.evidence(Measured, "The water was well below its set temperature."));
         }
         match doubt {
-            Some(_) if last.is("choked") => self.choked(),
+            Some(_) if last.has_finding("choked") => self.choked(),
             Some(doubt) => self.unfinished(doubt, lean),
             None => match self.grinder() {
                 Some(grinder) => self.finished(&grinder, lean),
@@ -80,35 +80,34 @@ impl<'a> Case<'a> {
     fn uneven(&self) -> Advice {
         const TRIES_AT_PREPARATION: usize = 3;
         let last = self.last;
-        let sign = if last.is("channeling") {
+        let sign = if last.channeled() {
             last.evidence(Inferred, "The curves suggest channeling, so this shot's time says little about the grind.")
         } else {
             last.evidence(Inferred, "Sour and bitter at once points to water passing unevenly through the puck.")
         };
         let in_a_row =
-            self.recent().take_while(|shot| shot.is("channeling") || Lean::of(shot) == Some(Lean::Uneven)).count();
+            self.recent().take_while(|shot| shot.channeled() || Lean::of(shot) == Some(Lean::Uneven)).count();
         let gentler = templates::NATURAL;
         if in_a_row >= TRIES_AT_PREPARATION
             && templates::named_in(&last.profile).is_none_or(|used| used.name != gentler.name)
         {
             // A machine that logs no pressure cannot set one.
-            let pressure = last.positive("peak_pressure_bar").map_or("", |_| " and runs at 7.5 bar");
+            let pressure = last.peak_bar.map_or("", |_| " and runs at 7.5 bar");
             let summary =
                 format!("Switch to the {} profile, which blooms{pressure}, expect steadier flow.", gentler.label);
-            return Advice::new("profile", Low, summary)
-                .with("template", gentler.name)
+            return Advice { template: Some(gentler.name.into()), ..Advice::new(Change::Profile, Low, summary) }
                 .because(sign)
                 .inferring(format!("That makes {in_a_row} shots in a row, so preparation alone has not cured it."));
         }
         let summary = "Keep the grind and work on the puck: stir out clumps, level it and tamp flat. Expect a slower, steadier shot.";
-        Advice::new("puck_prep", Medium, summary).because(sign)
+        Advice::new(Change::PuckPrep, Medium, summary).because(sign)
     }
 
     /// The one grind advice from a shot that was cut off: it rests on pressure and flow, not on the yield.
     fn choked(&self) -> Advice {
         const STEPS: f64 = 5.0;
         Advice::new(
-            "grind",
+            Change::Grind,
             Medium,
             "Grind about five steps coarser, expect it to flow. There is no time to predict from yet.",
         )
@@ -120,7 +119,7 @@ impl<'a> Case<'a> {
 
     fn unfinished(&self, doubt: Doubt, lean: Option<Lean>) -> Advice {
         let last = self.last;
-        let target_g = last.positive("target_weight_g").or(self.goal.yield_g);
+        let target_g = last.target_g.or(self.goal.yield_g);
         let missed_g = target_g.filter(|target| last.yield_g.is_some_and(|got| got < 0.95 * target));
         let again = "Pull it again unchanged, on a scale, and let it stop at its weight.";
         let cause = match doubt {
@@ -136,15 +135,14 @@ impl<'a> Case<'a> {
                 let more_s = ((needed_s / 5.0).ceil() * 5.0).clamp(5.0, 120.0);
                 let summary =
                     format!("Allow the last phase {more_s} s more, expect it to reach {} g.", tenths(target_g));
-                Advice::new("time_limit", Medium, summary)
-                    .with("direction", "more")
-                    .with("longer_s", more_s)
-                    .with("yield_g", tenths(target_g))
+                let mut advice = Advice::new(Change::TimeLimit, Medium, summary).with("direction", "more");
+                (advice.longer_s, advice.recipe.yield_g) = (Some(more_s), Some(tenths(target_g)));
+                advice
             }
-            (_, Some(_)) => Advice::new("repeat", Medium, again),
+            (_, Some(_)) => Advice::new(Change::Repeat, Medium, again),
             _ => lean
                 .and_then(|lean| taste::correct(self, lean, None))
-                .unwrap_or_else(|| Advice::new("repeat", Medium, again)),
+                .unwrap_or_else(|| Advice::new(Change::Repeat, Medium, again)),
         };
         advice.because(last.evidence(Inferred, format!("{cause}, so no grind advice rests on it.")))
     }
@@ -154,11 +152,11 @@ impl<'a> Case<'a> {
         let (last, goal) = (self.last, &self.goal);
         let by_taste =
             || lean.and_then(|lean| taste::correct(self, lean, Some(grinder).filter(|_| !goal.time_is_stated)));
-        if last.is("flow_controlled") {
-            let advice = match last.positive("peak_pressure_bar").filter(|peak| *peak < LEAST_PRESSURE_BAR) {
+        if last.run.flow_controlled {
+            let advice = match last.peak_bar.filter(|peak| *peak < LEAST_PRESSURE_BAR) {
                 Some(peak) if lean != Some(Lean::Bitter) => grind::nudge(self, grinder, true)
                     .because(last.evidence(Measured, format!("Pressure reached only {peak:.1} bar."))),
-                _ => by_taste().unwrap_or_else(|| Advice::new("keep", Low, "Keep it, and say how it tastes.")),
+                _ => by_taste().unwrap_or_else(|| Advice::new(Change::Keep, Low, "Keep it, and say how it tastes.")),
             };
             return advice.inferring("The pump set the flow, so the time says little about the grind.");
         }
@@ -186,7 +184,7 @@ impl<'a> Case<'a> {
             Some(_) => (Low, " Say whether it was sour, bitter or thin, and there will be something to change."),
             None => (Medium, " Taste decides from here."),
         };
-        let mut advice = Advice::new("keep", confidence, format!("Keep it, {}.{remark}", forecast.words()));
+        let mut advice = Advice::new(Change::Keep, confidence, format!("Keep it, {}.{remark}", forecast.words()));
         advice.figures.extend(forecast.figures());
         if !self.goal.is_met_by(forecast.time_s) {
             advice.inferring("A whole step would overshoot the target by more than this setting misses it.")
@@ -199,12 +197,12 @@ impl<'a> Case<'a> {
 
     fn facts(&self) -> Vec<Evidence> {
         let last = self.last;
-        let weighed = last.yield_g.filter(|_| !last.is("yield_reported"));
+        let weighed = last.yield_g.filter(|_| !last.run.yield_typed);
         let cup = weighed.map(|grams| format!(" and gave {grams:.1} g")).unwrap_or_default();
         let noted = [
             last.dose_g.map(|grams| format!("{} g in", tenths(grams))),
             last.yield_g.filter(|_| weighed.is_none()).map(|grams| format!("{} g out", tenths(grams))),
-            last.grind.as_ref().map(|grind| format!("grind {grind}")),
+            last.grind.map(|grind| format!("grind {grind}")),
         ];
         let noted: Vec<_> = noted.into_iter().flatten().chain(taste::notes(last)).collect();
         let facts = [

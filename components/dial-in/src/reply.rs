@@ -2,11 +2,12 @@
 
 use demitasse_sdk::contract::figures::{Figure, Value};
 
-use crate::{Advice, Basis, Confidence, Evidence};
+use crate::{Advice, Basis, Change, Confidence, Evidence, Recipe};
 
 impl Advice {
-    pub(crate) fn new(change: &str, confidence: Confidence, summary: impl Into<String>) -> Self {
-        Self { change: change.into(), summary: summary.into(), figures: Vec::new(), confidence, evidence: Vec::new() }
+    pub(crate) fn new(change: Change, confidence: Confidence, summary: impl Into<String>) -> Self {
+        let (summary, recipe) = (summary.into(), Recipe::default());
+        Self { change, summary, recipe, template: None, longer_s: None, figures: vec![], confidence, evidence: vec![] }
     }
 
     pub(crate) fn with(mut self, name: &str, value: impl Into<Value>) -> Self {

@@ -1,38 +1,32 @@
 //! A past shot, as the adviser reads it.
 
-use std::borrow::Cow;
-
-use demitasse_sdk::Named;
-use demitasse_sdk::contract::figures::{Channel, Figure, Value};
-
-use crate::{Basis, Evidence, PastShot};
+use crate::{Basis, Ending, Evidence, PastShot, Run};
 
 const MOST_SHOTS: usize = 500;
 
-/// The latest runs that made coffee, oldest first.
-pub fn coffees(history: &[PastShot]) -> Vec<Shot<'_>> {
-    let is_coffee = |past: &&PastShot| !matches!(past.figures.text("kind"), Some("flush" | "backflush" | "water"));
-    let mut shots: Vec<_> = history.iter().rev().filter(is_coffee).take(MOST_SHOTS).map(Shot::new).collect();
-    shots.reverse();
-    shots
+/// Oldest first.
+pub fn latest(history: &[PastShot]) -> Vec<Shot<'_>> {
+    history[history.len().saturating_sub(MOST_SHOTS)..].iter().map(Shot::new).collect()
 }
 
 /// Free text in the form in which it is compared. Empty if there is none.
-pub fn key(figures: &[Figure], name: &str) -> String {
-    figures.text(name).unwrap_or_default().trim().to_lowercase()
+pub fn key(text: Option<&str>) -> String {
+    text.unwrap_or_default().trim().to_lowercase()
 }
 
+/// Its names can be compared, and a number that makes no sense is left out.
 pub struct Shot<'a> {
-    pub figures: &'a [Figure],
-    pub channels: &'a [Channel],
+    pub past: &'a PastShot,
+    pub run: &'a Run,
     pub coffee: String,
-    /// Without the mark on the assistant's copy, which brews as its original does.
     pub profile: String,
-    pub grinder: String,
-    pub grind: Option<Cow<'a, str>>,
+    pub grind: Option<&'a str>,
     pub time_s: Option<f64>,
     pub dose_g: Option<f64>,
     pub yield_g: Option<f64>,
+    pub target_g: Option<f64>,
+    pub temperature_c: Option<f64>,
+    pub peak_bar: Option<f64>,
     pub rating: Option<f64>,
 }
 
@@ -48,29 +42,31 @@ pub enum Doubt {
 
 impl<'a> Shot<'a> {
     fn new(past: &'a PastShot) -> Self {
-        let figures = &past.figures[..];
-        let within =
-            |name, least: f64, most: f64| figures.number(name).filter(|number| (least..=most).contains(number));
+        let PastShot { recipe, run, verdict, .. } = past;
+        let within = |number: Option<f64>, least, most| number.filter(|number| (least..=most).contains(number));
+        let positive = |number: Option<f64>| number.filter(|number| *number > 0.0);
         Self {
-            figures,
-            channels: &past.channels,
-            coffee: key(figures, "coffee"),
-            profile: key(figures, "profile_name").trim_end_matches("[ai]").trim_end().to_owned(),
-            grinder: key(figures, "grinder"),
-            grind: text_or_number(figures, "grind_setting"),
-            time_s: within("time_s", 1.0, 3600.0),
-            dose_g: within("dose_g", 1.0, 100.0),
-            yield_g: within("yield_g", 1.0, 1000.0),
-            rating: within("rating", 1.0, 5.0).or(within("overall", 1.0, 5.0)),
+            past,
+            run,
+            coffee: key(past.beans.name.as_deref()),
+            profile: key(Some(&past.brews_as)),
+            grind: recipe.grind_setting.as_deref().map(str::trim).filter(|grind| !grind.is_empty()),
+            time_s: within(run.time_s, 1.0, 3600.0),
+            dose_g: within(recipe.dose_g, 1.0, 100.0),
+            yield_g: within(run.yield_g, 1.0, 1000.0),
+            target_g: positive(recipe.yield_g),
+            temperature_c: positive(recipe.temperature_c),
+            peak_bar: positive(run.peak_pressure_bar),
+            rating: within(verdict.rating, 1.0, 5.0).or(within(verdict.overall, 1.0, 5.0)),
         }
     }
 
-    pub fn is(&self, flag: &str) -> bool {
-        self.figures.flag(flag) == Some(true)
+    pub fn has_finding(&self, name: &str) -> bool {
+        self.run.findings.iter().any(|finding| finding == name)
     }
 
-    pub fn positive(&self, name: &str) -> Option<f64> {
-        self.figures.number(name).filter(|number| *number > 0.0)
+    pub fn channeled(&self) -> bool {
+        self.has_finding("channeling")
     }
 
     pub fn liked(&self) -> bool {
@@ -87,33 +83,25 @@ impl<'a> Shot<'a> {
 
     /// The share of the dose that was dissolved, from a refractometer's reading.
     pub fn extraction_percent(&self) -> Option<f64> {
-        Some(self.positive("tds_percent").filter(|tds| *tds < 30.0)? * self.ratio()?)
+        Some(self.past.verdict.tds_percent.filter(|tds| *tds > 0.0 && *tds < 30.0)? * self.ratio()?)
     }
 
     /// `wanted_g` stands in for a target weight that the log does not hold.
     pub fn doubt(&self, wanted_g: Option<f64>) -> Option<Doubt> {
         const REACHED_WITHIN_G: f64 = 0.5;
-        let target = self.positive("target_weight_g").or(wanted_g);
+        let target = self.target_g.or(wanted_g);
         let short = self.yield_g.zip(target).is_some_and(|(got, wanted)| got < wanted - REACHED_WITHIN_G);
-        match self.figures.text("ended_by") {
-            _ if self.is("channeling") => Some(Doubt::Channeled),
-            Some("manual" | "hold_released") => Some(Doubt::StoppedByHand),
-            Some("duration" | "safety_timeout") => Some(Doubt::OutOfTime),
-            _ if self.is("incomplete") || self.time_s.is_none() || self.yield_g.is_none() => Some(Doubt::Unmeasured),
-            None | Some("unknown") if short => Some(Doubt::EndedShort),
+        match self.run.ending {
+            _ if self.channeled() => Some(Doubt::Channeled),
+            Some(Ending::ByHand) => Some(Doubt::StoppedByHand),
+            Some(Ending::OutOfTime) => Some(Doubt::OutOfTime),
+            _ if self.run.incomplete || self.time_s.is_none() || self.yield_g.is_none() => Some(Doubt::Unmeasured),
+            None if short => Some(Doubt::EndedShort),
             _ => None,
         }
     }
 
     pub fn evidence(&self, basis: Basis, text: impl Into<String>) -> Evidence {
-        Evidence { basis, text: text.into(), source: text_or_number(self.figures, "id").map(|id| format!("shot {id}")) }
-    }
-}
-
-fn text_or_number<'a>(figures: &'a [Figure], name: &str) -> Option<Cow<'a, str>> {
-    match figures.value(name)? {
-        Value::Text(text) if !text.trim().is_empty() => Some(text.trim().into()),
-        Value::Number(number) => Some(number.to_string().into()),
-        _ => None,
+        Evidence { basis, text: text.into(), source: Some(format!("shot {}", self.past.id)) }
     }
 }

@@ -1,13 +1,10 @@
 //! A first recipe: rules of thumb, overruled by the roaster and by what this person has liked.
 
-use demitasse_sdk::Named;
-use demitasse_sdk::contract::figures::Figure;
-
 use crate::goal::bounded;
 use crate::reply::tenths;
 use crate::shot::{Shot, key};
 use crate::templates::{self, TEMPLATE_DOSE_G, Template};
-use crate::{Advice, AdviceError, Basis, Confidence, Evidence};
+use crate::{Advice, AdviceError, Basis, BeanFacts, Change, Confidence, Evidence, NewCoffee, Recipe};
 
 const FRESH_UNTIL_DAYS: f64 = 7.0;
 const STALE_FROM_DAYS: f64 = 45.0;
@@ -22,8 +19,8 @@ struct Bean {
 }
 
 impl Bean {
-    fn of(figures: &[Figure]) -> Self {
-        let (roast, process) = (key(figures, "roast_level"), key(figures, "process"));
+    fn of(beans: &BeanFacts) -> Self {
+        let (roast, process) = (key(beans.roast_level.as_deref()), key(beans.process.as_deref()));
         let says = |text: &str, words: &[&str]| words.iter().any(|word| text.contains(word));
         let light = says(&roast, &["light", "filter", "nordic", "blond", "cinnamon"]);
         let dark = says(&roast, &["dark", "french", "italian", "vienna", "full city"]);
@@ -43,7 +40,7 @@ impl Bean {
                 _ => Some(3),
             },
             natural: (natural || washed).then_some(natural),
-            origin: key(figures, "origin"),
+            origin: key(beans.origin.as_deref()),
         }
     }
 
@@ -55,16 +52,16 @@ impl Bean {
         (process != Some(false)).then_some(3 * roast + 2 * u8::from(process.is_some()) + u8::from(origin))
     }
 
-    fn template(&self, coffee: &[Figure]) -> (Template, &'static str) {
-        let sets_pressure = coffee.flag("pressure_sensor") != Some(false);
+    fn template(&self, coffee: &NewCoffee) -> (Template, &'static str) {
+        let sets_pressure = !coffee.no_pressure_sensor;
         match (self.roast, self.natural) {
-            _ if coffee.flag("decaf") == Some(true) => {
+            _ if coffee.decaf => {
                 (templates::GENTLE, "Decaf gives up its solubles easily, so it starts cool and gentle.")
             }
             (Some(5), _) => {
                 (templates::GENTLE, "A dark roast extracts easily and turns bitter, so it starts cool and short.")
             }
-            _ if coffee.flag("with_milk") == Some(true) => (templates::RISTRETTO, "A short shot stands up to milk."),
+            _ if coffee.with_milk => (templates::RISTRETTO, "A short shot stands up to milk."),
             (Some(4), _) if sets_pressure => {
                 (templates::LEVER, "Falling pressure keeps the end of a medium-dark shot from turning harsh.")
             }
@@ -80,25 +77,28 @@ impl Bean {
     }
 }
 
-pub fn recipe(coffee: &[Figure], findings: Vec<Evidence>, shots: &[Shot]) -> Result<Advice, AdviceError> {
-    let bean = Bean::of(coffee);
+pub fn recipe(coffee: &NewCoffee, findings: Vec<Evidence>, shots: &[Shot]) -> Result<Advice, AdviceError> {
+    let bean = Bean::of(&coffee.beans);
     let (template, reason) = bean.template(coffee);
-    let name = key(coffee, "coffee");
+    let name = key(coffee.beans.name.as_deref());
     let is_same = |shot: &Shot| !name.is_empty() && shot.coffee == name;
     // Among equals `max_by_key` takes the last, which is the newest.
     let precedent = shots
         .iter()
-        .filter(|shot| shot.liked() && !shot.is("channeling"))
-        .filter_map(|shot| Some((shot, if is_same(shot) { u8::MAX } else { bean.likeness(&Bean::of(shot.figures))? })))
-        .filter(|(shot, _)| is_same(shot) || ["decaf", "with_milk"].iter().all(|flag| coffee.flag(flag) != Some(true)))
+        .filter(|shot| shot.liked() && !shot.channeled())
+        .filter_map(|shot| {
+            Some((shot, if is_same(shot) { u8::MAX } else { bean.likeness(&Bean::of(&shot.past.beans))? }))
+        })
+        .filter(|(shot, _)| is_same(shot) || !(coffee.decaf || coffee.with_milk))
         .max_by_key(|(shot, likeness)| (*likeness, shot.rating == Some(5.0)))
         .map(|(shot, _)| shot);
     let own = precedent.filter(|shot| is_same(shot));
 
-    let roaster = (bounded(coffee, "ratio", 0.5, 20.0)?, bounded(coffee, "temperature_c", 25.0, 100.0)?);
-    let temperature = |shot: &Shot| shot.positive("temperature_c").filter(|degrees| (25.0..=100.0).contains(degrees));
+    let roaster =
+        (bounded("ratio", coffee.ratio, 0.5, 20.0)?, bounded("temperature_c", coffee.temperature_c, 25.0, 100.0)?);
+    let temperature = |shot: &Shot| shot.temperature_c.filter(|degrees| (25.0..=100.0).contains(degrees));
     let usual_dose = || precedent.into_iter().chain(shots.iter().rev()).find_map(|shot| shot.dose_g);
-    let dose_g = tenths(bounded(coffee, "dose_g", 5.0, 30.0)?.or_else(usual_dose).unwrap_or(TEMPLATE_DOSE_G));
+    let dose_g = tenths(bounded("dose_g", coffee.dose_g, 5.0, 30.0)?.or_else(usual_dose).unwrap_or(TEMPLATE_DOSE_G));
     let ratio = own
         .and_then(Shot::ratio)
         .or(roaster.0)
@@ -107,11 +107,9 @@ pub fn recipe(coffee: &[Figure], findings: Vec<Evidence>, shots: &[Shot]) -> Res
     let temperature_c =
         own.and_then(temperature).or(roaster.1).or(precedent.and_then(temperature)).unwrap_or(template.temperature_c);
     let (yield_g, temperature_c) = ((dose_g * ratio).round(), tenths(temperature_c));
-    let profile = precedent.and_then(|shot| shot.figures.text("profile_name"));
+    let profile = precedent.and_then(|shot| shot.past.recipe.profile_name.as_deref());
     let time_s = precedent.and_then(|shot| shot.time_s).unwrap_or(template.time_s).round();
-    let grinder = key(coffee, "grinder");
-    let grind =
-        precedent.filter(|shot| grinder.is_empty() || shot.grinder == grinder).and_then(|shot| shot.grind.as_deref());
+    let grind = precedent.and_then(|shot| shot.grind);
 
     let summary = format!(
         "Start with {dose_g} g in and {yield_g} g out at {temperature_c} °C on {}{}, aiming for about {time_s} s.",
@@ -123,15 +121,17 @@ pub fn recipe(coffee: &[Figure], findings: Vec<Evidence>, shots: &[Shot]) -> Res
         (_, Some(_)) => Confidence::Medium,
         _ => Confidence::Low,
     };
-    let mut advice = Advice::new("start", confidence, summary)
-        .with("dose_g", dose_g)
-        .with("yield_g", yield_g)
-        .with("ratio", (yield_g / dose_g * 100.0).round() / 100.0)
-        .with("temperature_c", temperature_c)
-        .with("target_time_s", time_s)
-        .with("template", template.name);
-    advice.figures.extend(profile.map(|profile| Figure::new("profile_name", profile)));
-    advice.figures.extend(grind.map(|grind| Figure::new("grind_setting", grind)));
+    let recipe = Recipe {
+        profile_name: profile.map(Into::into),
+        grind_setting: grind.map(Into::into),
+        dose_g: Some(dose_g),
+        yield_g: Some(yield_g),
+        temperature_c: Some(temperature_c),
+    };
+    let mut advice =
+        Advice { recipe, template: Some(template.name.into()), ..Advice::new(Change::Start, confidence, summary) }
+            .with("ratio", (yield_g / dose_g * 100.0).round() / 100.0)
+            .with("target_time_s", time_s);
 
     advice.evidence.extend(findings.into_iter().map(|finding| {
         let sourced = finding.source.as_ref().is_some_and(|source| !source.trim().is_empty());
@@ -148,7 +148,7 @@ pub fn recipe(coffee: &[Figure], findings: Vec<Evidence>, shots: &[Shot]) -> Res
             .evidence
             .push(Evidence::new(Basis::Reported, "The roaster's own recipe is followed as far as it was given."));
     }
-    Ok(match bounded(coffee, "days_off_roast", 0.0, 3650.0)? {
+    Ok(match bounded("days_off_roast", coffee.days_off_roast, 0.0, 3650.0)? {
         Some(days @ ..FRESH_UNTIL_DAYS) => advice.with("grind_offset_steps", -1.0).inferring(format!(
             "At {days:.0} days it is still gassy: start a step coarser than usual, and expect the times to drift."
         )),
@@ -160,7 +160,7 @@ pub fn recipe(coffee: &[Figure], findings: Vec<Evidence>, shots: &[Shot]) -> Res
 }
 
 fn recall(shot: &Shot, same_coffee: bool) -> Evidence {
-    let which = match shot.figures.text("coffee") {
+    let which = match &shot.past.beans.name {
         _ if same_coffee => "this coffee".into(),
         Some(name) => format!("a similar coffee, {name},"),
         None => "a similar coffee".into(),

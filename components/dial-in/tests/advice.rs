@@ -3,64 +3,107 @@
 mod simulation;
 
 use demitasse_sdk::Named;
-use demitasse_sdk::contract::figures::Figure;
-use dial_in::{Advice, AdviceError, Basis, Confidence, DialIn, Evidence, Guest, PastShot};
+use dial_in::*;
 use serde_json::{Value, json};
 use simulation::{Bench, quantile};
 
-fn figures(json: &Value) -> Vec<Figure> {
-    let figure = |(name, value): (&String, &Value)| match value {
-        Value::Bool(flag) => Figure::new(name, *flag),
-        Value::String(text) => Figure::new(name, &**text),
-        other => Figure::new(name, other.as_f64().unwrap_or(f64::NAN)),
-    };
-    json.as_object().unwrap().iter().map(figure).collect()
+fn text(value: &Value) -> Option<String> {
+    value.as_str().map(Into::into)
 }
 
-/// Each shot is an ordinary one, but for what is given.
+fn beans(given: &Value) -> BeanFacts {
+    let [name, roast_level, process, origin] =
+        ["coffee", "roast_level", "process", "origin"].map(|key| text(&given[key]));
+    BeanFacts { name, roast_level, process, origin }
+}
+
+/// An ordinary shot, but for what is given.
+fn shot(changes: &Value) -> PastShot {
+    let mut given = json!({ "coffee": "Kenya", "dose_g": 18, "yield_g": 36, "time_s": 28, "temperature_c": 93,
+                            "grind_setting": "14", "ended_by": "weight" });
+    given.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    let number = |key: &str| given[key].as_f64();
+    let endings = [("weight", Ending::Planned), ("manual", Ending::ByHand), ("duration", Ending::OutOfTime)];
+    let balances = [("sour", Balance::Sour), ("balanced", Balance::Balanced), ("bitter", Balance::Bitter)];
+    let findings = ["channeling", "choked", "low_temperature"].into_iter().filter(|name| given[name] == true);
+    PastShot {
+        id: "7".into(),
+        started: None,
+        beans: beans(&given),
+        recipe: Recipe {
+            profile_name: None,
+            grind_setting: text(&given["grind_setting"]),
+            dose_g: number("dose_g"),
+            yield_g: number("target_weight_g"),
+            temperature_c: number("temperature_c"),
+        },
+        brews_as: text(&given["profile"]).unwrap_or_default(),
+        run: Run {
+            time_s: number("time_s"),
+            yield_g: number("yield_g"),
+            preinfusion_s: number("preinfusion_s"),
+            peak_pressure_bar: number("peak_pressure_bar"),
+            ending: endings.into_iter().find(|(name, _)| given["ended_by"] == *name).map(|(_, ending)| ending),
+            flow_controlled: given["flow_controlled"] == true,
+            findings: findings.map(Into::into).collect(),
+            ..Run::default()
+        },
+        verdict: Verdict {
+            rating: number("rating"),
+            balance: balances.into_iter().find(|(name, _)| given["balance"] == *name).map(|(_, balance)| balance),
+            tds_percent: number("tds_percent"),
+            acidity: number("acidity"),
+            sweetness: number("sweetness"),
+            bitterness: number("bitterness"),
+            body: number("body"),
+            ..Verdict::default()
+        },
+    }
+}
+
 fn history(shots: Value) -> Vec<PastShot> {
-    let shot = |given: &Value| {
-        let mut shot = json!({ "coffee": "Kenya", "dose_g": 18, "yield_g": 36, "time_s": 28, "temperature_c": 93,
-                               "grind_setting": "14", "ended_by": "weight" });
-        shot.as_object_mut().unwrap().extend(given.as_object().unwrap().clone());
-        PastShot { figures: figures(&shot), channels: Vec::new() }
-    };
     shots.as_array().unwrap().iter().map(shot).collect()
 }
 
+fn new_coffee(given: &Value) -> NewCoffee {
+    let [days_off_roast, dose_g, ratio] = ["days_off_roast", "dose_g", "ratio"].map(|key| given[key].as_f64());
+    NewCoffee { beans: beans(given), days_off_roast, dose_g, ratio, ..NewCoffee::default() }
+}
+
 fn next(shots: Value) -> Advice {
-    DialIn::next(history(shots), Vec::new()).unwrap()
+    DialIn::next(history(shots), StatedGoal::default()).unwrap()
 }
 
 fn change(advice: &Advice) -> String {
-    format!("{} {}", advice.change, advice.figures.text("direction").unwrap_or_default()).trim().into()
+    let change = format!("{:?}", advice.change).replace("Change::", "");
+    format!("{change} {}", advice.figures.text("direction").unwrap_or_default()).trim().into()
 }
 
 #[test]
 fn each_shot_gets_its_one_change() {
     let cases = [
-        (json!({}), "keep"),
-        (json!({ "balance": "balanced" }), "keep"),
-        (json!({ "time_s": 18 }), "grind finer"),
-        (json!({ "time_s": 45 }), "grind coarser"),
-        (json!({ "time_s": 45, "rating": 5 }), "keep"),
-        (json!({ "time_s": 45, "preinfusion_s": 22 }), "keep"),
-        (json!({ "time_s": 15, "profile_name": "Turbo [AI]" }), "keep"),
-        (json!({ "time_s": 18, "grind_setting": "quite fine" }), "grind finer"),
-        (json!({ "time_s": 18, "channeling": true }), "puck_prep"),
-        (json!({ "time_s": 18, "balance": "bitter" }), "yield less"),
-        (json!({ "acidity": 5, "sweetness": 1, "bitterness": 5 }), "puck_prep"),
-        (json!({ "acidity": 4.5, "sweetness": 2 }), "yield more"),
-        (json!({ "acidity": 5, "sweetness": 4 }), "keep"),
-        (json!({ "body": 2 }), "yield less"),
-        (json!({ "balance": "sour", "yield_g": 54 }), "temperature hotter"),
-        (json!({ "balance": "sour", "yield_g": 54, "temperature_c": 96 }), "grind finer"),
-        (json!({ "balance": "sour", "low_temperature": true }), "warm_up"),
-        (json!({ "tds_percent": 8 }), "yield more"),
-        (json!({ "tds_percent": 12 }), "yield less"),
-        (json!({ "time_s": 45, "flow_controlled": true, "peak_pressure_bar": 8 }), "keep"),
-        (json!({ "time_s": 45, "flow_controlled": true, "peak_pressure_bar": 2 }), "grind finer"),
-        (json!({ "time_s": 60, "yield_g": 3, "ended_by": "manual", "choked": true }), "grind coarser"),
+        (json!({}), "Keep"),
+        (json!({ "balance": "balanced" }), "Keep"),
+        (json!({ "time_s": 18 }), "Grind finer"),
+        (json!({ "time_s": 45 }), "Grind coarser"),
+        (json!({ "time_s": 45, "rating": 5 }), "Keep"),
+        (json!({ "time_s": 45, "preinfusion_s": 22 }), "Keep"),
+        (json!({ "time_s": 15, "profile": "Turbo" }), "Keep"),
+        (json!({ "time_s": 18, "grind_setting": "quite fine" }), "Grind finer"),
+        (json!({ "time_s": 18, "channeling": true }), "PuckPrep"),
+        (json!({ "time_s": 18, "balance": "bitter" }), "Yield less"),
+        (json!({ "acidity": 5, "sweetness": 1, "bitterness": 5 }), "PuckPrep"),
+        (json!({ "acidity": 4.5, "sweetness": 2 }), "Yield more"),
+        (json!({ "acidity": 5, "sweetness": 4 }), "Keep"),
+        (json!({ "body": 2 }), "Yield less"),
+        (json!({ "balance": "sour", "yield_g": 54 }), "Temperature hotter"),
+        (json!({ "balance": "sour", "yield_g": 54, "temperature_c": 96 }), "Grind finer"),
+        (json!({ "balance": "sour", "low_temperature": true }), "WarmUp"),
+        (json!({ "tds_percent": 8 }), "Yield more"),
+        (json!({ "tds_percent": 12 }), "Yield less"),
+        (json!({ "time_s": 45, "flow_controlled": true, "peak_pressure_bar": 8 }), "Keep"),
+        (json!({ "time_s": 45, "flow_controlled": true, "peak_pressure_bar": 2 }), "Grind finer"),
+        (json!({ "time_s": 60, "yield_g": 3, "ended_by": "manual", "choked": true }), "Grind coarser"),
     ];
     for (shot, expected) in cases {
         let advice = next(json!([shot]));
@@ -71,13 +114,13 @@ fn each_shot_gets_its_one_change() {
 #[test]
 fn no_grind_advice_rests_on_a_shot_that_was_cut_off() {
     let cases = [
-        (json!({ "target_weight_g": 90, "yield_g": 71, "ended_by": "manual" }), "repeat"),
-        (json!({ "target_weight_g": 90, "yield_g": 89, "time_s": 15, "ended_by": "manual" }), "repeat"),
-        (json!({ "target_weight_g": 90, "yield_g": 89, "time_s": 15, "ended_by": "unknown" }), "repeat"),
-        (json!({ "target_weight_g": 36, "yield_g": 20, "time_s": 18, "ended_by": "duration" }), "time_limit more"),
-        (json!({ "ended_by": "duration", "balance": "sour", "time_s": 15 }), "yield more"),
-        (json!({ "yield_g": null, "time_s": 15 }), "repeat"),
-        (json!({ "time_s": -1 }), "repeat"),
+        (json!({ "target_weight_g": 90, "yield_g": 71, "ended_by": "manual" }), "Repeat"),
+        (json!({ "target_weight_g": 90, "yield_g": 89, "time_s": 15, "ended_by": "manual" }), "Repeat"),
+        (json!({ "target_weight_g": 90, "yield_g": 89, "time_s": 15, "ended_by": "unknown" }), "Repeat"),
+        (json!({ "target_weight_g": 36, "yield_g": 20, "time_s": 18, "ended_by": "duration" }), "TimeLimit more"),
+        (json!({ "ended_by": "duration", "balance": "sour", "time_s": 15 }), "Yield more"),
+        (json!({ "yield_g": null, "time_s": 15 }), "Repeat"),
+        (json!({ "time_s": -1 }), "Repeat"),
     ];
     for (shot, expected) in cases {
         assert_eq!(change(&next(json!([shot]))), expected, "{shot}");
@@ -87,12 +130,8 @@ fn no_grind_advice_rests_on_a_shot_that_was_cut_off() {
 }
 
 #[test]
-fn runs_that_are_not_coffee_are_passed_over() {
-    assert_eq!(
-        next(json!([{}, { "kind": "backflush", "time_s": 90 }, { "kind": "water", "time_s": 8 }])).change,
-        "keep"
-    );
-    assert!(matches!(DialIn::next(history(json!([{ "kind": "flush" }])), Vec::new()), Err(AdviceError::NoShot(_))));
+fn there_is_no_advice_without_a_shot() {
+    assert!(matches!(DialIn::next(Vec::new(), StatedGoal::default()), Err(AdviceError::NoShot(_))));
 }
 
 #[test]
@@ -115,15 +154,16 @@ fn the_step_and_its_direction_are_learnt_from_other_coffees() {
 #[test]
 fn a_setting_is_not_promised_before_the_direction_is_known() {
     let shots = history(json!([{ "time_s": 22 }]));
-    let guess = DialIn::next(shots.clone(), Vec::new()).unwrap();
-    assert!(guess.summary.contains("if lower is finer") && guess.figures.text("grind_setting").is_none(), "{guess:?}");
-    let told = DialIn::next(shots, figures(&json!({ "finer_is": "higher", "grinder_step": 0.5 }))).unwrap();
-    assert_eq!(told.figures.text("grind_setting"), Some("15.5"));
+    let guess = DialIn::next(shots.clone(), StatedGoal::default()).unwrap();
+    assert!(guess.summary.contains("if lower is finer") && guess.recipe.grind_setting.is_none(), "{guess:?}");
+    let goal = StatedGoal { higher_is_finer: Some(true), grinder_step: Some(0.5), ..StatedGoal::default() };
+    let told = DialIn::next(shots, goal).unwrap();
+    assert_eq!(told.recipe.grind_setting.as_deref(), Some("15.5"));
 }
 
 #[test]
 fn another_grinder_teaches_nothing() {
-    let other = |setting, time_s| json!({ "grinder": "Hand mill", "grind_setting": setting, "time_s": time_s });
+    let other = |setting, time_s| json!({ "grind_setting": format!("Hand mill {setting}"), "time_s": time_s });
     assert_eq!(
         next(json!([other("10", 40), other("11", 20), { "time_s": 20 }])).figures.number("step_effect_percent"),
         None
@@ -132,22 +172,22 @@ fn another_grinder_teaches_nothing() {
 
 #[test]
 fn one_odd_shot_does_not_undo_a_settled_recipe() {
-    assert_eq!(next(json!([{}, { "time_s": 27 }, { "time_s": 29 }, {}, { "time_s": 32 }])).change, "keep");
-    assert_eq!(change(&next(json!([{}, {}, {}, { "time_s": 20 }, { "time_s": 20 }]))), "grind finer");
+    assert_eq!(next(json!([{}, { "time_s": 27 }, { "time_s": 29 }, {}, { "time_s": 32 }])).change, Change::Keep);
+    assert_eq!(change(&next(json!([{}, {}, {}, { "time_s": 20 }, { "time_s": 20 }]))), "Grind finer");
 }
 
 #[test]
 fn what_was_tried_is_remembered() {
     let still_sour = next(json!([{ "balance": "sour" }, { "balance": "sour", "yield_g": 40, "time_s": 30 }]));
-    assert_eq!(still_sour.figures.number("temperature_c"), Some(95.0));
+    assert_eq!(still_sour.recipe.temperature_c, Some(95.0));
     let overshot = next(json!([{ "balance": "sour" }, { "balance": "bitter", "yield_g": 40, "time_s": 30 }]));
-    assert_eq!(overshot.figures.number("yield_g"), Some(38.0));
-    assert_eq!(next(Value::from(vec![json!({ "channeling": true }); 3])).change, "profile");
+    assert_eq!(overshot.recipe.yield_g, Some(38.0));
+    assert_eq!(next(Value::from(vec![json!({ "channeling": true }); 3])).change, Change::Profile);
 }
 
 #[test]
 fn evidence_says_how_each_thing_is_known() {
-    let advice = next(json!([{ "id": 7, "time_s": 20, "balance": "sour", "tds_percent": 9 }]));
+    let advice = next(json!([{ "time_s": 20, "balance": "sour", "tds_percent": 9 }]));
     let basis =
         |words| advice.evidence.iter().find(|evidence| evidence.text.contains(words)).map(|evidence| evidence.basis);
     assert_eq!(
@@ -160,8 +200,10 @@ fn evidence_says_how_each_thing_is_known() {
 
 #[test]
 fn a_goal_that_makes_no_sense_is_refused_by_name() {
-    for (name, value) in [("target_time_s", json!(0)), ("ratio", json!("1:2")), ("finer_is", json!("left"))] {
-        let result = DialIn::next(history(json!([{}])), figures(&json!({ name: value })));
+    let no_time = StatedGoal { target_time_s: Some(0.0), ..StatedGoal::default() };
+    let no_ratio = StatedGoal { ratio: Some(f64::NAN), ..StatedGoal::default() };
+    for (name, goal) in [("target_time_s", no_time), ("ratio", no_ratio)] {
+        let result = DialIn::next(history(json!([{}])), goal);
         assert!(matches!(result, Err(AdviceError::BadInput(why)) if why.contains(name)));
     }
 }
@@ -179,11 +221,8 @@ fn a_new_coffee_starts_from_its_roast_and_process() {
         (json!({ "ratio": 2.5 }), "classic-9-bar", 45.0),
     ];
     for (coffee, template, yield_g) in cases {
-        let advice = DialIn::start(figures(&coffee), Vec::new(), Vec::new()).unwrap();
-        assert_eq!(
-            (advice.figures.text("template"), advice.figures.number("yield_g")),
-            (Some(template), Some(yield_g))
-        );
+        let advice = DialIn::start(new_coffee(&coffee), Vec::new(), Vec::new()).unwrap();
+        assert_eq!((advice.template.as_deref(), advice.recipe.yield_g), (Some(template), Some(yield_g)));
     }
 }
 
@@ -200,13 +239,14 @@ fn a_new_coffee_starts_from_the_likest_one_that_was_liked() {
         source: source.map(Into::into),
     };
     let coffee = json!({ "coffee": "Rwanda", "roast_level": "light", "process": "washed", "days_off_roast": 3 });
-    let advice = DialIn::start(figures(&coffee), vec![finding(Some("the bag")), finding(None)], shots.clone()).unwrap();
-    assert_eq!((advice.figures.text("grind_setting"), advice.figures.number("yield_g")), (Some("9"), Some(42.0)));
+    let advice =
+        DialIn::start(new_coffee(&coffee), vec![finding(Some("the bag")), finding(None)], shots.clone()).unwrap();
+    assert_eq!((advice.recipe.grind_setting.as_deref(), advice.recipe.yield_g), (Some("9"), Some(42.0)));
     assert_eq!(advice.figures.number("grind_offset_steps"), Some(-1.0));
     assert_eq!([advice.evidence[0].basis, advice.evidence[1].basis], [Basis::Reported, Basis::Inferred]);
 
-    let second_bag = DialIn::start(figures(&json!({ "coffee": "brazil" })), Vec::new(), shots).unwrap();
-    assert_eq!((second_bag.figures.text("grind_setting"), second_bag.confidence), (Some("16"), Confidence::High));
+    let second_bag = DialIn::start(new_coffee(&json!({ "coffee": "brazil" })), Vec::new(), shots).unwrap();
+    assert_eq!((second_bag.recipe.grind_setting.as_deref(), second_bag.confidence), (Some("16"), Confidence::High));
 }
 
 #[test]
@@ -214,8 +254,9 @@ fn odd_histories_give_finite_advice() {
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..100 {
         let mut pick = || [0.0, -3.0, 0.01, 1.0, 5.0, 18.0, 36.0, 900.0, 99_999.0, 1e300][random.usize(..10)];
-        let shots =
-            (0..6).map(|_| json!({ "time_s": pick(), "yield_g": pick(), "grind_setting": pick(), "dose_g": pick() }));
+        let shots = (0..6).map(
+            |_| json!({ "time_s": pick(), "yield_g": pick(), "grind_setting": pick().to_string(), "dose_g": pick() }),
+        );
         let advice = next(shots.collect());
         assert!(!["NaN", "inf ", "Absent"].iter().any(|word| format!("{advice:?}").contains(word)), "{advice:?}");
     }

@@ -4,10 +4,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use demitasse_sdk::Named;
-use demitasse_sdk::contract::figures::{Channel, Figure};
+use demitasse_sdk::contract::figures::Channel;
 use demitasse_sdk::contract::shots::Shot;
 use dial_in::poroelastic::{Cup, Fit, flow_g_s, settled_flow_g_s};
-use dial_in::{DialIn, Guest, PastShot};
+use dial_in::{BeanFacts, DialIn, Ending, Guest, PastShot, Recipe, Run, StatedGoal, Verdict};
 
 fn corpus(path: &str) -> Option<PathBuf> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus").join(path);
@@ -116,17 +116,30 @@ fn noted_shot(notes: &Path, logs: &Path) -> PastShot {
     let shot = shot_formats::decode(&log).unwrap();
     let report = shot_diagnostics::diagnose(&shot);
     let notes: serde_json::Value = serde_json::from_slice(&std::fs::read(notes).unwrap()).unwrap();
-    let mut figures = [&shot.details[..], &report.group("run").unwrap().figures].concat();
-    figures.extend(report.findings.iter().map(|finding| Figure::new(&finding.name, true)));
-    for (name, from) in [("time_s", "pump_off_s"), ("yield_g", "final_weight_g")] {
-        figures.extend(shot.details.number(from).map(|number| Figure::new(name, number)));
+    let (details, noted) = (&shot.details, |key: &str| notes[key].as_str().map(String::from));
+    PastShot {
+        started: details.number("started_at_unix_s").map(|second| second as i64),
+        beans: BeanFacts { name: noted("beanType"), ..BeanFacts::default() },
+        recipe: Recipe {
+            grind_setting: noted("grindSetting"),
+            dose_g: noted("doseIn").map(|dose| dose.parse().unwrap()),
+            ..Recipe::default()
+        },
+        brews_as: details.text("profile_name").unwrap().into(),
+        run: Run {
+            time_s: details.number("pump_off_s"),
+            yield_g: details.number("final_weight_g"),
+            ending: match report.group("run").unwrap().figures.text("ended_by") {
+                Some("manual") => Some(Ending::ByHand),
+                Some("duration") => Some(Ending::OutOfTime),
+                _ => None,
+            },
+            findings: report.findings.into_iter().map(|finding| finding.name).collect(),
+            ..Run::default()
+        },
+        verdict: Verdict { rating: notes["rating"].as_f64(), ..Verdict::default() },
+        ..PastShot::default()
     }
-    for (name, from) in [("coffee", "beanType"), ("grind_setting", "grindSetting"), ("balance", "balanceTaste")] {
-        figures.extend(notes[from].as_str().map(|text| Figure::new(name, text)));
-    }
-    figures.extend(notes["doseIn"].as_str().map(|dose| Figure::new("dose_g", dose.parse::<f64>().unwrap())));
-    figures.extend(notes["rating"].as_f64().map(|rating| Figure::new("rating", rating)));
-    PastShot { figures, channels: curves(&shot) }
 }
 
 #[test]
@@ -134,16 +147,12 @@ fn real_shot_times_are_forecast_from_the_shots_before() {
     let Some((notes, logs)) = corpus("espresso/gaggimate-json/notes").zip(corpus("espresso/slog")) else { return };
     let shots: Vec<_> = files(&notes).iter().map(|notes| noted_shot(notes, &logs)).collect();
     let errors = |index: usize| {
-        let (before, shot) = (&shots[index - 1].figures, &shots[index].figures);
-        let setting = shot.text("grind_setting").filter(|_| before.text("coffee") == shot.text("coffee"))?;
-        let forecast = DialIn::forecast(shots[..index].to_vec(), Vec::new(), setting.into()).ok()?;
-        let time_s = shot.number("time_s")?;
-        let error_s = (forecast.number("expected_time_s")? - time_s).abs();
-        Some([
-            error_s,
-            (before.number("time_s")? - time_s).abs(),
-            f64::from(error_s <= forecast.number("expected_spread_s")?),
-        ])
+        let (before, shot) = (&shots[index - 1], &shots[index]);
+        let setting = shot.recipe.grind_setting.clone().filter(|_| before.beans == shot.beans)?;
+        let forecast = DialIn::forecast(shots[..index].to_vec(), StatedGoal::default(), setting).ok()?;
+        let time_s = shot.run.time_s?;
+        let error_s = (forecast.time_s - time_s).abs();
+        Some([error_s, (before.run.time_s? - time_s).abs(), f64::from(error_s <= forecast.spread_s)])
     };
     let errors: Vec<_> = (1..shots.len()).filter_map(errors).collect();
     let [ours_s, same_s, covered] = [0, 1, 2].map(|column| mean(errors.iter().map(|row| row[column])));

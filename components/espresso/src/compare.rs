@@ -1,5 +1,6 @@
 //! Several shots side by side: `compare_shots` and `get_shot_chart`.
 
+use demitasse_sdk::Named;
 use demitasse_sdk::tool::{Answer, Failure};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -12,8 +13,8 @@ use crate::bindings::library::Filter;
 use crate::bindings::library_read;
 use crate::contact::Contact;
 use crate::library;
-use crate::record::Row;
-use crate::reply::{Outcome, Result, Success, rounded, success, success_about};
+use crate::reply::{Object, Outcome, Result, Success, known, rounded, success, success_about};
+use crate::shot_row::ShotRow;
 use crate::shots::{self, ShotId};
 
 const MOST_SHOTS: usize = 6;
@@ -49,23 +50,24 @@ pub fn compare_shots(CompareShots { shot_ids }: CompareShots) -> Outcome {
     if let [only] = &shots[..] {
         shots.insert(0, yardstick(only, &beans, &mut contact)?);
     }
-    let row = |shot: &Analysed| {
-        shot.record.row(&beans).with("avg_flow_ml_s", shot.record.analysis["summary.flow"]["avg_flow_ml_s"].clone())
+    let row = |Analysed { stored, .. }: &Analysed| {
+        let mut row = known(ShotRow::new(stored, &beans));
+        row.extend(known(json!({"avg_flow_ml_s": stored.group("summary.flow").value("avg_flow_ml_s")})));
+        row
     };
     let rows: Vec<_> = shots.iter().map(row).collect();
     let differences = rows[1..].iter().map(|row| {
         let (changed, followed) = (differences(&rows[0], row, &RECIPE), differences(&rows[0], row, &RESULT));
-        json!({"shot": row.get("id"), "against": rows[0].get("id"), "changed": changed, "followed": followed})
+        json!({"shot": row["id"], "against": rows[0]["id"], "changed": changed, "followed": followed})
     });
-    let reply = Row::default().with("differences", differences.collect::<Vec<_>>()).with("shots", json!(rows));
-    success(with_notices(reply, &contact))
+    success(with_notices(json!({"differences": Value::from_iter(differences), "shots": rows}), &contact))
 }
 
 /// The best other shot of the same coffee, else the one before.
 fn yardstick(shot: &Analysed, beans: &Beans, contact: &mut Contact) -> Result<Analysed> {
     contact.catch_up(library::CATCH_UP)?;
     library_read::analyse()?;
-    let stored = &shot.record.stored;
+    let stored = &shot.stored;
     let coffees = stored.coffee.as_ref().map(|coffee| beans.names_in_library(coffee)).transpose()?;
     let same = Filter { coffees, ..library::coffee_filter() };
     let rated = [5.0, 4.0].into_iter().filter(|_| stored.coffee.is_some());
@@ -81,15 +83,13 @@ fn yardstick(shot: &Analysed, beans: &Beans, contact: &mut Contact) -> Result<An
 }
 
 /// What is known of only one shot is no difference.
-fn differences(first: &Row, other: &Row, names: &[&str]) -> Row {
-    names.iter().fold(Row::default(), |all, name| {
-        let (from, to) = (first.get(name), other.get(name));
-        if from == to || from.is_null() || to.is_null() {
-            return all;
-        }
+fn differences(first: &Object, other: &Object, names: &[&str]) -> Object {
+    let difference = |&name: &&str| {
+        let (from, to) = first.get(name).zip(other.get(name)).filter(|(from, to)| from != to)?;
         let by = from.as_f64().zip(to.as_f64()).map(|(from, to)| rounded(to - from, 2));
-        all.with(name, Row::default().with("from", from.clone()).with("to", to.clone()).with("by", by).0)
-    })
+        Some((name.into(), known(json!({"from": from, "to": to, "by": by})).into()))
+    };
+    names.iter().filter_map(difference).collect()
 }
 
 /// A PNG of one shot's curves, or of several overlaid.
@@ -103,8 +103,8 @@ pub struct GetChart {
 pub fn get_shot_chart(GetChart { shot_ids }: GetChart) -> Result<Answer<Success<Value>>> {
     let mut contact = Contact::default();
     let shots = open_all(&shot_ids, &mut contact)?;
-    let simulated = shots.iter().any(|shot| shot.record.is_simulated());
-    let ids: Vec<_> = shots.iter().map(|shot| shot.record.id()).collect();
+    let simulated = shots.iter().any(|shot| shot.stored.is("simulated"));
+    let ids: Vec<_> = shots.iter().map(|shot| shot.stored.id()).collect();
     let plot =
         |(Analysed { shot, report, .. }, id)| ShotPlot { label: format!("Shot {id}"), shot, report: Some(report) };
     let bytes = charts::draw_shots(&shots.into_iter().zip(&ids).map(plot).collect::<Vec<_>>()).map_err(
@@ -112,15 +112,14 @@ pub fn get_shot_chart(GetChart { shot_ids }: GetChart) -> Result<Answer<Success<
             Failure::new("no_samples", why, "Choose other shots.")
         },
     )?;
-    Ok(Answer::with_png(success_about(simulated, with_notices(Row::default().with("shots", ids), &contact)), bytes))
+    Ok(Answer::with_png(success_about(simulated, with_notices(json!({"shots": ids}), &contact)), bytes))
 }
 
-fn with_notices(reply: Row, contact: &Contact) -> Value {
-    let reply = reply
-        .with("latest", contact.latest.clone())
-        .with("warnings", contact.library_fault.clone().map(|why| vec![why]))
-        .with("machine_offline", contact.notice());
-    reply.0.into()
+fn with_notices(mut reply: Value, contact: &Contact) -> Value {
+    reply["latest"] = json!(contact.latest);
+    reply["warnings"] = json!(contact.library_fault.as_ref().map(|why| [why]));
+    reply["machine_offline"] = json!(contact.notice());
+    known(reply).into()
 }
 
 fn open_all(ids: &[String], contact: &mut Contact) -> Result<Vec<Analysed>> {

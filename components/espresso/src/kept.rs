@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
+use crate::bindings::library::StoredShot;
 use crate::bindings::machine_read;
 use crate::bindings::machines::KeptNote;
-use crate::reply::{add_any, parsed};
+use crate::reply::{add_any, number};
 
 pub struct Kept {
     notes: Vec<KeptNote>,
@@ -23,26 +24,25 @@ impl Kept {
     }
 
     /// The newest note on that number, of those that fit the shot's start if that is known.
-    pub fn on(&self, shot: u32, raw_start_s: Option<f64>) -> Option<&KeptNote> {
+    pub fn on(&self, shot: u32, raw_start: Option<u32>) -> Option<&KeptNote> {
         self.notes.iter().rfind(|note| {
             let (earliest, latest) = note.shot_start;
-            note.shot == shot && raw_start_s.is_none_or(|start| (earliest..=latest).contains(&(start as u32)))
+            note.shot == shot && raw_start.is_none_or(|start| (earliest..=latest).contains(&start))
         })
+    }
+
+    pub fn of(&self, shot: &StoredShot) -> Option<&KeptNote> {
+        self.on(shot.number?, Some(shot.raw_start))
     }
 }
 
 impl KeptNote {
-    pub fn values(&self) -> Value {
-        parsed(&self.fields)
-    }
-
     /// In the form of an entry of Gaggimate MCP's `ratings.json`.
     pub fn entry(&self) -> Value {
-        let values = self.values();
         let mut entry = json!({
             "shot_id": format!("{:06}", self.shot),
-            "rating": values["rating"],
-            "notes": values["notes"],
+            "rating": self.notes.rating.map(number),
+            "notes": self.notes.text,
             "timestamp": self.timestamp,
         });
         if self.waiting {

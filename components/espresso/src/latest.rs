@@ -1,10 +1,11 @@
 //! What `latest` means: the coffee with the machine's highest number, whatever its clock said.
 
+use demitasse_sdk::Named;
 use demitasse_sdk::contract::shots::FormatError::{InProgress, NoSamples};
 use demitasse_sdk::tool::Failure;
 
 use crate::analysed::{Analysed, analyse};
-use crate::bindings::library::StoredShot;
+use crate::bindings::library::{Filter, StoredShot};
 use crate::bindings::machines::MachineError;
 use crate::bindings::{library_read, machine_read, shot_formats};
 use crate::contact::Contact;
@@ -17,12 +18,12 @@ const MOST_RUNS_TO_SKIP: u32 = 25;
 
 pub fn open(contact: &mut Contact) -> Result<Analysed> {
     let runs = match contact.catch_up_if_stored(library::to_fetch_for_a_list(CATCH_UP))? {
-        true => library_read::newest(&own_or_all(library::filter(), contact)?, MOST_RUNS_TO_SKIP)?,
+        true => library_read::newest(&own_or_all(Filter::default(), contact)?, MOST_RUNS_TO_SKIP)?,
         false => unstored::newest(MOST_RUNS_TO_SKIP)?,
     };
     let mut skipped = Vec::new();
     for listed in runs {
-        let id = listed.number.map_or_else(|| format!("L{}", listed.key), |number| number.to_string());
+        let id = listed.id();
         let (stored, file) = with_file(listed, contact)?;
         let reason = match file.map(|file| shot_formats::decode(&file)) {
             // An older shot must not pass for one that was listed and never fetched.
@@ -34,10 +35,11 @@ pub fn open(contact: &mut Contact) -> Result<Analysed> {
             Some(Err(error)) => return Err(unreadable(error)),
             Some(Ok(shot)) => {
                 let analysed = analyse(shot, stored, contact);
-                match NOT_COFFEE.into_iter().find(|kind| analysed.kind() == kind) {
+                match NOT_COFFEE.into_iter().find(|kind| analysed.stored.kind() == Some(kind)) {
                     Some(kind) => kind.to_owned(),
                     None => {
-                        contact.latest = Some(when_pulled(&id, analysed.record.detail("started_at_unix_s").as_i64()));
+                        let started = analysed.shot.details.number("started_at_unix_s").map(|second| second as i64);
+                        contact.latest = Some(when_pulled(&id, started.or(analysed.stored.started)));
                         return Ok(Analysed { skipped, ..analysed });
                     }
                 }
@@ -60,7 +62,7 @@ fn with_file(listed: StoredShot, contact: &mut Contact) -> Result<(StoredShot, O
         Some(Err(MachineError::ShotNotFound(_))) | None => None,
         Some(answer) => answer?,
     };
-    let was_stored = listed.key != unstored::KEY && fetched.as_ref().is_some_and(|file| !file.is_empty());
+    let was_stored = listed.library_id().is_some() && fetched.as_ref().is_some_and(|file| !file.is_empty());
     let stored = match to_fetch.filter(|_| was_stored) {
         Some(number) => library_read::numbered(number)?.unwrap_or(listed),
         None => listed,

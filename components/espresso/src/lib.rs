@@ -13,13 +13,13 @@ mod latest;
 mod library;
 mod notes;
 mod profiles;
-mod record;
 mod reply;
 mod search;
 mod shot_row;
 mod shots;
 mod status;
 mod stops;
+mod stored;
 mod trend;
 mod unstored;
 
@@ -48,6 +48,25 @@ mod bindings {
             "demitasse:coffee/roasts@0.1.0": demitasse_sdk::contract::roasts,
         },
         generate_all,
+        additional_derives: [PartialEq],
+        additional_type_attributes: {
+            "demitasse:coffee/library@0.1.0/filter": [#[derive(Default)]],
+            "demitasse:coffee/machines@0.1.0/shot-notes": [#[derive(Default)]],
+            "demitasse:coffee/machines@0.1.0/notes-edit": [#[derive(Default)]],
+            "demitasse:coffee/dial-in-advice@0.1.0/recipe": [#[derive(serde::Serialize)]],
+            "demitasse:coffee/machines@0.1.0/balance":
+                [#[derive(serde::Deserialize, schemars::JsonSchema)] #[serde(rename_all = "snake_case")]],
+            "demitasse:coffee/dial-in-advice@0.1.0/change":
+                [#[derive(serde::Serialize, schemars::JsonSchema)] #[serde(rename_all = "snake_case")]],
+            "demitasse:coffee/dial-in-advice@0.1.0/confidence":
+                [#[derive(serde::Serialize, schemars::JsonSchema)] #[serde(rename_all = "snake_case")]],
+            "demitasse:coffee/dial-in-advice@0.1.0/basis":
+                [#[derive(serde::Serialize, schemars::JsonSchema)] #[serde(rename_all = "snake_case")]],
+            "demitasse:coffee/dial-in-advice@0.1.0/evidence": [#[derive(serde::Serialize, schemars::JsonSchema)]],
+        },
+        additional_member_attributes: {
+            "demitasse:coffee/dial-in-advice@0.1.0/evidence.source": [#[serde(skip_serializing_if = "Option::is_none")]],
+        },
     });
     pub use demitasse::coffee::*;
 }

@@ -11,22 +11,8 @@ pub const NOT_COFFEE: [&str; 3] = ["flush", "backflush", "water"];
 /// How many of the machine's newest shots a search fetches first, if they are new. `sync` fetches all.
 pub const CATCH_UP: u32 = 10;
 
-pub fn filter() -> Filter {
-    Filter {
-        coffees: None,
-        profile: None,
-        since: None,
-        before: None,
-        min_rating: None,
-        finding: None,
-        except_kinds: Vec::new(),
-        on_machine: false,
-        up_to: None,
-    }
-}
-
 pub fn coffee_filter() -> Filter {
-    Filter { except_kinds: NOT_COFFEE.map(String::from).into(), ..filter() }
+    Filter { except_kinds: NOT_COFFEE.map(String::from).into(), ..Filter::default() }
 }
 
 /// A Gaggiuino has no list, so only a shot that was fetched is known to exist.
@@ -40,7 +26,7 @@ pub fn keeps_notes() -> bool {
 
 /// Narrows a filter to the machine's own shots, unless it is off and none of them has been seen.
 pub fn own_or_all(filter: Filter, contact: &Contact) -> Result<Filter> {
-    let own = Filter { on_machine: true, ..self::filter() };
+    let own = Filter { on_machine: true, ..Filter::default() };
     Ok(Filter { on_machine: !contact.is_silent() || !library_read::newest(&own, 1)?.is_empty(), ..filter })
 }
 

@@ -9,14 +9,15 @@ use serde_json::{Value, json};
 use crate::analysed::Analysed;
 use crate::beans::{self, Beans};
 use crate::bindings::library::{Bag, StoredShot};
-use crate::bindings::machines::{MachineError, NotesEdit, NotesOutcome};
+use crate::bindings::machines::{Balance, MachineError, NotesEdit, NotesOutcome, ShotNotes};
 use crate::bindings::{library_read, library_write, machine_read, notes_write};
 use crate::contact::Contact;
 use crate::kept::Kept;
 use crate::library;
-use crate::record::{Record, TASTE_AXES};
-use crate::reply::{Outcome, Result, add_any, parsed, success};
+use crate::reply::{Outcome, Result, add_any, known, parsed, success};
+use crate::shot_row::Brew;
 use crate::shots::{self, ShotId};
+use crate::stored::{BAG, TASTE_AXES, TDS};
 
 /// Read or update a shot's rating and notes. An update merges and keeps the person's own text. If the machine is off,
 /// it is kept and sent later.
@@ -56,14 +57,6 @@ pub struct Update {
     tds: Option<Clearable>,
     /// 1-5 each
     taste: Option<Taste>,
-}
-
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum Balance {
-    Bitter,
-    Balanced,
-    Sour,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -107,8 +100,8 @@ pub fn manage_shot_notes(action: ManageNotes) -> Outcome {
     };
     // The note is saved, whatever else fails.
     if let Some(stored) = stored.and_then(|stored| library_read::analyse().and(library_read::get(stored.key)).ok()?) {
-        let record = Record::from(stored);
-        (reply["library_id"], reply["brew"]) = (record.library_id().into(), json!(record.brew(&Beans::default())));
+        (reply["library_id"], reply["brew"]) =
+            (stored.library_id().into(), known(Brew::new(&stored, &Beans::default())).into());
     }
     let warnings = target.number.into_iter().flat_map(|number| Kept::read(Some(number)).warnings);
     add_any(&mut reply, "warnings", warnings.chain(contact.library_fault.clone()));
@@ -125,8 +118,7 @@ impl Target {
     fn find(id: ShotId, contact: &mut Contact) -> Result<Self> {
         let (number, key) = match id {
             ShotId::Latest => {
-                let Analysed { record, skipped, .. } = shots::open(id, contact).map_err(without_latest)?;
-                let latest = record.stored;
+                let Analysed { stored: latest, skipped, .. } = shots::open(id, contact).map_err(without_latest)?;
                 // None of the machine's shots is known, and this is an imported one or another machine's.
                 if latest.number.is_none() {
                     return Err(without_latest(contact.or(|| library::not_in_library("from this machine"))));
@@ -174,19 +166,17 @@ fn without_latest(mut failure: Failure) -> Failure {
 }
 
 fn get(target: &Target, contact: &Contact) -> Result<Value> {
-    let in_library = target.stored.clone().map(Record::from);
     let Some(shot) = target.number else {
-        let record = Record::from(target.in_library(contact)?.clone());
-        let note = Some(&record.note).filter(|note| **note != json!({}));
-        return Ok(json!({"shot_id": record.id(), "notes": note, "source": "local"}));
+        let stored = target.in_library(contact)?;
+        return Ok(json!({"shot_id": stored.id(), "notes": whole(&stored.notes), "source": "local"}));
     };
     let on_machine = machine_read::notes(shot);
     let kept = Kept::read(Some(shot));
-    let local = kept.on(shot, target.stored.as_ref().map(|stored| stored.raw_start.into()));
-    let known =
-        in_library.map(|record| record.note).filter(|note| *note != json!({})).or(local.map(|local| local.values()));
+    let local = kept.on(shot, target.stored.as_ref().map(|stored| stored.raw_start));
+    let in_library = target.stored.as_ref().and_then(|stored| whole(&stored.notes));
+    let known = in_library.or_else(|| Some(whole(&local?.notes).unwrap_or(json!({}))));
     let mut reply = match (on_machine, known) {
-        (Ok(note), _) => json!({"shot_id": shot.to_string(), "notes": note.as_deref().map(parsed), "source": "device"}),
+        (Ok(note), _) => json!({"shot_id": shot.to_string(), "notes": whole(&note), "source": "device"}),
         (
             Err(MachineError::Unreachable(why) | MachineError::Timeout(why) | MachineError::Interrupted(why))
             | Err(MachineError::ShotNotFound(why)),
@@ -205,26 +195,22 @@ fn get(target: &Target, contact: &Contact) -> Result<Value> {
     Ok(reply)
 }
 
+/// With every key that the machine has.
+fn whole(notes: &ShotNotes) -> Option<Value> {
+    notes.document.as_deref().map(parsed)
+}
+
 fn update(target: &Target, given: &Update, contact: &mut Contact) -> Result<Value> {
-    let balance = given.balance_taste.map(|balance| match balance {
-        Balance::Bitter => "bitter",
-        Balance::Balanced => "balanced",
-        Balance::Sour => "sour",
-    });
     let edit = NotesEdit {
-        rating: given.rating.map(Into::into),
+        rating: given.rating,
         text: given.notes.clone(),
-        balance: balance.map(Into::into),
+        balance: given.balance_taste,
         grind: given.grind_setting.clone(),
         dose_in_g: given.dose_in,
         dose_out_g: given.dose_out,
     };
     let (extras, bag) = extras(given, target)?;
-    let has_edit = extras.is_empty()
-        || !matches!(
-            edit,
-            NotesEdit { rating: None, text: None, balance: None, grind: None, dose_in_g: None, dose_out_g: None }
-        );
+    let has_edit = extras.is_empty() || edit != NotesEdit::default();
     let key = if extras.is_empty() && target.number.is_some() { None } else { Some(target.in_library(contact)?.key) };
     let send = given.sync_to_device.unwrap_or(true);
     let outcome = match (target.number, key) {
@@ -234,7 +220,7 @@ fn update(target: &Target, given: &Update, contact: &mut Contact) -> Result<Valu
         (None, None) => None,
     };
     let library_edit = Some(&edit).filter(|_| has_edit && outcome.is_none());
-    let own_id = target.stored.clone().map(|stored| Record::from(stored).id());
+    let own_id = target.stored.as_ref().map(StoredShot::id);
     let mut reply = match outcome {
         Some(outcome) => noted(outcome, send),
         None => json!({
@@ -275,7 +261,7 @@ fn extras(given: &Update, target: &Target) -> Result<(Vec<Figure>, Option<Bag>)>
             "Correct it; 0 clears it.",
         )),
     };
-    let mut extras = Vec::from_iter(given.tds.map(|tds| within("tds_percent", tds, 0.1, 30.0)).transpose()?);
+    let mut extras = Vec::from_iter(given.tds.map(|tds| within(TDS, tds, 0.1, 30.0)).transpose()?);
     if let Some(Taste { acidity, sweetness, bitterness, body, aroma, finish, overall }) = given.taste {
         for (axis, score) in TASTE_AXES.into_iter().zip([acidity, sweetness, bitterness, body, aroma, finish, overall])
         {
@@ -292,7 +278,7 @@ fn extras(given: &Update, target: &Target) -> Result<(Vec<Figure>, Option<Bag>)>
     };
     let coffee = beans::find(&name)?;
     let number = beans::chosen_bag(given.bag, &coffee)?.unwrap_or(0);
-    extras.extend([Figure::new("coffee", coffee.id()), Figure::new("bag", f64::from(number))]);
+    extras.extend([Figure::new("coffee", coffee.id()), Figure::new(BAG, f64::from(number))]);
     Ok((extras, Some(Bag { coffee: coffee.id().into(), number })))
 }
 

@@ -1,15 +1,18 @@
 //! The envelope of every reply, and failures that say what to do next.
 
+use demitasse_sdk::contract::figures::{self, Figure};
 use demitasse_sdk::contract::shots::FormatError;
 use demitasse_sdk::tool::{Failure, More};
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
 use crate::bindings::machine_read;
 use crate::bindings::machines::MachineError;
 
 pub type Result<T> = std::result::Result<T, Failure>;
+
+pub type Object = Map<String, Value>;
 
 pub type Outcome<Body = Value> = Result<Success<Body>>;
 
@@ -49,10 +52,33 @@ pub fn with_more(mut reply: Value, more: Option<More>) -> Value {
     reply
 }
 
-/// A whole number is written as one.
-pub fn rounded(number: f64, places: i32) -> Value {
+pub fn rounded(number: f64, places: i32) -> f64 {
     let scale = 10_f64.powi(places);
-    serde_json::json!(demitasse_sdk::contract::figures::Value::from((number * scale).round() / scale))
+    (number * scale).round() / scale
+}
+
+/// A whole number is written as one.
+pub fn number(number: f64) -> Value {
+    json!(figures::Value::from(number))
+}
+
+/// A struct's fields without those that are not known, and with whole numbers written as such.
+pub fn known(fields: impl Serialize) -> Object {
+    let Value::Object(mut fields) = json!(fields) else { return Object::new() };
+    fields.retain(|_, value| !value.is_null());
+    // A refractometer's reading keeps its decimal, as in `9.0`.
+    for (_, value) in fields.iter_mut().filter(|(name, _)| *name != "tds_percent") {
+        *value = value.as_f64().map_or_else(|| value.take(), number);
+    }
+    fields
+}
+
+pub fn object<'a>(figures: impl IntoIterator<Item = &'a Figure>) -> Object {
+    figures.into_iter().map(|figure| (figure.name.clone(), json!(figure.value))).collect()
+}
+
+pub fn unless_empty(object: Object) -> Option<Object> {
+    (!object.is_empty()).then_some(object)
 }
 
 /// What went wrong, for a reply that succeeds nonetheless.

@@ -3,15 +3,14 @@
 use demitasse_sdk::tool::{self, Failure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use crate::beans::{self, Beans, CurrentBag};
 use crate::bindings::library::Filter;
 use crate::bindings::library_read;
 use crate::contact::Contact;
 use crate::library::{self, CATCH_UP};
-use crate::record::Record;
-use crate::reply::{Outcome, Result, sentence, success};
+use crate::reply::{Object, Outcome, Result, known, sentence, success};
 use crate::shot_row::ShotRow;
 use crate::trend;
 
@@ -53,7 +52,7 @@ pub struct SearchShots {
 #[derive(Default, Serialize, JsonSchema)]
 pub struct ShotSearch {
     #[schemars(with = "Vec<ShotRow>")]
-    shots: Vec<Map<String, Value>>,
+    shots: Vec<Object>,
     total: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_offset: Option<u32>,
@@ -74,7 +73,7 @@ pub fn search_shots(search: SearchShots) -> Outcome<ShotSearch> {
     let filter = Filter {
         profile: search.profile.map(|profile| profile.trim().to_owned()),
         min_rating: search.min_rating,
-        ..if search.all_runs { library::filter() } else { library::coffee_filter() }
+        ..if search.all_runs { Filter::default() } else { library::coffee_filter() }
     };
     let mut filter = library::within_days(filter, search.since, search.until)?;
     let (mut contact, beans) = (Contact::default(), Beans::default());
@@ -86,7 +85,7 @@ pub fn search_shots(search: SearchShots) -> Outcome<ShotSearch> {
 
     let wants_trend = filter.coffees.is_some() && offset == 0;
     let found = library_read::find(&filter, offset, if wants_trend { limit.max(SHOTS_IN_A_TREND) } else { limit })?;
-    let mut rows = found.shots.into_iter().map(|stored| Record::from(stored).row(&beans));
+    let mut rows = found.shots.iter().map(|stored| ShotRow::new(stored, &beans));
     let newest: Vec<_> = rows.by_ref().take(if wants_trend { SHOTS_IN_A_TREND as usize } else { 0 }).collect();
     let mut reply = ShotSearch {
         total: found.total,
@@ -97,7 +96,7 @@ pub fn search_shots(search: SearchShots) -> Outcome<ShotSearch> {
     if offset == 0 {
         (reply.coffees, reply.current_bag) = (Some(coffees(&beans)?), beans::current_bag(&beans)?);
     }
-    let rows = newest.into_iter().chain(rows).take(limit as usize).map(|row| row.0);
+    let rows = newest.into_iter().chain(rows).take(limit as usize).map(known);
     let (shots, more) = tool::page(rows, offset, &reply);
     let next_offset = Some(offset.saturating_add(shots.len() as u32)).filter(|next| *next < found.total);
     success(ShotSearch { shots, next_offset, more: more.map(|more| more.more), ..reply })
@@ -116,7 +115,7 @@ fn known_finding(given: &str) -> Result<String> {
         return Ok(built_in.into());
     }
     let name = given.trim().to_lowercase().replace([' ', '-'], "_");
-    if library_read::newest(&Filter { finding: Some(name.clone()), ..library::filter() }, 1)?.is_empty() {
+    if library_read::newest(&Filter { finding: Some(name.clone()), ..Filter::default() }, 1)?.is_empty() {
         let message = format!("No shot has a finding called '{name:.60}'. Valid: {}.", FINDINGS.join(", "));
         return Err(Failure::invalid_input(message, "Call again with one of those, or with an installed detector's."));
     }

@@ -4,12 +4,11 @@ use demitasse_sdk::Named;
 use demitasse_sdk::contract::figures::Figure;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, json};
+use serde_json::json;
 
 use crate::beans::{self, Beans};
 use crate::bindings::machine_read;
-use crate::record::Row;
-use crate::reply::{Outcome, success};
+use crate::reply::{Outcome, known, object, success};
 
 const WARM_WITHIN_C: f64 = 1.5;
 
@@ -21,9 +20,10 @@ pub fn get_machine_status(_: GetStatus) -> Outcome {
     let mut readings = machine_read::status()?;
     readings.extend(machine_read::firmware().map(|version| Figure::new("firmware", version)));
     let obstacle = obstacle(&readings);
-    let status: Map<_, _> = readings.iter().map(|figure| (figure.name.clone(), json!(figure.value))).collect();
-    let reply = Row::default().with("ready", obstacle.is_none()).with("why_not", obstacle).with("status", status);
-    success(reply.with("current_bag", json!(beans::current_bag(&Beans::default()).ok().flatten())).0.into())
+    let bag = beans::current_bag(&Beans::default()).ok().flatten();
+    let reply =
+        json!({"ready": obstacle.is_none(), "why_not": obstacle, "status": object(&readings), "current_bag": bag});
+    success(known(reply).into())
 }
 
 fn obstacle(readings: &[Figure]) -> Option<String> {

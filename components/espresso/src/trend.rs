@@ -2,47 +2,58 @@
 
 use serde_json::{Value, json};
 
-use crate::record::Row;
-use crate::reply::rounded;
+use crate::reply::{Object, known, number, rounded};
+use crate::shot_row::ShotRow;
 
-const FIGURES: [&str; 7] =
-    ["time_s", "first_drip_s", "yield_g", "ratio", "extraction_yield_percent", "rating", "days_off_roast"];
+type Column = fn(&ShotRow) -> Option<f64>;
+
+const FIGURES: [(&str, Column); 7] = [
+    ("time_s", |row| row.time_s),
+    ("first_drip_s", |row| row.first_drip_s),
+    ("yield_g", |row| row.brew.yield_g),
+    ("ratio", |row| row.brew.ratio),
+    ("extraction_yield_percent", |row| row.brew.extraction_yield_percent),
+    ("rating", |row| row.brew.rating),
+    ("days_off_roast", |row| row.brew.days_off_roast.map(f64::from)),
+];
 
 /// `rows` are newest first.
-pub fn of(rows: &[Row]) -> Option<Value> {
-    let rows: Vec<_> = rows.iter().rev().filter(|row| row.get("no_trace").is_null()).collect();
+pub fn of(rows: &[ShotRow]) -> Option<Value> {
+    let rows: Vec<_> = rows.iter().rev().filter(|row| row.no_trace.is_none()).collect();
     rows.first()?;
-    let figures = FIGURES.iter().fold(Row::default(), |figures, name| figures.with(name, spread(&values(&rows, name))));
+    let figures = FIGURES.into_iter().filter_map(|(name, column)| Some((name.into(), spread(&values(&rows, column))?)));
     // A channeled shot's time says nothing about its grind.
-    let sound: Vec<_> = rows.iter().copied().filter(|row| !row.has_finding("channeling")).collect();
-    let mut groups: Vec<Vec<&Row>> = Vec::new();
-    for row in sound.into_iter().filter(|row| !row.get("grind").is_null()) {
-        let is_alike =
-            |group: &&mut Vec<&Row>| ["grind", "profile"].iter().all(|key| group[0].get(key) == row.get(key));
-        match groups.iter_mut().find(is_alike) {
+    let (channeled, sound): (Vec<&ShotRow>, _) =
+        rows.iter().partition(|row| row.findings.iter().flatten().any(|name| name == "channeling"));
+    let mut groups: Vec<Vec<&ShotRow>> = Vec::new();
+    for row in sound.into_iter().filter(|row| row.brew.grind.is_some()) {
+        match groups.iter_mut().find(|group| group[0].brew.grind == row.brew.grind && group[0].profile == row.profile) {
             Some(group) => group.push(row),
             None => groups.push(vec![row]),
         }
     }
     let by_grind = groups.iter().map(|group| {
-        let mean_of = |name| mean(&values(group, name)).map(|mean| rounded(mean, 1));
-        let row = Row::default()
-            .with("grind", group[0].get("grind").clone())
-            .with("profile", group[0].get("profile").clone());
-        row.with("shots", group.len()).with("time_s", mean_of("time_s")).with("rating", mean_of("rating")).0
+        let mean_of = |column: Column| mean(&values(group, column)).map(|mean| rounded(mean, 1));
+        known(json!({
+            "grind": group[0].brew.grind,
+            "profile": group[0].profile,
+            "shots": group.len(),
+            "time_s": mean_of(|row| row.time_s),
+            "rating": mean_of(|row| row.brew.rating),
+        }))
     });
-    let rated = rows.iter().filter_map(|row| Some((row.number("rating")?, row.get("id"))));
+    let rated = rows.iter().filter_map(|row| Some((row.brew.rating?, &row.id)));
     Some(json!({
         "shots": rows.len(),
         "best": rated.max_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, id)| id),
-        "channeled": rows.iter().filter(|row| row.has_finding("channeling")).count(),
-        "figures": figures,
-        "by_grind": by_grind.collect::<Vec<_>>(),
+        "channeled": channeled.len(),
+        "figures": Object::from_iter(figures),
+        "by_grind": Value::from_iter(by_grind),
     }))
 }
 
-fn values(rows: &[&Row], name: &str) -> Vec<f64> {
-    rows.iter().filter_map(|row| row.number(name)).collect()
+fn values(rows: &[&ShotRow], column: Column) -> Vec<f64> {
+    rows.iter().copied().filter_map(column).collect()
 }
 
 fn mean(values: &[f64]) -> Option<f64> {
@@ -52,8 +63,7 @@ fn mean(values: &[f64]) -> Option<f64> {
 fn spread(values: &[f64]) -> Option<Value> {
     let mean = mean(values)?;
     let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
-    let sd = (values.len() > 1).then(|| rounded((squares / (values.len() - 1) as f64).sqrt(), 2));
-    Some(
-        json!({"first": rounded(values[0], 2), "last": rounded(*values.last()?, 2), "mean": rounded(mean, 2), "sd": sd}),
-    )
+    let shown = |value| number(rounded(value, 2));
+    let sd = (values.len() > 1).then(|| shown((squares / (values.len() - 1) as f64).sqrt()));
+    Some(json!({"first": shown(values[0]), "last": shown(*values.last()?), "mean": shown(mean), "sd": sd}))
 }

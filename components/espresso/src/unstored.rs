@@ -2,32 +2,28 @@
 
 use demitasse_sdk::Named;
 use demitasse_sdk::contract::figures::Figure;
-use serde_json::{Value, json};
 
-use crate::bindings::library::StoredShot;
+use crate::bindings::library::{Analysis, StoredShot};
+use crate::bindings::machines::ShotNotes;
 use crate::bindings::{machine_read, shot_formats};
 use crate::reply::{Result, unreadable};
-
-/// No stored shot has this key.
-pub const KEY: i64 = 0;
+use crate::stored::NOT_STORED;
 
 /// `details` are those of its file or of its entry in the index.
 pub fn shot(number: u32, details: &[Figure]) -> StoredShot {
-    let empty = || "{}".to_owned();
     StoredShot {
-        key: KEY,
+        key: NOT_STORED,
         number: Some(number),
         raw_start: details.number("raw_start_s").unwrap_or(0.0) as u32,
         started: details.number("started_at_unix_s").map(|second| second as i64),
         day: None,
         has_file: false,
-        listing: details.iter().map(|it| (it.name.clone(), json!(it.value))).collect::<Value>().to_string(),
-        analysis: empty(),
-        note: empty(),
-        extras: empty(),
+        listing: details.to_vec(),
+        analysis: Analysis::Pending,
+        notes: ShotNotes { rating: details.number("rating"), ..ShotNotes::default() },
+        extras: Vec::new(),
         coffee: None,
         joined: None,
-        rating: details.number("rating"),
     }
 }
 
@@ -44,7 +40,7 @@ pub fn newest(most: u32) -> Result<Vec<StoredShot>> {
 
 /// The same with what a list shows of each, which takes a fetch for each if there is no index.
 pub fn listed(most: u32) -> Result<Vec<StoredShot>> {
-    let described = |bare: StoredShot| match bare.number.filter(|_| bare.listing == "{}") {
+    let described = |bare: StoredShot| match bare.number.filter(|_| bare.listing.is_empty()) {
         Some(number) => Some(shot(number, &shot_formats::decode(&machine_read::shot_file(number).ok()?).ok()?.details)),
         None => Some(bare),
     };

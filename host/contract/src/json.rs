@@ -24,6 +24,11 @@ pub fn to_object(figures: &[Figure]) -> Map<String, serde_json::Value> {
 /// The fields of a flat struct or JSON object. Anything else has none.
 pub fn to_figures(object: impl serde::Serialize) -> Vec<Figure> {
     let Ok(serde_json::Value::Object(fields)) = serde_json::to_value(object) else { return Vec::new() };
+    from_object(fields)
+}
+
+/// The reverse of [`to_object`].
+pub fn from_object(fields: Map<String, serde_json::Value>) -> Vec<Figure> {
     let value = |json| match json {
         serde_json::Value::Bool(flag) => Value::Flag(flag),
         serde_json::Value::String(text) => Value::Text(text),

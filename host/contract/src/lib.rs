@@ -4,7 +4,7 @@ mod errors;
 mod json;
 mod roast;
 
-pub use json::{to_figures, to_object};
+pub use json::{from_object, to_figures, to_object};
 
 include!(concat!(env!("OUT_DIR"), "/types.rs"));
 

@@ -152,7 +152,15 @@ fn files_that_are_not_our_components_are_refused_with_the_cause() {
         assert!(!ran.succeeded && ran.stderr.contains(cause), "{ran:?}");
     }
     let misshapen = add_as(&home, "odd.wasm", &edited("nan_diagnostics", "annotations", "decorations"));
-    assert!(misshapen.stderr.contains("match the contract"), "{misshapen:?}");
+    assert!(misshapen.stderr.contains("match the contract. Rebuild it"), "{misshapen:?}");
+}
+
+#[test]
+fn a_component_built_against_an_interface_that_has_changed_is_told_to_rebuild() {
+    let ran = add_as(&Home::new(), "outdated.wasm", &fs::read(guest("outdated")).unwrap());
+    for words in ["Rebuild it against the current WIT", "CHANGELOG.md", "machine-read", "kept-notes"] {
+        assert!(!ran.succeeded && ran.stderr.contains(words), "{ran:?}");
+    }
 }
 
 #[test]

@@ -78,10 +78,10 @@ fn channeling_comes_before_grind_and_a_backflush_gets_no_advice() {
     assert_has(server.fails("suggest_next_shot", json!({"shot_id": 6})), "no coffee");
 }
 
-fn select(rig: &Rig, brew: Value) {
+fn select(rig: &Rig, label: &str, brew: Value) {
     let wet = json!({"name": "Wet", "phase": "preinfusion", "valve": 1, "duration": 8,
         "pump": {"target": "flow", "flow": 4, "pressure": 3}});
-    let profile = json!({"id": "own", "label": "Own", "type": "pro", "temperature": 93, "phases": [wet, brew]});
+    let profile = json!({"id": "own", "label": label, "type": "pro", "temperature": 93, "phases": [wet, brew]});
     rig.person("profiles:save", json!({"profile": profile}));
     rig.person("profiles:select", json!({"id": "own"}));
 }
@@ -92,7 +92,7 @@ fn a_shot_that_ran_out_of_time_is_not_blamed_on_the_grind() {
         let rig = Rig::with_options(&["--firmware", firmware]);
         let brew = json!({"name": "Brew", "phase": "brew", "valve": 1, "duration": 10,
             "pump": {"target": "flow", "flow": 2, "pressure": 9}, "targets": [{"type": "volumetric", "value": 36}]});
-        select(&rig, brew);
+        select(&rig, "Own", brew);
         let server = &mut rig.serve();
         pull_and_note(&rig, server, DIALLED_IN, json!({}));
         let analysed = server.call("analyze_shot", json!({"shot_id": 7}));
@@ -112,8 +112,21 @@ fn where_the_pump_sets_the_flow_the_time_is_no_reason_to_grind() {
     let rig = Rig::new();
     let brew = json!({"name": "Brew", "phase": "brew", "valve": 1, "duration": 90,
         "pump": {"target": "flow", "flow": 1, "pressure": 12}, "targets": [{"type": "volumetric", "value": 40}]});
-    select(&rig, brew);
+    select(&rig, "Own", brew);
     let server = &mut rig.serve();
     pull_and_note(&rig, server, DIALLED_IN, json!({}));
     assert_has(&server.call("suggest_next_shot", json!({}))["evidence"], "The pump set the flow");
+}
+
+#[test]
+fn the_assistants_copy_of_a_profile_shares_its_history_whatever_the_mark() {
+    let rig = Rig::new().with("GAGGIMATE_AI_PROFILE_SUFFIX", " (bot)");
+    let server = &mut rig.serve();
+    for (label, note) in [("Own", json!({"rating": 5})), ("Own (bot)", json!({}))] {
+        let brew = json!({"name": "Brew", "phase": "brew", "valve": 1, "duration": 90,
+            "pump": {"target": "pressure", "flow": 0, "pressure": 9}, "targets": [{"type": "volumetric", "value": 36}]});
+        select(&rig, label, brew);
+        pull_and_note(&rig, server, DIALLED_IN, note);
+    }
+    assert_has(&server.call("suggest_next_shot", json!({}))["evidence"], "from one well-rated shot of this coffee");
 }

@@ -11,8 +11,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use demitasse_sdk::Named;
-use demitasse_sdk::contract::figures::Figure;
-use dial_in::{Advice, DialIn, Guest, PastShot};
+use dial_in::{Advice, BeanFacts, DialIn, Ending, Guest, PastShot, Recipe, Run, StatedGoal, Verdict};
 use fastrand::Rng;
 
 pub const MOST_SHOTS: usize = 30;
@@ -112,26 +111,36 @@ impl Bench {
             [position.to_string(), format!("{position} clicks"), half.replace('.', ","), half][self.style].clone();
         // A fast shot tastes sour and thin, and a slow one bitter.
         let slow = (time_s / TARGET_S).ln();
-        let mut score = |value: f64| (value + 0.4 * self.gaussian()).round().clamp(1.0, 5.0);
-        let numbers = [
-            ("time_s", time_s),
-            ("dose_g", DOSE_G),
-            ("yield_g", DOSE_G * ratio),
-            ("temperature_c", 93.0),
-            ("acidity", score(3.0 - 4.0 * slow)),
-            ("bitterness", score(3.0 + 4.0 * slow)),
-            ("body", score(3.0 + 2.0 * slow - (ratio - 2.0))),
-            ("sweetness", score(4.0 - 5.0 * slow.abs())),
-            ("overall", score(4.5 - 5.0 * slow.abs())),
-        ];
-        let texts = [("coffee", self.coffee.to_string()), ("grind_setting", setting), ("ended_by", "weight".into())];
-        let numbers = numbers.map(|(name, number)| Figure::new(name, number));
-        let figures = numbers.into_iter().chain(texts.map(|(name, text)| Figure::new(name, text))).collect();
-        self.history.push(PastShot { figures, channels: Vec::new() });
+        let mut score = |value: f64| Some((value + 0.4 * self.gaussian()).round().clamp(1.0, 5.0));
+        let verdict = Verdict {
+            acidity: score(3.0 - 4.0 * slow),
+            bitterness: score(3.0 + 4.0 * slow),
+            body: score(3.0 + 2.0 * slow - (ratio - 2.0)),
+            sweetness: score(4.0 - 5.0 * slow.abs()),
+            overall: score(4.5 - 5.0 * slow.abs()),
+            ..Verdict::default()
+        };
+        self.history.push(PastShot {
+            beans: BeanFacts { name: Some(self.coffee.to_string()), ..BeanFacts::default() },
+            recipe: Recipe {
+                grind_setting: Some(setting),
+                dose_g: Some(DOSE_G),
+                temperature_c: Some(93.0),
+                ..Recipe::default()
+            },
+            run: Run {
+                time_s: Some(time_s),
+                yield_g: Some(DOSE_G * ratio),
+                ending: Some(Ending::Planned),
+                ..Run::default()
+            },
+            verdict,
+            ..PastShot::default()
+        });
     }
 
-    fn last(&self, name: &str) -> f64 {
-        self.history.last().unwrap().figures.number(name).unwrap()
+    fn last(&self) -> &PastShot {
+        self.history.last().unwrap()
     }
 }
 
@@ -161,9 +170,9 @@ pub fn best_share_in_two(seeds: Range<u64>) -> f64 {
 
 /// Told the target, but nothing about the grinder. The person knows which way is finer.
 pub fn demitasse(bench: &mut Bench) -> Change {
-    let goal = [("target_time_s", TARGET_S), ("tolerance_s", TOLERANCE_S), ("ratio", 2.0)];
-    let advice =
-        DialIn::next(bench.history.clone(), goal.map(|(name, number)| Figure::new(name, number)).into()).unwrap();
+    let [target_time_s, tolerance_s, ratio] = [TARGET_S, TOLERANCE_S, 2.0].map(Some);
+    let goal = StatedGoal { target_time_s, tolerance_s, ratio, ..StatedGoal::default() };
+    let advice = DialIn::next(bench.history.clone(), goal).unwrap();
     let Some(steps) = advice.figures.number("steps") else { return Change::default() };
     let sign = if advice.figures.text("direction") == Some("finer") { 1 } else { -1 };
     bench.pending = Some(advice);
@@ -171,15 +180,16 @@ pub fn demitasse(bench: &mut Bench) -> Change {
 }
 
 pub fn one_step(bench: &mut Bench) -> Change {
-    let short_s = TARGET_S - bench.last("time_s");
+    let short_s = TARGET_S - bench.last().run.time_s.unwrap();
     Change { finer: if short_s.abs() > TOLERANCE_S { short_s.signum() as i32 } else { 0 }, ratio: 0.0 }
 }
 
 /// 9Bars' one-change table. It gives no amount for a grind, so that is one step. Its last row
 /// changes the temperature, which leaves the time alone.
 pub fn nine_bars(bench: &mut Bench) -> Change {
+    let PastShot { verdict: cup, run, .. } = bench.last();
     let (finer, ratio) =
-        match ["acidity", "sweetness", "body", "overall", "time_s", "yield_g"].map(|name| bench.last(name)) {
+        match [cup.acidity, cup.sweetness, cup.body, cup.overall, run.time_s, run.yield_g].map(Option::unwrap) {
             [4.0..=5.0, ..=2.0, ..] => (1, 0.0),
             [_, _, ..=2.0, ..] => (0, 0.5),
             [.., ..24.0, yield_g] if yield_g >= 2.0 * DOSE_G => (1, 0.0),

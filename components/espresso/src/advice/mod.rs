@@ -4,20 +4,20 @@ mod draft;
 mod past;
 mod shown;
 
-use demitasse_sdk::contract::figures::Figure;
+use demitasse_sdk::Named;
 use demitasse_sdk::tool::Failure;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::beans::{self, Beans, CurrentBag};
-use crate::bindings::dial_in_advice::{AdviceError, Basis, Evidence};
+use crate::bindings::dial_in_advice::{AdviceError, Basis, Evidence, NewCoffee, StatedGoal};
 use crate::bindings::library::{Bag, Filter};
 use crate::bindings::{dial_in, library_read, library_write, machine_read};
 use crate::contact::Contact;
 use crate::library::{self, CATCH_UP, NOT_COFFEE};
-use crate::reply::{Outcome, Result, success};
+use crate::reply::{Outcome, Result, known, success};
+use crate::shot_row::ShotRow;
 use crate::shots::{self, ShotId};
-use crate::stops;
 use shown::ShownAdvice;
 
 /// A first recipe for a coffee in the journal, with a profile draft for the person to approve. New shots join this
@@ -54,14 +54,6 @@ pub fn start_coffee(given: StartCoffee) -> Outcome<ShownAdvice> {
     let coffee = beans::find(&given.coffee)?;
     let (chosen, today) = (beans::chosen_bag(given.bag, &coffee)?, beans::today());
     let bag = chosen.unwrap_or_else(|| beans::bag_on(&coffee, today));
-    let mut figures =
-        numbers([("dose_g", given.dose_g), ("ratio", given.ratio), ("temperature_c", given.temperature_c)]);
-    figures.extend(past::describe(&coffee).chain([Figure::new("coffee", coffee.id())]));
-    figures
-        .extend(beans::days_off_roast(&coffee, bag, today).map(|days| Figure::new("days_off_roast", f64::from(days))));
-    figures.extend(given.with_milk.map(|milk| Figure::new("with_milk", milk)));
-    let words = format!("{} {}", coffee.full_name(), coffee.field("Process").unwrap_or_default());
-    figures.push(Figure::new("decaf", words.to_lowercase().contains("decaf")));
     let findings = Vec::from_iter(given.findings.into_iter().map(|Reported { text, source }| Evidence {
         basis: Basis::Reported,
         text: format!("{text:.500}"),
@@ -73,8 +65,18 @@ pub fn start_coffee(given: StartCoffee) -> Outcome<ShownAdvice> {
     contact.catch_up(CATCH_UP)?;
     library_read::analyse()?;
     let readings = contact.ask(machine_read::status).ok().flatten().unwrap_or_default();
-    figures.extend(readings.into_iter().filter(|reading| reading.name == "pressure_sensor"));
-    let advice = dial_in::start(&figures, &findings, &past::history(None, &beans)?)?;
+    let words = format!("{} {}", coffee.full_name(), coffee.field("Process").unwrap_or_default());
+    let new = NewCoffee {
+        beans: past::described(&coffee),
+        days_off_roast: beans::days_off_roast(&coffee, bag, today).map(f64::from),
+        decaf: words.to_lowercase().contains("decaf"),
+        with_milk: given.with_milk == Some(true),
+        no_pressure_sensor: readings.flag("pressure_sensor") == Some(false),
+        dose_g: given.dose_g,
+        ratio: given.ratio,
+        temperature_c: given.temperature_c,
+    };
+    let advice = dial_in::start(&new, &findings, &past::history(None, &beans)?)?;
     library_write::choose_bag(&Bag { coffee: coffee.id().into(), number: chosen.unwrap_or(0) })?;
     let draft = (given.draft != Some(false)).then(|| draft::for_start(&advice, &mut contact)).flatten();
     let current_bag = Some(CurrentBag { coffee: coffee.id().into(), bag: Some(bag) });
@@ -103,7 +105,7 @@ pub struct SuggestNextShot {
     draft: Option<bool>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum DialEnd {
     Lower,
@@ -111,16 +113,9 @@ enum DialEnd {
 }
 
 pub fn suggest_next_shot(given: SuggestNextShot) -> Outcome<ShownAdvice> {
-    let mut goal = numbers([
-        ("target_time_s", given.target_time_s),
-        ("yield_g", given.yield_g),
-        ("ratio", given.ratio),
-        ("grinder_step", given.grinder_step),
-    ]);
-    goal.extend(given.finer_is.map(|end| match end {
-        DialEnd::Lower => Figure::new("finer_is", "lower"),
-        DialEnd::Higher => Figure::new("finer_is", "higher"),
-    }));
+    let SuggestNextShot { target_time_s, yield_g, ratio, grinder_step, finer_is, .. } = given;
+    let higher_is_finer = finer_is.map(|end| end == DialEnd::Higher);
+    let goal = StatedGoal { target_time_s, tolerance_s: None, yield_g, ratio, grinder_step, higher_is_finer };
     let (mut contact, beans) = (Contact::default(), Beans::default());
     contact.catch_up(CATCH_UP)?;
     library_read::analyse()?;
@@ -129,26 +124,24 @@ pub fn suggest_next_shot(given: SuggestNextShot) -> Outcome<ShownAdvice> {
         (id, _) => id.unwrap_or(ShotId::Latest),
     };
     let mut last = shots::open(id, &mut contact)?;
-    if let Some(kind) = NOT_COFFEE.into_iter().find(|kind| last.kind() == kind) {
-        let message = format!("Shot {} is no coffee ({kind}).", last.record.id());
+    if let Some(kind) = NOT_COFFEE.into_iter().find(|kind| last.stored.kind() == Some(kind)) {
+        let message = format!("Shot {} is no coffee ({kind}).", last.stored.id());
         return Err(Failure::invalid_input(message, "Leave shot_id out for the latest coffee."));
     }
-    if last.record.stored.number.is_some() && stops::add(&mut last.shot, &mut contact) {
-        last.record.update("details", &last.shot.details);
-    }
+    last.read_target(&mut contact);
     last.read_notes(&mut contact)?;
     if let Some(coffee) = &given.coffee
-        && !beans.names_in_library(coffee)?.into_iter().any(|name| last.record.stored.coffee == Some(name))
+        && !beans.names_in_library(coffee)?.into_iter().any(|name| last.stored.coffee == Some(name))
     {
-        let message = format!("Shot {} is not noted as a shot of '{coffee:.200}'.", last.record.id());
+        let message = format!("Shot {} is not noted as a shot of '{coffee:.200}'.", last.stored.id());
         return Err(Failure::invalid_input(
             message,
             "Leave one of the two out, or set its coffee with manage_shot_notes.",
         ));
     }
-    let advice = dial_in::next(&past::history(Some(&last), &beans)?, &goal)?;
-    let draft = (given.draft != Some(false)).then(|| draft::for_change(&advice, &last.record, &mut contact)).flatten();
-    let (shot, latest) = (Some(last.record.row(&beans).0), contact.latest.take());
+    let advice = dial_in::next(&past::history(Some(&last.stored), &beans)?, goal)?;
+    let draft = (given.draft != Some(false)).then(|| draft::for_change(&advice, &last.stored, &mut contact)).flatten();
+    let (shot, latest) = (Some(known(ShotRow::new(&last.stored, &beans))), contact.latest.take());
     success(ShownAdvice { shot, latest, ..ShownAdvice::new(advice, draft, contact.notice()) })
 }
 
@@ -162,10 +155,6 @@ fn latest_of(coffee: &str, beans: &Beans) -> Result<ShotId> {
             "start_coffee gives a first recipe.",
         )
     })
-}
-
-fn numbers<const COUNT: usize>(named: [(&str, Option<f64>); COUNT]) -> Vec<Figure> {
-    named.into_iter().filter_map(|(name, number)| Some(Figure::new(name, number?))).collect()
 }
 
 impl From<AdviceError> for Failure {

@@ -2,26 +2,26 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
 use crate::beans::CurrentBag;
-use crate::bindings::dial_in_advice::{Advice, Basis, Confidence, Evidence};
+use crate::bindings::dial_in_advice::{Advice, Change, Confidence, Evidence};
 use crate::profiles::ShownDraft;
+use crate::reply::{Object, known, object};
 use crate::shot_row::ShotRow;
 
 #[derive(Serialize, JsonSchema)]
 pub struct ShownAdvice {
-    pub change: String,
+    pub change: Change,
     pub summary: String,
-    #[serde(with = "ConfidenceName")]
     pub confidence: Confidence,
-    pub figures: Map<String, Value>,
-    pub evidence: Vec<ShownEvidence>,
+    pub figures: Object,
+    pub evidence: Vec<Evidence>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub current_bag: Option<CurrentBag>,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<ShotRow>")]
-    pub shot: Option<Map<String, Value>>,
+    pub shot: Option<Object>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub latest: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -30,40 +30,17 @@ pub struct ShownAdvice {
     pub machine_offline: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub struct ShownEvidence {
-    #[serde(with = "BasisName")]
-    basis: Basis,
-    text: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    source: Option<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(remote = "Confidence", rename_all = "snake_case")]
-enum ConfidenceName {
-    Low,
-    Medium,
-    High,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(remote = "Basis", rename_all = "snake_case")]
-enum BasisName {
-    Measured,
-    Reported,
-    Inferred,
-}
-
 impl ShownAdvice {
     pub fn new(advice: Advice, draft: Option<ShownDraft>, machine_offline: Option<String>) -> Self {
-        let shown = |Evidence { basis, text, source }| ShownEvidence { basis, text, source };
+        let mut figures = known(advice.recipe);
+        figures.extend(known(json!({"template": advice.template, "longer_s": advice.longer_s})));
+        figures.extend(object(&advice.figures));
         Self {
             change: advice.change,
             summary: advice.summary,
             confidence: advice.confidence,
-            figures: advice.figures.into_iter().map(|figure| (figure.name, json!(figure.value))).collect(),
-            evidence: advice.evidence.into_iter().map(shown).collect(),
+            figures,
+            evidence: advice.evidence,
             current_bag: None,
             shot: None,
             latest: None,

@@ -9,18 +9,17 @@ use demitasse_sdk::contract::shots::{Report, Shot};
 use demitasse_sdk::tool::Answer;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value as Json, json};
+use serde_json::{Value as Json, json};
 
 use crate::analysed::Analysed;
 use crate::beans::Beans;
 use crate::contact::Contact;
 use crate::kept::Kept;
 use crate::library;
-use crate::reply::{Result, Success, add_any, rounded, success_about};
+use crate::reply::{Object, Result, Success, add_any, known, number, object, success_about, unless_empty};
+use crate::shot_row::Brew;
 use crate::shots::{self, ShotId};
 use samples::Sampling;
-
-type Object = Map<String, Json>;
 
 const FACTS: [&str; 7] = [
     "samples",
@@ -75,25 +74,24 @@ pub fn analyze_shot(AnalyzeShot { shot_id, detail, resolution_hz }: AnalyzeShot)
     let (id, mut contact) = (ShotId::parse(&shot_id)?, Contact::default());
     let mut analysed = shots::open(id, &mut contact)?;
     analysed.read_notes(&mut contact)?;
-    let Analysed { shot, report, record, skipped } = &analysed;
-    let number = record.stored.number;
-    let kept = Kept::read(number);
-    let noted = number.and_then(|number| kept.on(number, Some(record.stored.raw_start.into())));
-    let in_library = || record.stored.rating.filter(|_| number.is_none() || !library::keeps_notes());
-    let rating = noted.map(|note| note.entry()).or_else(|| {
-        Some(json!({"shot_id": record.id(), "rating": rounded(in_library()?, 1), "notes": record.note["notes"]}))
-    });
-    let mut brew = record.brew(&Beans::default()).0;
-    leave_out_text(&mut brew, rating.as_ref().and_then(|rating| rating["notes"].as_str()));
-    let id = number.map_or_else(|| record.id(), |number| format!("{number:06}"));
+    let Analysed { shot, report, stored, skipped } = &analysed;
+    let kept = Kept::read(stored.number);
+    let in_library = stored.rating().filter(|_| stored.number.is_none() || !library::keeps_notes());
+    let rating = kept
+        .of(stored)
+        .map(|note| note.entry())
+        .or_else(|| Some(json!({"shot_id": stored.id(), "rating": number(in_library?), "notes": stored.notes.text})));
+    let mut brew = Brew::new(stored, &Beans::default());
+    brew.notes = without(brew.notes, rating.as_ref().and_then(|rating| rating["notes"].as_str()));
+    let id = stored.number.map_or_else(|| stored.id(), |number| format!("{number:06}"));
     let mut reply = json!({
         "facts": facts(report),
         "run": report.group("run").map(group),
         "findings": Json::from_iter(report.findings.iter().map(finding)),
         "shot": layout(id, shot, report, detail),
         "rating": rating,
-        "brew": brew,
-        "library_id": record.library_id().filter(|_| record.stored.has_file),
+        "brew": known(brew),
+        "library_id": stored.library_id().filter(|_| stored.has_file),
         "incomplete": shot.details.flag("incomplete") == Some(true),
         "produced_by": report.group("produced_by").map(group),
     });
@@ -107,36 +105,25 @@ pub fn analyze_shot(AnalyzeShot { shot_id, detail, resolution_hz }: AnalyzeShot)
         }
     }
     Ok(Answer {
-        body: success_about(record.is_simulated(), reply),
+        body: success_about(stored.is("simulated"), reply),
         png: None,
         is_unlimited: detail == Detail::Detailed,
     })
 }
 
 /// A note can be as long as the rest of the reply, so what `rating` shows is not said twice.
-fn leave_out_text(brew: &mut Object, shown: Option<&str>) {
-    let Some((all, shown)) = brew.get("notes").and_then(|notes| notes.as_str()).zip(shown) else { return };
-    let rest = format!("\n{all}\n").replacen(&format!("\n{shown}\n"), "\n", 1);
-    match rest.trim() {
-        "" => brew.shift_remove("notes"),
-        rest => brew.insert("notes".into(), rest.into()),
-    };
-}
-
-fn figures(figures: &[Figure]) -> Object {
-    figures.iter().map(|figure| (figure.name.clone(), json!(figure.value))).collect()
+fn without(all: Option<String>, shown: Option<&str>) -> Option<String> {
+    let Some(shown) = shown else { return all };
+    let rest = format!("\n{}\n", all?).replacen(&format!("\n{shown}\n"), "\n", 1);
+    Some(rest.trim().to_owned()).filter(|rest| !rest.is_empty())
 }
 
 fn group(group: &Group) -> Json {
-    let mut object = figures(&group.figures);
+    let mut shown = object(&group.figures);
     if !group.annotations.is_empty() {
-        object.insert("annotations".into(), figures(&group.annotations).into());
+        shown.insert("annotations".into(), object(&group.annotations).into());
     }
-    object.into()
-}
-
-fn unless_empty(object: Object) -> Option<Object> {
-    (!object.is_empty()).then_some(object)
+    shown.into()
 }
 
 fn facts(report: &Report) -> Object {
@@ -146,7 +133,7 @@ fn facts(report: &Report) -> Object {
 /// `given`, with a null for each of `names` that it lacks.
 fn at_least(names: &[&str], given: &[Figure]) -> Object {
     let missing = names.iter().filter(|name| given.value(name).is_none());
-    figures(given).into_iter().chain(missing.map(|&name| (name.into(), Json::Null))).collect()
+    object(given).into_iter().chain(missing.map(|&name| (name.into(), Json::Null))).collect()
 }
 
 /// Why figures are null, each reason once.
@@ -168,7 +155,7 @@ fn finding(finding: &Finding) -> Json {
         "severity": if finding.severity == Severity::Warning { "warning" } else { "info" },
         "at_s": finding.at_s.map(|at| (f64::from(at) * 100.0).round() / 100.0),
         "message": finding.message,
-        "evidence": figures(&finding.evidence),
+        "evidence": object(&finding.evidence),
     })
 }
 
@@ -180,7 +167,7 @@ fn layout(id: String, shot: &Shot, report: &Report, detail: Detail) -> Json {
         Detail::Detailed => Some(Sampling::All),
     };
     let phase = |(at, groups): (usize, &Vec<Group>)| {
-        let mut phase = Group::find(groups, "phase").map(|phase| figures(&phase.figures)).unwrap_or_default();
+        let mut phase = Group::find(groups, "phase").map(|phase| object(&phase.figures)).unwrap_or_default();
         if let Some(sampling) = sampling {
             phase.extend(groups.iter().filter(|one| one.name != "phase").map(|one| (one.name.clone(), group(one))));
             phase.insert("samples".into(), json!(samples::of_phase(shot, at, sampling)));
@@ -211,7 +198,7 @@ fn diagnostics(report: &Report, in_summary: bool) -> Object {
     };
     let mut shown = Object::new();
     if let Some(flat) = overview {
-        shown = figures(&flat.figures);
+        shown = object(&flat.figures);
         shown.insert("annotations".into(), at_least(&BANDS, &flat.annotations).into());
     }
     shown.extend(report.groups.iter().filter(is_shown).map(|one| (one.name.clone(), group(one))));

@@ -8,7 +8,6 @@ use super::format::Format;
 use super::weight::final_weight;
 use crate::bindings::{library_read, library_write, machine_read};
 use crate::library;
-use crate::record::Record;
 use crate::reply::Result;
 
 /// A scale is often off between shots, so this many of the latest tell whether there is one.
@@ -68,7 +67,7 @@ fn has_weighed_lately() -> bool {
     if latest().is_empty() {
         let _ = library_write::catch_up(SHOTS_LOOKED_AT).and_then(|_| library_read::analyse());
     }
-    latest().into_iter().any(|shot| Record::from(shot).weighed_g().is_some())
+    latest().iter().any(|shot| shot.weighed_g().is_some())
 }
 
 /// Once the puck is soaked, a millilitre pumped is about a gram in the cup.

@@ -4,6 +4,7 @@ pub mod checking;
 pub mod http;
 pub mod limits;
 mod link;
+pub mod note;
 pub mod outline;
 pub mod pacing;
 pub mod stamp;
@@ -16,9 +17,10 @@ use async_trait::async_trait;
 use demitasse_contract::figures::{self, Figure};
 use demitasse_contract::machines::{Clamp, MachineError, ProbeStep};
 use demitasse_settings::Settings;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 pub use link::{Link, WebSocket};
+pub use note::Note;
 
 use crate::outcome::Outcome;
 use limits::Limits;
@@ -55,9 +57,6 @@ impl Kind {
         names.iter().find_map(|name| settings.get(name)).map(str::trim)
     }
 }
-
-/// A shot's notes, by GaggiMate's keys.
-pub type Note = Map<String, Value>;
 
 #[derive(Clone)]
 pub struct StoredProfile {

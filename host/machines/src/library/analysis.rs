@@ -7,8 +7,10 @@ use serde_json::{Map, Value};
 
 use super::listing::{self, Details};
 use super::{Library, ShotReader};
+use demitasse_contract::figures::Group;
+use demitasse_contract::library::{Analysis, Summary};
 use demitasse_contract::shots::Report;
-use demitasse_contract::to_object;
+use demitasse_contract::{from_object, to_object};
 use demitasse_store::sql::{rows, run, value};
 
 const KEPT_GROUPS: [&str; 4] = ["facts", "run", "overview", "summary"];
@@ -17,7 +19,7 @@ const BATCH: usize = 256;
 /// A component chooses what a report holds, and must not fill the disk with it.
 const LONGEST_SUMMARY: usize = 16 << 10;
 
-struct Summary {
+struct Analysed {
     key: i64,
     /// The file that it was made from.
     digest: Vec<u8>,
@@ -40,7 +42,7 @@ impl Library {
                 let update = "UPDATE shots SET analysis = ?, made_by = ?, profile = ifnull(?, profile)
                 WHERE key = ? AND digest = ?";
                 let save =
-                    |it: &Summary| run(database, update, params![it.json, made_by, it.profile, it.key, it.digest]);
+                    |it: &Analysed| run(database, update, params![it.json, made_by, it.profile, it.key, it.digest]);
                 summaries.iter().map(save).sum::<Result<usize>>()
             })
         });
@@ -62,7 +64,7 @@ impl Library {
         reader: &impl ShotReader,
         shots: &[(i64, Vec<u8>)],
         go_on: impl Fn() -> bool,
-    ) -> Result<Vec<Summary>> {
+    ) -> Result<Vec<Analysed>> {
         let (mut analyse, mut summaries) = (reader.analyser(), Vec::new());
         // Read together, so that the batch does not wait whenever another is being saved.
         let small_files = self.database.read(|database| {
@@ -76,7 +78,7 @@ impl Library {
                     Ok((json, profile)) => (json, Some(profile)),
                     Err(error) => (serde_json::json!({"error": format!("{error:.500}")}).to_string(), None),
                 };
-            summaries.push(Summary { key: *key, digest: digest.clone(), json, profile });
+            summaries.push(Analysed { key: *key, digest: digest.clone(), json, profile });
         }
         Ok(summaries)
     }
@@ -95,4 +97,24 @@ fn summarise(details: Details, report: &Report) -> Result<(String, String), Stri
         return Err(format!("Its summary is over the limit of {} KiB.", LONGEST_SUMMARY >> 10));
     }
     Ok((json, profile))
+}
+
+/// The reverse of [`summarise`].
+pub(super) fn read(stored: Map<String, Value>) -> Analysis {
+    if stored.is_empty() {
+        return Analysis::Pending;
+    }
+    let mut summary = Summary { details: Vec::new(), groups: Vec::new(), findings: Vec::new() };
+    for (name, part) in stored {
+        match (name.as_str(), part) {
+            ("error", Value::String(why)) => return Analysis::Failed(why),
+            ("findings", names) => summary.findings = serde_json::from_value(names).unwrap_or_default(),
+            ("details", Value::Object(details)) => summary.details = from_object(details),
+            (_, Value::Object(group)) => {
+                summary.groups.push(Group { name, figures: from_object(group), annotations: Vec::new() });
+            }
+            _ => {}
+        }
+    }
+    Analysis::Made(summary)
 }

@@ -6,9 +6,11 @@ use jiff::tz::TimeZone;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde_json::json;
 
-use super::{Library, numbers};
+use super::{Library, analysis, numbers};
+use crate::device::note;
 use crate::identity::{MachineId, Presumed};
 use crate::outcome::{Outcome, storage};
+use demitasse_contract::from_object;
 use demitasse_contract::library::{Bag, Filter, Page, StoredShot};
 use demitasse_store::sql::rows;
 
@@ -80,6 +82,7 @@ impl View<'_> {
             FROM shots WHERE key = ?";
         let shot = |row: &Row| {
             let started: Option<i64> = row.get(2)?;
+            let object = |column| row.get(column).map(|json: String| serde_json::from_str(&json).unwrap_or_default());
             Ok(StoredShot {
                 key,
                 number: row.get(0)?,
@@ -87,13 +90,12 @@ impl View<'_> {
                 started,
                 day: started.and_then(|second| Timestamp::from_second(second).ok()).map(day),
                 has_file: row.get(3)?,
-                listing: row.get(4)?,
-                analysis: row.get(5)?,
-                note: row.get(6)?,
-                extras: row.get(7)?,
+                listing: from_object(object(4)?),
+                analysis: analysis::read(object(5)?),
+                notes: note::read_rated(&object(6)?, row.get(11)?),
+                extras: from_object(object(7)?),
                 coffee: row.get(8)?,
                 joined: Option::zip(row.get(9)?, row.get(10)?).map(|(coffee, number)| Bag { coffee, number }),
-                rating: row.get(11)?,
             })
         };
         let Some(mut shot) = database.prepare_cached(query)?.query_row([key], shot).optional()? else {

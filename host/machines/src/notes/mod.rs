@@ -8,12 +8,11 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use demitasse_contract::figures::Figure;
-use demitasse_contract::machines::{KeptNote, MachineError, NotesEdit, NotesOutcome};
+use demitasse_contract::machines::{KeptNote, MachineError, NotesEdit, NotesOutcome, ShotNotes};
 use demitasse_store::{Author, Database};
-use serde_json::Value;
 use tokio::sync::{Mutex, Notify};
 
-use crate::device::Note;
+use crate::device::note::{self, Note};
 use crate::identity::{Ground, Located};
 use crate::library::Library;
 use crate::machine::Machine;
@@ -77,7 +76,7 @@ impl Notes {
 
     /// The machine's note, after anything that was waiting has been merged into it. `fetched` is the shot with this
     /// number, if the caller has just had it from the machine.
-    pub async fn read(self: Arc<Self>, number: u32, fetched: Option<Located>) -> Outcome<Option<String>> {
+    pub async fn read(self: Arc<Self>, number: u32, fetched: Option<Located>) -> Outcome<ShotNotes> {
         detached(async move || {
             let take_in = async {
                 match fetched {
@@ -94,7 +93,7 @@ impl Notes {
                 Err(MachineError::Storage(_)) => self.machine.device()?.notes(number).await?,
                 note => note?,
             };
-            Ok((!note.is_empty()).then(|| Value::from(note).to_string()))
+            Ok(note::read(&note))
         })
         .await
     }

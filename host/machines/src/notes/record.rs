@@ -2,9 +2,9 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::device::Note;
+use crate::device::note::{self, HEAVIEST_G, Note};
 use crate::device::stamp::{CLOCK_SLACK_S, date};
 use crate::device::text::{make_storable, storable};
 use crate::identity::{Located, MachineId};
@@ -13,7 +13,6 @@ use demitasse_contract::machines::{KeptNote, NotesEdit};
 const TEXT: &str = "notes";
 const LONGEST_TEXT: usize = 2000;
 const LONGEST_GRIND: usize = 100;
-const HEAVIEST_G: f64 = 5000.0;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Record {
@@ -54,7 +53,7 @@ pub fn checked(edit: &NotesEdit, mark: &str) -> Result<Note, String> {
         if is_valid { Ok(()) } else { Err(rule) }
     };
     if let Some(rating) = edit.rating {
-        set("rating", rating.into(), (0..=5).contains(&rating), format!("rating must be 0 to 5, not {rating}."))?;
+        set("rating", rating.into(), rating <= 5, format!("rating must be 0 to 5, not {rating}."))?;
     }
     if let Some(text) = edit.text.as_deref() {
         let text = storable(text).replace(mark, "").replace(mark.trim(), "");
@@ -62,9 +61,8 @@ pub fn checked(edit: &NotesEdit, mark: &str) -> Result<Note, String> {
         let fits = text.chars().count() <= LONGEST_TEXT;
         set(TEXT, text.into(), fits, format!("notes must be at most {LONGEST_TEXT} characters with their prefix."))?;
     }
-    if let Some(balance) = edit.balance.as_deref() {
-        let known = ["bitter", "balanced", "sour"].contains(&balance);
-        set("balanceTaste", balance.into(), known, "balance_taste must be bitter, balanced or sour.".into())?;
+    if let Some(balance) = edit.balance {
+        set("balanceTaste", json!(balance), true, String::new())?;
     }
     if let Some(grind) = edit.grind.as_deref().map(str::trim) {
         let rule = format!("grind_setting must be at most {LONGEST_GRIND} characters.");
@@ -250,7 +248,7 @@ impl Record {
         KeptNote {
             shot: self.shot,
             shot_start: self.possible_starts(),
-            fields: self.doubtful.clone().into_iter().chain(self.fields.clone()).collect::<Value>().to_string(),
+            notes: note::read(&self.doubtful.clone().into_iter().chain(self.fields.clone()).collect()),
             timestamp: self.written.map(|written| format!("{written:.0}")).unwrap_or_default(),
             waiting: self.is_waiting(),
             withheld: self.withheld.clone(),

@@ -13,6 +13,7 @@ use demitasse_contract::machines::{MachineError, Profile, ProfileChange, Profile
 use demitasse_settings::Settings;
 use demitasse_store::Author;
 
+pub use owner::unmarked;
 pub use plan::{Plan, Step};
 pub use versions::{history, unreadable_versions};
 

@@ -15,23 +15,23 @@ pub fn shown(machine: &Machine, profile: &StoredProfile) -> Profile {
     Profile {
         id: profile.id.clone(),
         label: profile.label.clone(),
-        name: unmarked(machine, profile).unwrap_or(&profile.label).trim().to_owned(),
+        name: unmarked(machine, &profile.label).to_owned(),
         by_assistant: is_assistants(machine, profile),
         selected: profile.selected,
         document: profile.text().to_owned(),
     }
 }
 
-/// The label without the assistant's mark, if it has that.
-fn unmarked<'a>(machine: &Machine, profile: &'a StoredProfile) -> Option<&'a str> {
-    profile.label.trim_end().strip_suffix(mark(machine).trim())
+/// A label without the assistant's mark.
+pub fn unmarked<'a>(machine: &Machine, label: &'a str) -> &'a str {
+    label.trim_end().strip_suffix(mark(machine).trim()).unwrap_or(label).trim()
 }
 
 pub fn is_assistants(machine: &Machine, profile: &StoredProfile) -> bool {
     let copies_begin = machine.kind().ok().and_then(|kind| kind.display_copies_begin);
     let is_display_copy =
         copies_begin.is_some_and(|words| profile.label.starts_with(words)) && !is_derived(&profile.id);
-    unmarked(machine, profile).is_some() && !is_display_copy
+    profile.label.trim_end().ends_with(mark(machine).trim()) && !is_display_copy
 }
 
 /// An id for a profile of the assistant's, which is the same whenever `seed` is.

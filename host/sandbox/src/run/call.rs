@@ -7,6 +7,7 @@ use std::time::Instant;
 use wasmtime::Store;
 use wasmtime::component::{Component as Compiled, ComponentNamedList, Instance, InstancePre, Lift, Lower, TypedFunc};
 
+use super::fault::REBUILD;
 use super::{Export, Fault, GuestState, Runner};
 use crate::catalog::{Catalog, Component};
 
@@ -122,7 +123,10 @@ impl Running {
             None => Err(wasmtime::format_err!("it is missing")),
         };
         found.map_err(|error| {
-            let cause = format!("its {}.{} does not match the contract: {error:#}", export.interface, export.function);
+            let cause = format!(
+                "its {}.{} does not match the contract. {REBUILD} ({error:#})",
+                export.interface, export.function
+            );
             Fault::new(&store.data().guest.component.name, cause)
         })
     }

@@ -2,6 +2,10 @@
 
 use wasmtime::Trap;
 
+/// The step after a mismatch of types, which a component that was built for an earlier release may have.
+pub(super) const REBUILD: &str =
+    "Rebuild it against the current WIT, which `demitasse component new` writes. CHANGELOG.md lists what has changed";
+
 #[derive(Debug, Clone, thiserror::Error)]
 #[error("The component '{component}' failed: {cause}.")]
 pub struct Fault {

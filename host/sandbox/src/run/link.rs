@@ -2,13 +2,14 @@
 
 use std::sync::{Arc, Weak};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 use demitasse_contract::full_name;
 use demitasse_settings::Area;
 use parking_lot::Mutex;
 use wasmtime::component::types::ComponentItem;
 use wasmtime::component::{Component as Compiled, HasSelf, InstancePre, Linker};
 
+use super::fault::REBUILD;
 use super::{GuestState, Runner, wasi};
 use crate::catalog::Component;
 use crate::contract::log;
@@ -51,14 +52,13 @@ impl Runner {
         }
         let compiled = self.compiled(&component.wasm, &component.hash)?;
         let linker = self.linker(component, |it| it.allows.is_none() || component.holds(it.interface))?;
-        Ok(linked.insert(linker.instantiate_pre(&compiled)?).clone())
+        Ok(linked.insert(matched(&linker, &compiled)?).clone())
     }
 
     /// Checks every import's type as if all were granted, then makes each function that needs a grant trap.
     pub(super) fn muzzled(&self, component: &Component, compiled: &Compiled) -> Result<InstancePre<GuestState>> {
         let mut linker = self.linker(component, |_| true)?;
-        let fits = linker.instantiate_pre(compiled).map_err(anyhow::Error::from);
-        fits.context("its imports do not match the contract")?;
+        matched(&linker, compiled)?;
         linker.allow_shadowing(true);
         let (shape, engine) = (compiled.component_type(), compiled.engine());
         for name in component.asks.iter().map(|ask| full_name(ask.interface)) {
@@ -92,4 +92,9 @@ impl Runner {
         }
         Ok(linker)
     }
+}
+
+fn matched(linker: &Linker<GuestState>, compiled: &Compiled) -> Result<InstancePre<GuestState>> {
+    let misfit = |error| anyhow!("its imports do not match the contract. {REBUILD} ({error:#})");
+    linker.instantiate_pre(compiled).map_err(misfit)
 }

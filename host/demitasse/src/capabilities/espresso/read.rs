@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use super::{Answer, EspressoAccess};
 use crate::contract::machine_read;
 use demitasse_contract::figures::Figure;
-use demitasse_contract::machines::{KeptNote, Machine, ProbeStep, Profile, ProfileVersion};
+use demitasse_contract::machines::{KeptNote, Machine, ProbeStep, Profile, ProfileVersion, ShotNotes};
 use demitasse_machines::profiles;
 
 impl machine_read::Host for EspressoAccess {
@@ -57,7 +57,11 @@ impl machine_read::Host for EspressoAccess {
         Ok(profiles::history(&self.espresso.machine, id.as_deref()))
     }
 
-    fn notes(&mut self, shot: u32) -> Answer<Option<String>> {
+    fn unmarked(&mut self, label: String) -> wasmtime::Result<String> {
+        Ok(profiles::unmarked(&self.espresso.machine, &label).into())
+    }
+
+    fn notes(&mut self, shot: u32) -> Answer<ShotNotes> {
         let fetched = self.fetched.take_if(|fetched| fetched.number == shot);
         self.ask_machine(self.espresso.notes.clone().read(shot, fetched))
     }
