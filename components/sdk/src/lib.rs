@@ -1,6 +1,7 @@
 //! What every built-in component shares: the contract's common types, an identity and panic reports.
 
 mod figures;
+pub mod instruments;
 pub mod roasts;
 mod shots;
 pub mod tool;
@@ -15,13 +16,14 @@ pub mod contract {
                 import demitasse:coffee/log@0.1.0;
                 import demitasse:coffee/figures@0.1.0;
                 import demitasse:coffee/shots@0.1.0;
+                import demitasse:coffee/profiles@0.1.0;
                 import demitasse:coffee/roasts@0.1.0;
             }",
         generate_all,
         generate_unused_types: true,
         additional_derives: [PartialEq],
     });
-    pub use demitasse::coffee::{figures, log, roasts, shots};
+    pub use demitasse::coffee::{figures, log, profiles, roasts, shots};
 }
 
 #[doc(hidden)]

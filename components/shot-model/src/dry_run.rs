@@ -1,0 +1,136 @@
+//! Runs a profile on many likely pucks, and sums up what happens.
+
+use demitasse_sdk::contract::profiles::Profile;
+
+use crate::brew::Brew;
+use crate::numbers::quantiles;
+use crate::puck::Likely;
+use crate::warnings::{self, Strain};
+use crate::{Band, Ending, Machine, Outlook, PhaseOutlook, PhaseRun, Range};
+
+const MOST_RUNS: usize = 64;
+/// A long profile gets fewer runs, so that every dry run costs about the same.
+const MOST_BREWING_S: f32 = 4000.0;
+const SAMPLE_S: f32 = 0.5;
+const MOST_BAND_POINTS: usize = 160;
+const DRIPPING_S: f32 = 2.5;
+/// About one real shot in eight starts with pressure left in the boiler.
+const TRAPPED_EVERY: usize = 8;
+const TRAPPED_BAR: f32 = 4.0;
+/// Standard deviations from shot to shot: of the pump's delivery, and of where the cup settles.
+const DELIVERY_SCATTER: f32 = 0.05;
+const YIELD_SCATTER: f32 = 0.02;
+/// Real shots also differ in ways that the model lacks, such as a pump that starts late.
+const WIDENING: f32 = 1.15;
+
+/// One of the runs.
+pub struct Run {
+    pub phases: Vec<PhaseRun>,
+    /// For each phase of the profile.
+    pub strains: Vec<Strain>,
+    pub yield_g: f32,
+    time_s: f32,
+    /// One every [`SAMPLE_S`], until the pump stops.
+    curves: Vec<[f32; 3]>,
+}
+
+impl PhaseRun {
+    pub(crate) fn is_skipped(&self) -> bool {
+        self.end_s - self.start_s < 1.0 && self.ending != Ending::Duration
+    }
+}
+
+pub fn outlook(profile: &Profile, machine: Machine, likely: &Likely) -> Outlook {
+    let (mut runs, mut brewed_s) = (Vec::new(), 0.0);
+    while runs.len() < MOST_RUNS && brewed_s < MOST_BREWING_S {
+        let run = run(profile, machine, likely, runs.len());
+        brewed_s += run.time_s;
+        runs.push(run);
+    }
+    let of_all = |value: fn(&Run) -> f32| range(runs.iter().map(value)).unwrap_or(Range { low: 0.0, high: 0.0 });
+    let (time_s, yield_g) = (of_all(|run| run.time_s), of_all(|run| run.yield_g));
+    let count = (time_s.high / SAMPLE_S).ceil() as usize;
+    let samples: Vec<_> = (0..count).step_by(1 + count / MOST_BAND_POINTS).collect();
+    Outlook {
+        time_s,
+        yield_g,
+        band_time_s: samples.iter().map(|&sample| sample as f32 * SAMPLE_S).collect(),
+        bands: (0..Brew::CURVES.len()).map(|curve| band(&runs, curve, &samples)).collect(),
+        phases: profile
+            .phases
+            .iter()
+            .enumerate()
+            .map(|(place, phase)| phase_outlook(&runs, place, phase.number))
+            .collect(),
+        warnings: warnings::list(profile, machine, &runs, yield_g),
+    }
+}
+
+/// Normally distributed numbers that cover their range evenly over any first few runs: Halton's
+/// sequence, through Tukey's approximation of the normal quantile.
+fn deviations(run: usize) -> [f32; 5] {
+    [2, 3, 5, 7, 11].map(|base| {
+        let (mut share, mut unit, mut rest) = (0.0_f32, 1.0, run + 1);
+        while rest > 0 {
+            unit /= base as f32;
+            share += unit * (rest % base) as f32;
+            rest /= base;
+        }
+        4.91 * (share.powf(0.14) - (1.0 - share).powf(0.14))
+    })
+}
+
+fn run(profile: &Profile, mut machine: Machine, likely: &Likely, number: usize) -> Run {
+    let [seconds, erosion, headspace, delivery, settling] = deviations(number).map(|deviation| WIDENING * deviation);
+    // A finer puck also opens further: the two correlate by 0.6.
+    let erosion = 0.6 * seconds + 0.8 * erosion;
+    machine.calibration.delivery *= 1.0 + DELIVERY_SCATTER * delivery;
+    let trapped_bar = if number % TRAPPED_EVERY == 3 { TRAPPED_BAR } else { 0.0 };
+    let mut brew =
+        Brew::new(profile, machine, likely.at([seconds, erosion, headspace]), trapped_bar, Some(number as u64));
+    let (mut curves, mut strains) = (Vec::new(), vec![Strain::default(); profile.phases.len()]);
+    while let Some(strain) = strains.get_mut(brew.sequence.place) {
+        strain.watch(&brew, SAMPLE_S);
+        curves.push(brew.curves());
+        brew.run_until(curves.len() as f32 * SAMPLE_S);
+    }
+    let time_s = brew.pump_off_s();
+    brew.run_until(time_s + DRIPPING_S);
+    let yield_g = brew.group.cup_g * (1.0 + YIELD_SCATTER * settling);
+    Run { phases: brew.sequence.ended, strains, yield_g, time_s, curves }
+}
+
+fn range(values: impl Iterator<Item = f32>) -> Option<Range> {
+    quantiles(&mut values.collect::<Vec<_>>(), [0.1, 0.9]).map(|[low, high]| Range { low, high })
+}
+
+fn band(runs: &[Run], curve: usize, samples: &[usize]) -> Band {
+    let name = Brew::CURVES[curve];
+    let mut band = Band { name: name.into(), low: Vec::new(), middle: Vec::new(), high: Vec::new() };
+    for &sample in samples {
+        // A finished shot has no pressure or flow, but it keeps its weight.
+        let value =
+            |run: &Run| run.curves.get(sample).map(|all| all[curve]).or((name == "weight_g").then_some(run.yield_g));
+        let [low, middle, high] =
+            quantiles(&mut runs.iter().filter_map(value).collect::<Vec<_>>(), [0.1, 0.5, 0.9]).unwrap_or_default();
+        band.low.push(low);
+        band.middle.push(middle);
+        band.high.push(high);
+    }
+    band
+}
+
+fn phase_outlook(runs: &[Run], place: usize, number: u32) -> PhaseOutlook {
+    let reached = || runs.iter().filter_map(|run| run.phases.get(place));
+    let share = |count: usize| count as f32 / runs.len() as f32;
+    let mut all: Vec<_> = reached().map(|phase| phase.ending).collect();
+    all.sort();
+    let mut endings: Vec<_> = all.chunk_by(Ending::eq).map(|same| (same[0], share(same.len()))).collect();
+    endings.sort_by(|a, b| b.1.total_cmp(&a.1));
+    PhaseOutlook {
+        number,
+        length_s: range(reached().map(|phase| phase.end_s - phase.start_s)),
+        skipped: share(reached().filter(|phase| phase.is_skipped()).count()),
+        endings,
+    }
+}

@@ -1,0 +1,104 @@
+//! What a dry run shows going against the profile's intent.
+
+use demitasse_sdk::contract::profiles::{Firmware, Level, Phase, Profile, Pump};
+
+use crate::brew::Brew;
+use crate::dry_run::Run;
+use crate::numbers::median;
+use crate::phases::weight_stop_g;
+use crate::{Concern, Ending, Machine, Range, Warning};
+
+/// A concern is raised when it arises in this share of the runs.
+const LIKELY: f32 = 0.5;
+/// Anything briefer is the pump on its way to a new setpoint.
+const LASTING_S: f32 = 2.0;
+
+/// How long the machine was at the end of its means in one phase.
+#[derive(Clone, Copy, Default)]
+pub struct Strain {
+    falling_short_s: f32,
+    /// What the pump logged over that time.
+    short_ml: f32,
+    relieving_s: f32,
+}
+
+impl Strain {
+    pub fn watch(&mut self, brew: &Brew, span_s: f32) {
+        let (asked, group) = (brew.command, &brew.group);
+        let is_short = match brew.sequence.phase().map(|phase| phase.pump) {
+            _ if !brew.pump.is_flat_out || !brew.machine.pressure_sensor => false,
+            Some(Pump::Flow(_)) => brew.pump.flow_ml_s < 0.85 * asked.flow_ml_s,
+            // While the group fills, any pump is flat out. It falls short when the puck takes all that it gives.
+            Some(Pump::Pressure(_)) => {
+                let delivered_ml_s = brew.pump.flow_ml_s * brew.machine.calibration.delivery;
+                brew.pressure_bar < asked.pressure_bar - 1.0 && group.drip_g_s > 0.9 * delivered_ml_s
+            }
+            _ => false,
+        };
+        self.falling_short_s += span_s * f32::from(is_short);
+        self.short_ml += span_s * f32::from(is_short) * brew.pump.flow_ml_s;
+        // Without a sensor, the relief valve is meant to open.
+        self.relieving_s += span_s * f32::from(group.is_relieving() && brew.machine.pressure_sensor);
+    }
+}
+
+pub fn list(profile: &Profile, machine: Machine, runs: &[Run], yield_g: Range) -> Vec<Warning> {
+    let mut warnings = Vec::new();
+    let has_weight = machine.scale || profile.firmware == Firmware::Gaggiuino;
+    let goal = weight_goal(profile).filter(|_| has_weight);
+    for (place, phase) in profile.phases.iter().enumerate() {
+        let mut raise = |concern, arises: &dyn Fn(&Run) -> bool, what: &str| {
+            let share = runs.iter().filter(|run| arises(run)).count() as f32 / runs.len() as f32;
+            if share >= LIKELY {
+                let name = if phase.name.is_empty() { String::new() } else { format!(" {:?}", phase.name) };
+                let message = format!("Phase {}{name}: {what}", u64::from(phase.number) + 1);
+                warnings.push(Warning { concern, phase: phase.number, share, message });
+            }
+        };
+        let ran = |run: &Run| run.phases.get(place).copied();
+        if is_bloom(phase) && profile.phases[..place].iter().any(|earlier| !rests(earlier)) {
+            let what = "its stop is met almost at once, so the puck does not bloom. Move that stop, or remove it.";
+            raise(Concern::SkippedBloom, &|run| ran(run).is_some_and(|phase| phase.is_skipped()), what);
+        }
+        let strains = runs.iter().map(|run| run.strains[place]).filter(|strain| strain.falling_short_s > 0.0);
+        let most_ml_s = median(strains.map(|strain| strain.short_ml / strain.falling_short_s)).unwrap_or(0.0);
+        let what = format!(
+            "at full power the pump gives about {most_ml_s:.1} ml/s, too little for this setpoint. Ask for less."
+        );
+        raise(Concern::PumpTooWeak, &|run| run.strains[place].falling_short_s >= LASTING_S, &what);
+        let what = "the pressure climbs until the relief valve opens. Set a pressure limit, or grind coarser.";
+        raise(Concern::ReliefValveOpens, &|run| run.strains[place].relieving_s >= LASTING_S, what);
+        let what = "none of its stops is met, so it runs for minutes. Give it a time limit.";
+        raise(Concern::NeverEnds, &|run| ran(run).is_some_and(|phase| phase.ending == Ending::SafetyTimeout), what);
+        let what = "it is steered by hand, so this run assumes that nothing is changed.";
+        raise(Concern::SteeredByHand, &|run| phase.pump == Pump::Manual && ran(run).is_some(), what);
+        if let Some((_, goal_g)) = goal.filter(|(last, _)| *last == place) {
+            let Range { low, high } = yield_g;
+            let what = format!(
+                "the shot ends at {low:.0} to {high:.0} g, short of its {goal_g:.0} g. Allow more time or more flow."
+            );
+            raise(Concern::WeightNotReached, &|run| run.yield_g < 0.93 * goal_g, &what);
+        }
+    }
+    warnings
+}
+
+/// The weight that the shot is meant to end at, and the place of the last phase that works toward it.
+fn weight_goal(profile: &Profile) -> Option<(usize, f32)> {
+    let last = profile.phases.iter().rposition(|phase| !rests(phase))?;
+    let stops = [&profile.stops, &profile.phases[last].stops];
+    Some((last, stops.into_iter().filter_map(|stops| weight_stop_g(stops, profile)).reduce(f32::min)?))
+}
+
+fn rests(phase: &Phase) -> bool {
+    match phase.pump {
+        Pump::Power(percent) => percent <= 0.0,
+        Pump::Pressure(control) | Pump::Flow(control) => matches!(control.setpoint, Level::Fixed(..=0.5)),
+        Pump::Manual => false,
+    }
+}
+
+fn is_bloom(phase: &Phase) -> bool {
+    let name = phase.name.to_lowercase();
+    phase.valve_open && (rests(phase) || name.contains("bloom") || name.contains("soak"))
+}

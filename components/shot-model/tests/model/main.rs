@@ -1,0 +1,11 @@
+//! The model through its public interface.
+
+mod any_input;
+mod corpus;
+mod documents;
+mod dry_run;
+mod evaluation;
+mod firmware;
+mod instruments;
+mod logs;
+mod support;
