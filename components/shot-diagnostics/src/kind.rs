@@ -1,14 +1,17 @@
 //! Tells a coffee from the other runs that a machine logs. A name counts only where the data agrees,
 //! since "Swiss Water decaf" is a coffee.
 
+use std::ops::RangeInclusive;
+
 use demitasse_sdk::Named;
 
 use crate::facts;
 use crate::signals::{Signals, has_word, mentions};
 
 /// Any puck holds more than this at some point, unless it is ground for filter coffee.
-const PUCK_BAR: f32 = 2.5;
+pub const PUCK_BAR: f32 = 2.5;
 const EMPTY_CUP_G: f64 = 3.0;
+const ESPRESSO_G: RangeInclusive<f64> = 10.0..=100.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -36,6 +39,8 @@ pub fn classify(signals: &Signals) -> (Kind, &'static str) {
     let is_open = held_bar.is_none_or(|bar| bar < PUCK_BAR);
     let is_cup_empty = facts::final_weight_g(signals).ok().is_none_or(|grams| grams < EMPTY_CUP_G);
     let pump_flow = signals.measure(signals.pump_flow, &signals.pumping).mean().unwrap_or(0.0);
+    let is_cup_of_espresso = facts::final_weight_g(signals).is_ok_and(|grams| ESPRESSO_G.contains(&grams));
+    let allowed_bar = signals.measure(signals.target_pressure, &signals.pumping).max().unwrap_or(0.0);
 
     match (signals.details.text("beverage"), held_bar) {
         (Some("cleaning" | "descale" | "calibrate"), _) if is_open => (Kind::Flush, "a cleaning profile"),
@@ -48,11 +53,15 @@ pub fn classify(signals: &Signals) -> (Kind, &'static str) {
         _ if is_open && !mentions(name, &["decaf", "swiss"]) && has_word(name, &["tea", "water"]) => {
             (Kind::Water, "named so, and no puck's pressure")
         }
+        (_, Some(..PUCK_BAR)) if is_cup_of_espresso && signals.details.text("coffee").is_some() => {
+            (Kind::Coffee, "a coffee was named, and its cup filled")
+        }
         (_, Some(..1.5)) if pump_flow >= 3.5 => (Kind::Flush, "fast flow at no pressure"),
         (_, Some(..1.8)) if pump_flow >= 7.0 => (Kind::Flush, "fast flow at no pressure"),
         (_, Some(..0.8)) if pump_flow * signals.length_s(&signals.pumping) > 60.0 => {
             (Kind::Water, "a slow pour at no pressure")
         }
+        (_, Some(..1.5)) if allowed_bar >= 5.5 && !is_cup_empty => (Kind::Water, "a coffee profile with no puck"),
         (_, Some(..0.8)) => (Kind::Unknown, "pressure never rose"),
         (_, Some(_)) => (Kind::Coffee, "a puck held pressure"),
         (_, None) => (Kind::Unknown, "no pressure sensor"),
@@ -60,7 +69,7 @@ pub fn classify(signals: &Signals) -> (Kind, &'static str) {
 }
 
 /// The highest pressure that lasted a second.
-fn held_pressure(signals: &Signals) -> Option<f32> {
+pub fn held_pressure(signals: &Signals) -> Option<f32> {
     let pressure = &signals.pressure.ok()?[signals.leftover_pressure_end()..signals.pumping.end];
     let means = pressure.chunks(signals.samples_in(1.0)).map(|bars| bars.iter().sum::<f32>() / bars.len() as f32);
     Some(means.fold(0.0, f32::max))

@@ -2,6 +2,7 @@
 
 mod bands;
 mod channeling;
+mod cleaning;
 mod compliance;
 mod ending;
 mod extraction;
@@ -38,8 +39,12 @@ const FEWEST_SAMPLES_TO_DIAGNOSE: usize = 5;
 
 /// Analyses a shot that keeps the contract's promises. Time and memory grow in step with its samples.
 pub fn diagnose(shot: &Shot) -> Report {
-    let signals = Signals::new(shot);
-    let (kind, why) = kind::classify(&signals);
+    let recorded = Signals::new(shot);
+    let (kind, why) = kind::classify(&recorded);
+    let may_be_coffee = matches!(kind, Kind::Coffee | Kind::Unknown);
+    // The cleaning knows how a cup of coffee fills, and would take a flush for a fault.
+    let (cleaned, faults) = may_be_coffee.then(|| cleaning::clean(shot)).flatten().unzip();
+    let (signals, faults) = (cleaned.as_ref().map_or(recorded, Signals::new), faults.unwrap_or_default());
     let ending = ending::of_shot(&signals);
     let channeling = Channeling::search(&signals, kind == Kind::Coffee);
     let resistance = Resistance::new(&signals);
@@ -66,7 +71,7 @@ pub fn diagnose(shot: &Shot) -> Report {
     Report {
         groups,
         phases: phases::groups(&signals, &resistance, &channeling, ending),
-        findings: findings::list(&signals, kind, &channeling, ending),
+        findings: if may_be_coffee { findings::list(&signals, &faults, &channeling, ending) } else { Vec::new() },
         channels: Vec::from_iter(resistance.values.map(|values| Channel { name: "resistance".into(), values })),
     }
 }

@@ -32,6 +32,7 @@ pub fn groups(signals: &Signals) -> [Group; 4] {
         .number("total_volume_ml", signals.integral(signals.flow, &signals.pumping), 1)
         .number("avg_flow_ml_s", flow.mean(), 1)
         .number("peak_flow_ml_s", flow.max(), 1)
+        .figure("source", "machine's estimate")
         .number("time_to_first_drip_s", facts::first_drip_s(signals), 2);
 
     let preinfusion_s = preinfusion_s(signals);

@@ -90,7 +90,11 @@ const LAYOUTS = {
 /** The curve that a finding is pinned to, where it is not the first. @type {Record<string, string>} */
 const PINNED_TO = {
   low_temperature: "temperature_c",
+  temperature_sensor_fault: "temperature_c",
   scale_dropout: "weight_g",
+  scale_fault: "weight_g",
+  false_weight_stop: "weight_g",
+  stop_overrun: "weight_g",
   ror_crash: "bean_ror_c_per_min",
   ror_flick: "bean_ror_c_per_min",
   stall: "bean_ror_c_per_min",

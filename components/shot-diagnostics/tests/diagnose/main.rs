@@ -3,6 +3,7 @@
 mod any_shot;
 mod channeling;
 mod figures;
+mod findings;
 mod runs;
 
 use demitasse_sdk::Named;
