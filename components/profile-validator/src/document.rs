@@ -1,18 +1,19 @@
 //! Finding the profiles in a file, and telling whose they are.
 
+use demitasse_sdk::decent::{is_shot, without_raw_controls};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::ProfileError::{self, Unreadable, UnsupportedFormat};
+use crate::ProfileError::{self, Unreadable};
 use crate::fields::{Fields, Notes};
-use crate::model::{Machine, Profile};
-use crate::{gaggimate, gaggiuino};
+use crate::model::{Firmware, Profile};
+use crate::{decent, gaggimate, gaggiuino};
 
 const LARGEST_FILE_BYTES: usize = 4 << 20;
 /// Parsed JSON can take a hundred times the memory of its text.
-const LARGEST_PROFILE_KIB: usize = 256;
+pub const LARGEST_PROFILE_KIB: usize = 256;
 const MOST_PROFILES: usize = 1000;
-const DECENT_ADVICE: &str = "which is not supported. Write it again as a GaggiMate or Gaggiuino profile.";
+const RECORDED_SHOT: &str = "This is a recorded shot, not a profile. Open it with `demitasse analyze`.";
 
 /// The text of each profile in a file that holds one, or an array of them.
 pub fn split(bytes: &[u8]) -> Result<Vec<String>, ProfileError> {
@@ -22,32 +23,46 @@ pub fn split(bytes: &[u8]) -> Result<Vec<String>, ProfileError> {
         ));
     }
     let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
+    let is_decent = decent::is_tcl(&text) || text.contains("\"steps\"") && !text.contains("\"phases\"");
+    // The Decent app saves in the system's encoding, which on Windows is not UTF-8.
+    let text = if damaged && is_decent { encoding_rs::WINDOWS_1252.decode(bytes).0 } else { text };
     let text = text.trim();
+    if is_shot(text) {
+        return Err(Unreadable(RECORDED_SHOT.into()));
+    }
+    let parts = if decent::is_tcl(text) {
+        vec![text.to_owned()]
+    } else if is_decent {
+        json_parts(&without_raw_controls(text))?
+    } else {
+        json_parts(text)?
+    };
+    if damaged && !is_decent {
+        return Err(Unreadable("The file is not UTF-8 text. Save it as UTF-8.".into()));
+    }
+    if parts.iter().any(|part| part.len() > LARGEST_PROFILE_KIB << 10) {
+        return Err(Unreadable(format!(
+            "A profile is over the limit of {LARGEST_PROFILE_KIB} KiB. Check that it is the right file."
+        )));
+    }
+    Ok(parts)
+}
+
+fn json_parts(text: &str) -> Result<Vec<String>, ProfileError> {
     let parts = if text.starts_with('[') {
         serde_json::from_str::<Vec<&RawValue>>(text)
     } else {
         serde_json::from_str::<&RawValue>(text).map(|only| vec![only])
     };
     let parts = parts.map_err(|error| not_json(text, &error))?;
-    if damaged {
-        return Err(Unreadable("The file is not UTF-8 text. Save it as UTF-8.".into()));
-    }
     if !(1..=MOST_PROFILES).contains(&parts.len()) {
         return Err(Unreadable(format!("The list holds {} profiles. Give 1 to {MOST_PROFILES}.", parts.len())));
-    }
-    if parts.iter().any(|part| part.get().len() > LARGEST_PROFILE_KIB << 10) {
-        return Err(Unreadable(format!(
-            "A profile is over the limit of {LARGEST_PROFILE_KIB} KiB. Check that it is the right file."
-        )));
     }
     Ok(parts.into_iter().map(|part| part.get().to_owned()).collect())
 }
 
 fn not_json(text: &str, error: &serde_json::Error) -> ProfileError {
-    let tcl_keys = ["advanced_shot", "profile_title", "settings_profile_type", "espresso_pressure"];
-    if text.lines().filter_map(|line| line.split_whitespace().next()).any(|key| tcl_keys.contains(&key)) {
-        UnsupportedFormat(format!("This is in the Decent TCL format, {DECENT_ADVICE}"))
-    } else if text.is_empty() {
+    if text.is_empty() {
         Unreadable("The file is empty. Export the profile again.".into())
     } else {
         Unreadable(format!("This is not valid JSON: {error}. Correct it there, or export the profile again."))
@@ -57,19 +72,24 @@ fn not_json(text: &str, error: &serde_json::Error) -> ProfileError {
 /// One profile, as it was given.
 pub struct Document {
     pub text: String,
-    pub machine: Machine,
+    pub machine: Firmware,
     json: Value,
 }
 
 impl Document {
     pub fn parse(text: String) -> Result<Self, ProfileError> {
+        if decent::is_tcl(&text) {
+            let cut_off = "This Decent profile is cut off, or a brace or a value is missing. Export it again.";
+            let json = decent::from_tcl(&text).ok_or_else(|| Unreadable(cut_off.into()))?;
+            return Ok(Self { machine: Firmware::Decent, text, json });
+        }
         let json: Value = serde_json::from_str(&text).map_err(|error| not_json(&text, &error))?;
         let has = |pointer: &str| json.pointer(pointer).is_some();
         if !has("/phases") && (has("/steps") || has("/legacy_profile_type")) {
-            return Err(UnsupportedFormat(format!("This is a Decent JSON profile, {DECENT_ADVICE}")));
+            return Ok(Self { machine: Firmware::Decent, text, json });
         }
-        if ["/samples", "/datapoints", "/elapsed"].into_iter().any(has) {
-            return Err(Unreadable("This is a recorded shot, not a profile. Open it with `demitasse analyze`.".into()));
+        if ["/samples", "/datapoints", "/elapsed", "/timeframe"].into_iter().any(has) {
+            return Err(Unreadable(RECORDED_SHOT.into()));
         }
         // A saved version, Gaggimate MCP's or ours, holds the profile beside its date.
         if !has("/phases") && json["profile"].is_object() {
@@ -78,7 +98,7 @@ impl Document {
         let gaggiuino_marks =
             ["/waterTemperature", "/globalStopConditions", "/phases/0/stopConditions", "/phases/0/target"];
         let is_gaggiuino = !has("/label") && gaggiuino_marks.into_iter().any(has);
-        Ok(Self { machine: if is_gaggiuino { Machine::Gaggiuino } else { Machine::GaggiMate }, text, json })
+        Ok(Self { machine: if is_gaggiuino { Firmware::Gaggiuino } else { Firmware::Gaggimate }, text, json })
     }
 
     pub fn single(text: &str) -> Result<Self, ProfileError> {
@@ -88,16 +108,21 @@ impl Document {
         }
     }
 
-    /// Reads past errors, so the profile means something only when the notes hold none.
     pub fn read(&self) -> (Profile, Notes) {
-        let notes = Default::default();
-        let fields = Fields::root(&self.json, &notes);
-        let profile = match self.machine {
-            Machine::GaggiMate => gaggimate::read(&fields, self.json.to_string().len()),
-            Machine::Gaggiuino => gaggiuino::read(&fields),
-        };
-        fields.check_warmth(&profile);
-        fields.finish();
-        (profile, notes.into_inner())
+        read(self.machine, &self.json)
     }
+}
+
+/// Reads past errors, so the profile is sound only when the notes hold none.
+pub fn read(machine: Firmware, json: &Value) -> (Profile, Notes) {
+    let notes = Default::default();
+    let fields = Fields::root(json, &notes);
+    let profile = match machine {
+        Firmware::Gaggimate => gaggimate::read(&fields, json.to_string().len()),
+        Firmware::Gaggiuino => gaggiuino::read(&fields),
+        Firmware::Decent => return decent::read(json),
+    };
+    fields.check_warmth(&profile);
+    fields.finish();
+    (profile, notes.into_inner())
 }

@@ -1,7 +1,10 @@
 //! A profile in plain words.
 
 use crate::model::Quantity::{Time, Weight};
-use crate::model::{GAGGIMATE_CURVES, HOLD, Machine, Profile, Pump, Quantity, Ramp, Start, Stop, rounded};
+use crate::model::{
+    Firmware, GAGGIMATE_CURVES, HOLD, Machine, Measure, Origin, Phase, Profile, Pump, Quantity, Stop, curve_word,
+    rounded,
+};
 
 pub fn lines(profile: &Profile) -> Vec<String> {
     std::iter::once(overview(profile)).chain((0..profile.phases.len()).map(|place| describe(profile, place))).collect()
@@ -11,8 +14,11 @@ fn overview(profile: &Profile) -> String {
     let count = profile.phases.len();
     let kind = if profile.utility { "cleaning program" } else { "profile" };
     let plural = if count == 1 { "" } else { "s" };
-    let mut line =
-        format!("A {} {kind} of {count} phase{plural} at {} °C", profile.machine, rounded(profile.temperature_c));
+    let mut line = format!(
+        "A {} {kind} of {count} phase{plural} at {} °C",
+        profile.machine.name(),
+        rounded(profile.temperature_c)
+    );
     if let Some(dose) = profile.dose_g {
         line += &format!(", for a dose of {}", Weight.amount(dose));
     }
@@ -24,7 +30,7 @@ fn overview(profile: &Profile) -> String {
     let weight =
         profile.phases.last().and_then(|last| profile.weight_stop(last)).map(|(grams, _)| Weight.amount(grams));
     line + &match (weight, longest) {
-        (Some(weight), Some(longest)) if profile.machine == Machine::GaggiMate => {
+        (Some(weight), Some(longest)) if profile.machine == Firmware::Gaggimate => {
             format!(". It stops at {weight} in the cup; with no scale it runs for up to {longest}.")
         }
         (_, Some(longest)) => format!(". It runs for up to {longest}."),
@@ -35,7 +41,7 @@ fn overview(profile: &Profile) -> String {
 fn describe(profile: &Profile, place: usize) -> String {
     let phase = &profile.phases[place];
     let mut parts = vec![pump(profile, place)];
-    parts.extend(phase.ramp.as_ref().map(|ramp| approach(ramp, phase.pump)));
+    parts.extend(approach(phase));
     parts.extend(
         phase.temperature_c.filter(|own| *own != profile.temperature_c).map(|own| format!("at {} °C", rounded(own))),
     );
@@ -73,12 +79,15 @@ fn pump(profile: &Profile, place: usize) -> String {
     }
 }
 
-fn approach(ramp: &Ramp, pump: Pump) -> String {
-    let from = match (ramp.from, pump) {
-        (Start::Value(start), Pump::Controlled { quantity, .. }) => format!(" from {}", quantity.amount(start)),
+fn approach(phase: &Phase) -> Option<String> {
+    let (curve, over, length) = phase.ramp_span()?;
+    let from = match (phase.origin, phase.pump) {
+        (Origin::Fixed(start), Pump::Controlled { quantity, .. }) => format!(" from {}", quantity.amount(start.into())),
         _ => String::new(),
     };
-    format!("reached{from} over {} ({})", ramp.over.amount(ramp.length), GAGGIMATE_CURVES[ramp.curve])
+    // A weight stop counts from the start of the shot, and a ramp's own length from that of the phase.
+    let span = if over == Weight && phase.ramp?.length.is_none() { "at" } else { "over" };
+    Some(format!("reached{from} {span} {} ({})", over.amount(length), curve_word(GAGGIMATE_CURVES, curve)))
 }
 
 fn either(stops: &[Stop]) -> String {

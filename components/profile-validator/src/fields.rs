@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use crate::Problem;
 use crate::compare::{Setting, Settings};
-use crate::model::{HOLD, Profile, Quantity, Stop, phase_title, quoted, rounded};
+use crate::model::{HOLD, Machine, Measure, Profile, Quantity, Stop, phase_title, quoted, rounded};
 
-const COLDEST_C: f64 = 25.0;
+pub const COLDEST_C: f64 = 25.0;
 const MOST_ITEMS: usize = 100;
 const MOST_PROBLEMS: usize = 50;
 
@@ -17,7 +17,7 @@ const MOST_PROBLEMS: usize = 50;
 pub struct Notes {
     pub errors: Vec<Problem>,
     pub warnings: Vec<Problem>,
-    /// What is set and that the other machine has no place for.
+    /// What is set and that another machine has no place for.
     pub particular: Vec<Problem>,
     pub settings: Settings,
 }
@@ -228,9 +228,9 @@ impl<'a> Fields<'a> {
         self.items(key, false).filter_map(read_item).collect()
     }
 
-    pub fn phases<T>(&self, read: impl Fn(usize, &Self) -> Option<T>) -> Vec<T> {
-        if self.json["phases"].as_array().is_some_and(Vec::is_empty) {
-            self.error("no_phases", "phases", "`phases` is empty. Add at least one phase.");
+    pub fn phases<T>(&self, key: &'static str, read: impl Fn(usize, &Self) -> Option<T>) -> Vec<T> {
+        if self.json[key].as_array().is_some_and(Vec::is_empty) {
+            self.error("no_phases", key, &format!("`{key}` is empty. Add at least one phase."));
         }
         let read_phase = |(index, fields): (usize, Self)| {
             let owner = phase_title(index, fields.json["name"].as_str().unwrap_or_default());
@@ -240,7 +240,7 @@ impl<'a> Fields<'a> {
             fields.finish();
             phase
         };
-        self.items("phases", true).filter_map(read_phase).collect()
+        self.items(key, true).filter_map(read_phase).collect()
     }
 
     /// A profile that pumps nothing may be cold: that is how a boiler is switched off.

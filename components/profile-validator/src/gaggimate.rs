@@ -5,7 +5,8 @@ use serde_json::Value;
 use crate::fields::{Fields, Range};
 use crate::model::Quantity::{self, Flow, Pressure, Pumped, Ratio, Time, Weight};
 use crate::model::{
-    GAGGIMATE_CURVES, LONGEST_PHASE_S, Machine, Phase, Profile, Pump, Ramp, SHORTEST_PHASE_S, Start, Stop, quoted,
+    CURVES, Firmware, GAGGIMATE_CURVES, LONGEST_PHASE_S, Measure, Origin, Phase, Profile, Pump, Ramp, SHORTEST_PHASE_S,
+    Stop, quoted,
 };
 
 pub const TARGETS: [(&str, Quantity); 5] =
@@ -34,13 +35,14 @@ pub fn read(fields: &Fields, bytes: usize) -> Profile {
         fields.particular("utility", "the mark as a cleaning program");
     }
     Profile {
-        machine: Machine::GaggiMate,
+        machine: Firmware::Gaggimate,
         name,
         utility,
+        makes_espresso: !utility,
         weight_overrides_time: fields.word("type", "type", &["standard", "pro"], None) == 0,
         temperature_c: fields.number("temperature", "temperature", Range::TEMPERATURE, None),
         dose_g: fields.unless_zero("dose", "dose", Range::DOSE),
-        phases: fields.phases(|index, fields| Some(phase(index, fields))),
+        phases: fields.phases("phases", |index, fields| Some(phase(index, fields))),
         stops: Vec::new(),
     }
 }
@@ -76,16 +78,17 @@ fn phase(index: usize, fields: &Fields) -> Phase {
     let duration_s = fields.number("duration", "duration", seconds, None);
     let temperature_c = fields.phase_temperature("temperature");
     let pump = pump(fields);
-    let (adaptive, ramp) = fields.within("transition", false, |fields| transition(fields, duration_s));
+    let (origin, ramp) = fields.within("transition", false, transition);
     Phase {
         index,
+        step: None,
         name,
         preinfusion,
         valve_open: valve != Some(0.0),
         duration_s: Some(duration_s),
         temperature_c,
         pump,
-        adaptive,
+        origin,
         ramp: ramp.filter(|_| matches!(pump, Pump::Controlled { .. })),
         stops: fields.each("targets", stop),
     }
@@ -121,17 +124,15 @@ fn controlled_pump(fields: &Fields) -> Pump {
     Pump::Controlled { quantity, setpoint, limit }
 }
 
-/// Whether it is adaptive, and its ramp.
-fn transition(fields: &Fields, phase_s: f64) -> (bool, Option<Ramp>) {
+fn transition(fields: &Fields) -> (Origin, Option<Ramp>) {
     let curve = fields.word("type", "ramp", &GAGGIMATE_CURVES, Some(0));
     let over =
         [Time, Weight, Pumped][fields.word("target", "ramp measure", &["time", "volumetric", "pumped"], Some(0))];
     let length = fields.number("duration", "ramp length", Range::of_stop(over), Some(0.0));
     let adaptive = fields.flag("adaptive", "ramp from the measured value");
-    let from = if adaptive { Start::Measured } else { Start::PreviousSetpoint };
+    let origin = if adaptive { Origin::Measured } else { Origin::Previous };
     // The schema calls a length of 0 instant; the firmware stretches it over the phase.
-    let (over, length) = if length == 0.0 { (Time, phase_s) } else { (over, length) };
-    (adaptive, (curve != 0).then_some(Ramp { curve, from, over, length }))
+    (origin, CURVES[curve].map(|curve| Ramp { curve, over, length: (length != 0.0).then_some(length) }))
 }
 
 fn stop(fields: &Fields) -> Option<Stop> {

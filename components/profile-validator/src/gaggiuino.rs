@@ -2,7 +2,8 @@
 
 use crate::fields::{Fields, Range};
 use crate::model::Quantity::{self, Flow, Pressure, Pumped, Time, Weight};
-use crate::model::{GAGGIUINO_CURVES, Machine, Phase, Profile, Pump, Ramp, Start, Stop};
+use crate::model::{CURVES, Firmware, GAGGIUINO_CURVES, Measure, Origin, Phase, Profile, Pump, Ramp, Stop};
+use crate::typed::finite;
 
 /// Each key of `stopConditions` besides `time`, and whether it stops above its value.
 pub const PHASE_STOPS: [(&str, Quantity, bool); 6] = [
@@ -21,14 +22,15 @@ pub fn read(fields: &Fields) -> Profile {
         fields.raw(key);
     }
     let profile = Profile {
-        machine: Machine::Gaggiuino,
+        machine: Firmware::Gaggiuino,
         name: fields.title("name"),
         utility: false,
+        makes_espresso: true,
         weight_overrides_time: false,
         temperature_c: fields.number("waterTemperature", "temperature", Range::TEMPERATURE, None),
         dose_g: fields.within("recipe", false, recipe),
         stops: fields.within("globalStopConditions", false, shot_stops),
-        phases: fields.phases(phase),
+        phases: fields.phases("phases", phase),
     };
     if profile.phases.is_empty() && fields.raw("phases").is_some_and(|phases| phases.get(0).is_some()) {
         fields.error("no_phases", "phases", "every phase is skipped. Set `skip` to false on at least one.");
@@ -87,7 +89,7 @@ fn phase(index: usize, fields: &Fields) -> Option<Phase> {
         let duration_s = seconds(fields).inspect(|seconds| fields.record("time", "duration", *seconds, "s"));
         (duration_s, stops(fields, &PHASE_STOPS))
     });
-    let (setpoint, ramp) = fields.within("target", control.is_some(), |fields| target(fields, quantity, duration_s));
+    let (setpoint, origin, ramp) = fields.within("target", control.is_some(), |fields| target(fields, quantity));
     let limited = quantity.other();
     let limit = fields.unless_zero("restriction", &format!("{} limit", limited.noun()), Range::of_pump(limited));
     let temperature_c = fields.phase_temperature("waterTemperature");
@@ -99,28 +101,30 @@ fn phase(index: usize, fields: &Fields) -> Option<Phase> {
         control.map_or(Pump::Manual, |quantity| Pump::Controlled { quantity, setpoint, limit: limit.unwrap_or(0.0) });
     Some(Phase {
         index,
+        step: None,
         name,
         preinfusion: false,
         valve_open: true,
         duration_s,
         temperature_c,
         pump,
-        adaptive: true,
+        origin,
         ramp,
         stops,
     })
 }
 
-fn target(fields: &Fields, quantity: Quantity, phase_s: Option<f64>) -> (f64, Option<Ramp>) {
+fn target(fields: &Fields, quantity: Quantity) -> (f64, Origin, Option<Ramp>) {
     let range = Range::of_pump(quantity);
     // A zero may be left out, but a null is a value that went missing.
     let default = fields.raw("end").is_none().then_some(0.0);
     let setpoint = fields.number("end", quantity.noun(), range, default);
-    let from = fields.unless_zero("start", "ramp start", range).map_or(Start::Measured, Start::Value);
+    let origin =
+        fields.unless_zero("start", "ramp start", range).map_or(Origin::Measured, |start| Origin::Fixed(finite(start)));
     let curve = fields.word("curve", "ramp", &GAGGIUINO_CURVES, Some(DEFAULT_CURVE));
     let length = seconds(fields).inspect(|seconds| fields.record("time", "ramp length", *seconds, "s"));
     if fields.unless_zero("volume", "ramp volume", Range::of_stop(Pumped)).is_some() {
         fields.particular("volume", "the ramp's volume");
     }
-    (setpoint, length.or(phase_s).filter(|_| curve != 0).map(|length| Ramp { curve, from, over: Time, length }))
+    (setpoint, origin, CURVES[curve].map(|curve| Ramp { curve, over: Time, length }))
 }

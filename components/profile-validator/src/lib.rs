@@ -1,29 +1,36 @@
-//! Checks, explains, compares and converts GaggiMate and Gaggiuino profiles.
+//! Checks, explains, compares and converts GaggiMate, Gaggiuino and Decent profiles.
 //!
-//! Both formats are read into one [`model::Profile`], so each warning and sentence is written once.
+//! Every format is read into one [`model::Profile`], so each warning and sentence is written once.
 
 mod compare;
 mod convert;
+mod decent;
 mod document;
+mod embedded;
 mod explain;
 mod fields;
 mod gaggimate;
 mod gaggiuino;
 mod model;
+mod typed;
 mod warnings;
 
 use demitasse_sdk::Named;
 use demitasse_sdk::contract::figures::Figure;
+use demitasse_sdk::contract::profiles;
 
 pub use demitasse::coffee::profile_reports::{CheckedProfile, Conversion, Difference, Problem, ProfileError};
 use document::Document;
 pub use exports::demitasse::coffee::profile_validator::Guest;
-use model::Machine;
+use model::{Firmware, Machine, machine_named};
 
 wit_bindgen::generate!({
     path: "../../wit",
     inline: "package demitasse:built-in; world profiles { export demitasse:coffee/profile-validator@0.1.0; }",
-    with: { "demitasse:coffee/figures@0.1.0": demitasse_sdk::contract::figures },
+    with: {
+        "demitasse:coffee/figures@0.1.0": demitasse_sdk::contract::figures,
+        "demitasse:coffee/profiles@0.1.0": demitasse_sdk::contract::profiles,
+    },
     generate_all,
 });
 
@@ -31,7 +38,7 @@ pub struct ProfileValidator;
 
 impl Guest for ProfileValidator {
     fn check(document: Vec<u8>, setup: Vec<Figure>) -> Result<Vec<CheckedProfile>, ProfileError> {
-        let wanted = setup.text("machine").map(Machine::named).transpose()?;
+        let wanted = setup.text("machine").map(machine_named).transpose()?;
         document::split(&document)?
             .into_iter()
             .map(|text| Ok(check_one(Document::parse(text)?, wanted, &setup)))
@@ -41,23 +48,31 @@ impl Guest for ProfileValidator {
     fn compare(before: String, after: String) -> Result<Vec<Difference>, ProfileError> {
         let (before, after) = (Document::single(&before)?, Document::single(&after)?);
         if before.machine != after.machine {
-            return Err(ProfileError::UnsupportedFormat(
-                "One profile is a GaggiMate's and the other a Gaggiuino's. Convert one of them first.".into(),
-            ));
+            let (one, other) = (before.machine.name(), after.machine.name());
+            return Err(ProfileError::UnsupportedFormat(format!(
+                "One profile is a {one}'s and the other a {other}'s. Convert one of them first."
+            )));
         }
         Ok(compare::differences(&before.read().1.settings, &after.read().1.settings))
     }
 
     fn convert(document: String, machine: String) -> Result<Conversion, ProfileError> {
-        convert::to(Document::single(&document)?, Machine::named(&machine)?)
+        convert::to(Document::single(&document)?, machine_named(&machine)?)
+    }
+
+    fn embedded(shot_file: Vec<u8>) -> Option<profiles::Profile> {
+        embedded::profile(&shot_file)
     }
 }
 
-fn check_one(document: Document, wanted: Option<Machine>, setup: &[Figure]) -> CheckedProfile {
+fn check_one(document: Document, wanted: Option<Firmware>, setup: &[Figure]) -> CheckedProfile {
     let (profile, mut notes) = document.read();
     if let Some(wanted) = wanted.filter(|wanted| *wanted != document.machine) {
-        let message =
-            format!("This is a {} profile and the machine is a {wanted}. Convert it first.", document.machine);
+        let message = format!(
+            "This is a {} profile and the machine is a {}. Convert it first.",
+            document.machine.name(),
+            wanted.name()
+        );
         notes.errors.insert(0, Problem::new("wrong_machine", "", message));
     }
     let mut explanation = Vec::new();
@@ -66,7 +81,9 @@ fn check_one(document: Document, wanted: Option<Machine>, setup: &[Figure]) -> C
         explanation = explain::lines(&profile);
     }
     CheckedProfile {
-        machine: document.machine.to_string().to_lowercase(),
+        machine: document.machine.name().to_lowercase(),
+        profile: notes.errors.is_empty().then(|| typed::profile(&profile)),
+        makes_espresso: profile.makes_espresso,
         name: profile.name,
         document: document.text,
         errors: notes.errors,

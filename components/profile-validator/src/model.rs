@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+pub use demitasse_sdk::contract::profiles::{Curve, Firmware, Origin, Quantity};
+
 use crate::ProfileError;
 
 /// A GaggiMate ends every phase after this long, whatever the profile says.
@@ -10,40 +12,39 @@ pub const SHORTEST_PHASE_S: f64 = 0.5;
 /// A GaggiMate's value for "keep what there was when the phase began". See [`Profile::held_setting`].
 pub const HOLD: f64 = -1.0;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Machine {
-    GaggiMate,
-    Gaggiuino,
+/// A machine that a profile can be sent to.
+pub fn machine_named(name: &str) -> Result<Firmware, ProfileError> {
+    [Firmware::Gaggimate, Firmware::Gaggiuino]
+        .into_iter()
+        .find(|machine| machine.name().eq_ignore_ascii_case(name))
+        .ok_or_else(|| {
+            ProfileError::UnsupportedFormat(format!("Unknown machine {name:?}. Use gaggimate or gaggiuino."))
+        })
 }
 
-impl Machine {
-    pub fn named(name: &str) -> Result<Self, ProfileError> {
-        [Self::GaggiMate, Self::Gaggiuino]
-            .into_iter()
-            .find(|machine| machine.to_string().eq_ignore_ascii_case(name))
-            .ok_or_else(|| {
-                ProfileError::UnsupportedFormat(format!("Unknown machine {name:?}. Use gaggimate or gaggiuino."))
-            })
-    }
-
-    /// This machine's name for a field.
-    pub fn field(self, gaggimate: &'static str, gaggiuino: &'static str) -> &'static str {
-        if self == Self::GaggiMate { gaggimate } else { gaggiuino }
-    }
+pub trait Machine {
+    fn name(self) -> &'static str;
+    /// This machine's name for a field. A Decent has no such field.
+    fn field(self, gaggimate: &'static str, gaggiuino: &'static str) -> &'static str;
 }
 
-impl fmt::Display for Machine {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(self.field("GaggiMate", "Gaggiuino"))
+impl Machine for Firmware {
+    fn name(self) -> &'static str {
+        ["GaggiMate", "Gaggiuino", "Decent"][self as usize]
+    }
+
+    fn field(self, gaggimate: &'static str, gaggiuino: &'static str) -> &'static str {
+        [gaggimate, gaggiuino, ""][self as usize]
     }
 }
 
 pub struct Profile {
-    pub machine: Machine,
+    pub machine: Firmware,
     pub name: String,
     pub temperature_c: f64,
     pub dose_g: Option<f64>,
     pub utility: bool,
+    pub makes_espresso: bool,
     /// In a GaggiMate's `standard` type, a weight stop switches off its phase's duration.
     pub weight_overrides_time: bool,
     /// Those that run: a skipped phase is left out.
@@ -75,7 +76,7 @@ impl Profile {
     /// What [`HOLD`] keeps `quantity` at in the phase at `place`, unless that is a measured value. Without
     /// `adaptive` it is the setpoint or the limit of the phase before, whether or not that was reached.
     pub fn held_setting(&self, place: usize, quantity: Quantity) -> Option<f64> {
-        if self.phases[place].adaptive {
+        if self.phases[place].origin != Origin::Previous {
             return None;
         }
         match place.checked_sub(1).map(|before| self.phases[before].pump.setting_of(quantity)) {
@@ -92,14 +93,15 @@ impl Profile {
 pub struct Phase {
     /// Its place in the document, from 0.
     pub index: usize,
+    /// For a Decent, the field of the step or of its time, which stands for all its parts.
+    pub step: Option<String>,
     pub name: String,
     pub preinfusion: bool,
     pub valve_open: bool,
     pub duration_s: Option<f64>,
     pub temperature_c: Option<f64>,
     pub pump: Pump,
-    /// It starts from what is measured, and not from the setting of the phase before.
-    pub adaptive: bool,
+    pub origin: Origin,
     pub ramp: Option<Ramp>,
     pub stops: Vec<Stop>,
 }
@@ -110,7 +112,17 @@ impl Phase {
     }
 
     pub fn field(&self, key: &str) -> String {
-        format!("phases[{}].{key}", self.index)
+        self.step.clone().unwrap_or_else(|| format!("phases[{}].{key}", self.index))
+    }
+
+    /// Its ramp's curve, measure and length. One with no length of its own ends with the phase.
+    pub fn ramp_span(&self) -> Option<(Curve, Quantity, f64)> {
+        let Ramp { curve, over, length } = self.ramp?;
+        let stop = || self.stops.iter().find(|stop| stop.quantity == over).map(|stop| stop.value);
+        match length.or_else(stop) {
+            Some(length) => Some((curve, over, length)),
+            None => Some((curve, Quantity::Time, self.duration_s?)),
+        }
     }
 }
 
@@ -166,31 +178,28 @@ impl Pump {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Quantity {
-    Time,
-    Pressure,
-    Flow,
-    Weight,
-    Pumped,
-    Ratio,
+pub trait Measure {
+    fn noun(self) -> &'static str;
+    fn unit(self) -> &'static str;
+    fn amount(self, value: f64) -> String;
+    /// The one that a pump's limit applies to.
+    fn other(self) -> Self;
 }
 
-impl Quantity {
-    pub fn noun(self) -> &'static str {
+impl Measure for Quantity {
+    fn noun(self) -> &'static str {
         ["time", "pressure", "flow", "weight", "water pumped", "ratio"][self as usize]
     }
 
-    pub fn unit(self) -> &'static str {
+    fn unit(self) -> &'static str {
         ["s", "bar", "ml/s", "g", "ml", "× the dose"][self as usize]
     }
 
-    pub fn amount(self, value: f64) -> String {
+    fn amount(self, value: f64) -> String {
         format!("{} {}", rounded(value), self.unit())
     }
 
-    /// The one that a pump's limit applies to.
-    pub fn other(self) -> Self {
+    fn other(self) -> Self {
         if self == Self::Pressure { Self::Flow } else { Self::Pressure }
     }
 }
@@ -203,21 +212,22 @@ pub fn rounded(value: f64) -> f64 {
 pub const GAGGIMATE_CURVES: [&str; 5] = ["instant", "linear", "ease-in", "ease-out", "ease-in-out"];
 pub const GAGGIUINO_CURVES: [&str; 5] = ["INSTANT", "LINEAR", "EASE_IN", "EASE_OUT", "EASE_IN_OUT"];
 
-pub struct Ramp {
-    /// An index into either list of curves; never the instant one.
-    pub curve: usize,
-    pub from: Start,
-    pub over: Quantity,
-    pub length: f64,
+/// What the words of either list mean.
+pub const CURVES: [Option<Curve>; 5] =
+    [None, Some(Curve::Linear), Some(Curve::EaseIn), Some(Curve::EaseOut), Some(Curve::EaseInOut)];
+
+pub fn curve_word(words: [&str; 5], curve: Curve) -> &str {
+    words[curve as usize + 1]
 }
 
 #[derive(Clone, Copy)]
-pub enum Start {
-    Measured,
-    PreviousSetpoint,
-    Value(f64),
+pub struct Ramp {
+    pub curve: Curve,
+    pub over: Quantity,
+    pub length: Option<f64>,
 }
 
+#[derive(Clone)]
 pub struct Stop {
     pub quantity: Quantity,
     pub above: bool,

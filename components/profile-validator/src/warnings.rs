@@ -5,12 +5,8 @@ use demitasse_sdk::contract::figures::Figure;
 
 use crate::Problem;
 use crate::model::Quantity::{Flow, Pressure, Pumped, Ratio, Time, Weight};
-use crate::model::{HOLD, LONGEST_PHASE_S, Machine, Phase, Profile, Pump, Stop, rounded};
+use crate::model::{Firmware, HOLD, LONGEST_PHASE_S, Machine, Measure, Phase, Profile, Pump, Stop, rounded};
 
-/// A brisk flow through a puck, assumed where the profile sets none.
-const BRISK_FLOW_ML_S: f64 = 3.0;
-/// What the space above a double puck, and the puck itself, take up before anything drips.
-const WATER_BEFORE_DRIPS_ML: f64 = 40.0;
 /// A smaller weight stop marks first drips, not the end of a drink.
 const SMALLEST_DRINK_G: f64 = 20.0;
 /// Real shots have begun with up to 8.7 bar left in the boiler from the run before.
@@ -21,7 +17,7 @@ const VENTING_S: f64 = 1.5;
 pub fn unwise(profile: &Profile, setup: &[Figure]) -> Vec<Problem> {
     let mut review = Review { profile, found: Vec::new() };
     review.whole_profile();
-    for (place, phase) in profile.phases.iter().enumerate() {
+    for (place, phase) in profile.phases.iter().enumerate().filter(|(_, phase)| phase.duration_s != Some(0.0)) {
         review.ending(phase);
         review.pump(phase, place);
         review.hold(phase, place);
@@ -29,7 +25,6 @@ pub fn unwise(profile: &Profile, setup: &[Figure]) -> Vec<Problem> {
         review.weight_order(phase, place);
     }
     review.trapped_pressure();
-    review.time_before_weight();
     review.equipment(setup);
     review.found
 }
@@ -48,7 +43,7 @@ impl Review<'_> {
         let profile = self.profile;
         if !profile.utility && !profile.pumps() {
             let message = "Profile: no phase runs the pump, so it makes no drink.";
-            self.found.push(Problem::new("never_pumps", "phases", message.into()));
+            self.found.push(Problem::new("never_pumps", profile.machine.field("phases", "phases"), message.into()));
         }
         if profile.phases.iter().all(|phase| phase.temperature_c.is_some_and(|own| own != profile.temperature_c)) {
             let message = format!(
@@ -71,18 +66,16 @@ impl Review<'_> {
         let field = phase.field(profile.machine.field("targets", "stopConditions"));
         let can_end = phase.stops.iter().chain(&profile.stops).any(|stop| can_be_met(stop, phase));
         let (name, message) = match (profile.machine, can_end) {
-            (Machine::GaggiMate, true) => return,
-            (Machine::GaggiMate, false) => (
+            (Firmware::Gaggimate, true) => return,
+            (Firmware::Gaggimate, false) => (
                 "never_ends",
                 format!(
                     "in a standard profile a weight stop switches off the duration, and no water reaches the cup here, \
                      so it may run for {LONGEST_PHASE_S} s. Remove the stop, or make the profile pro."
                 ),
             ),
-            (Machine::Gaggiuino, false) => {
-                ("never_ends", "nothing can end it but the brew switch. Give it a time.".into())
-            }
-            (Machine::Gaggiuino, true) => (
+            (_, false) => ("never_ends", "nothing can end it but the brew switch. Give it a time.".into()),
+            (_, true) => (
                 "no_time_limit",
                 "nothing bounds its time, so it runs on if the puck chokes. Give it or the shot a time.".into(),
             ),
@@ -96,11 +89,10 @@ impl Review<'_> {
             let message = "the pump runs against a closed valve, so no water reaches the coffee. Set `valve` to 1.";
             self.warn("valve_closed", phase, &phase.field("valve"), message);
         }
-        if let Some((ramp, seconds)) = phase.ramp.as_ref().zip(self.profile.time_limit_s(phase))
-            && ramp.over == Time
-            && ramp.length > seconds
+        if let Some(((_, Time, ramp_s), seconds)) = phase.ramp_span().zip(self.profile.time_limit_s(phase))
+            && ramp_s > seconds
         {
-            let (ramp, seconds) = (Time.amount(ramp.length), Time.amount(seconds));
+            let (ramp, seconds) = (Time.amount(ramp_s), Time.amount(seconds));
             let message = format!("its ramp takes {ramp} and the phase {seconds}, so the setpoint is never reached.");
             self.warn(
                 "ramp_cut_short",
@@ -138,7 +130,7 @@ impl Review<'_> {
         let profile = self.profile;
         let is_met = |stop: &&Stop| stop.quantity == Pressure && stop.above && stop.value < MOST_TRAPPED_BAR;
         let mut open_s = 0.0;
-        for phase in profile.phases.iter().filter(|_| profile.machine == Machine::GaggiMate && !profile.utility) {
+        for phase in profile.phases.iter().filter(|_| profile.machine == Firmware::Gaggimate && !profile.utility) {
             if let Some(stop) = phase.stops.iter().find(is_met).filter(|_| open_s < VENTING_S) {
                 let message = format!(
                     "pressure left from the last run can meet the stop at {stop} at once, which skips the phase. Put 2 s \
@@ -199,32 +191,13 @@ impl Review<'_> {
         }
     }
 
-    fn time_before_weight(&mut self) {
-        let profile = self.profile;
-        let Some(last) = profile.phases.last() else { return };
-        let of_shot = profile.shot_stop(Weight).map(|stop| stop.value);
-        let Some(wanted) = profile.weight_stop(last).map(|(grams, _)| grams).or(of_shot) else { return };
-        if let Some(likely) = fullest_cup_g(profile).filter(|likely| *likely < wanted) {
-            let message = format!(
-                "time is likely to run out first, at about {likely:.0} g of the {} wanted. Lengthen the phase, or raise its flow.",
-                Weight.amount(wanted)
-            );
-            self.warn(
-                "time_before_weight",
-                last,
-                &last.field(profile.machine.field("duration", "stopConditions.time")),
-                &message,
-            );
-        }
-    }
-
     fn equipment(&mut self, setup: &[Figure]) {
         let profile = self.profile;
         let stops = || profile.stops.iter().chain(profile.phases.iter().flat_map(|phase| &phase.stops));
         if setup.flag("scale_connected").or(setup.flag("can_stop_by_weight")) == Some(false)
             && let Some(stop) = stops().rfind(|stop| matches!(stop.quantity, Weight | Ratio))
         {
-            let estimates = profile.machine == Machine::Gaggiuino || setup.flag("can_stop_by_weight") == Some(true);
+            let estimates = profile.machine == Firmware::Gaggiuino || setup.flag("can_stop_by_weight") == Some(true);
             let consequence =
                 if estimates { "rests on an estimate" } else { "is ignored and each phase runs to its duration" };
             let message = format!(
@@ -255,34 +228,4 @@ fn can_be_met(stop: &Stop, phase: &Phase) -> bool {
             phase.pump.runs() && phase.pump.ceiling_of(stop.quantity).is_none_or(|most| most >= stop.value)
         }
     }
-}
-
-/// A generous estimate of the cup when every phase runs to its time. None if one has no time.
-fn fullest_cup_g(profile: &Profile) -> Option<f64> {
-    let (mut cup, mut room, mut flow_before) = (0.0, WATER_BEFORE_DRIPS_ML, 0.0);
-    let mut seconds_left = profile.shot_stop(Time).map_or(f64::INFINITY, |stop| stop.value);
-    for phase in &profile.phases {
-        let seconds =
-            Some(profile.time_limit_s(phase).unwrap_or(f64::INFINITY).min(seconds_left)).filter(|s| s.is_finite())?;
-        seconds_left -= seconds;
-        let flow = match phase.pump.setpoint_of(Flow) {
-            _ if !phase.valve_open || !phase.pump.runs() => 0.0,
-            Some(flow) => flow,
-            None => phase.pump.ceiling_of(Flow).unwrap_or(BRISK_FLOW_ML_S),
-        };
-        let ramp_s = phase.ramp.as_ref().map_or(0.0, |ramp| ramp.length.min(seconds));
-        let while_slowing = f64::max(flow_before - flow, 0.0) / 2.0 * ramp_s;
-        flow_before = if phase.preinfusion { 0.0 } else { flow };
-        let stop_at =
-            |quantity| phase.stops.iter().find(|stop| stop.quantity == quantity && stop.above).map(|stop| stop.value);
-        let mut water = (flow * seconds + while_slowing).min(stop_at(Pumped).unwrap_or(f64::INFINITY));
-        if phase.preinfusion {
-            // A fill that ends as pressure builds has only just wetted the puck.
-            let soaked = water.min(room);
-            water = if stop_at(Pressure).is_some() { 0.0 } else { water - soaked };
-            room -= soaked;
-        }
-        cup = f64::max(cup, (cup + water).min(profile.weight_stop(phase).map_or(f64::INFINITY, |(grams, _)| grams)));
-    }
-    Some(cup)
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use demitasse_sdk::contract::figures::Figure;
+use demitasse_sdk::contract::profiles::{Control, Curve, Level, Origin, Pump, Quantity, Ramp};
 use profile_validator::{CheckedProfile, Guest, Problem, ProfileError, ProfileValidator};
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -119,7 +120,6 @@ fn what_is_unwise_is_a_warning() {
     let no_shot_stop = with(gaggiuino(), "globalStopConditions", json!({}));
     let early_weight = with(gaggimate(), "phases[0].targets", json!([{ "type": "volumetric", "value": 40 }]));
     let cases = [
-        (gaggimate(), "phases[1].duration", json!(10), "time_before_weight"),
         (standard, "phases[1].pump", json!(0), "never_ends"),
         (gaggimate(), "phases[0].pump", json!(100.0), "fractional_pump_power"),
         (gaggimate(), "phases[1].targets[0].type", json!("weight"), "dropped_target"),
@@ -178,6 +178,23 @@ fn a_hold_that_is_not_adaptive_is_told_by_its_real_value() {
 }
 
 #[test]
+fn the_typed_profile_keeps_holds_origins_and_ramps_without_a_length() {
+    let held = with(gaggimate(), "phases[1].pump.pressure", json!(-1));
+    let checked = check(&with(held, "phases[1].transition", json!({ "type": "ease-in", "target": "volumetric" })));
+    assert!(checked.makes_espresso && checked.explanation[2].contains("reached at 36 g"), "{checked:?}");
+    let phase = &checked.profile.unwrap().phases[1];
+    assert_eq!(phase.pump, Pump::Flow(Control { setpoint: Level::Fixed(2.0), limit: Some(Level::Hold) }));
+    assert_eq!(phase.ramp, Some(Ramp { curve: Curve::EaseIn, over: Quantity::Weight, length: None }));
+    assert_eq!(phase.origin, Origin::Previous);
+
+    let profile = check(&with(gaggiuino(), "phases[0].skip", json!(true))).profile.unwrap();
+    assert_eq!((profile.phases[0].number, profile.phases[0].origin), (1, Origin::Fixed(9.0)));
+    assert_eq!((profile.dose_g, profile.stops[0].value), (Some(18.0), 40.0));
+    assert!(!check(&with(gaggimate(), "utility", json!(true))).makes_espresso);
+    assert_eq!(check(&with(gaggimate(), "temperature", json!(180))).profile, None);
+}
+
+#[test]
 fn a_profile_is_explained() {
     assert_eq!(
         check(&gaggimate()).explanation,
@@ -199,17 +216,13 @@ fn an_export_is_read_profile_by_profile_and_kept_as_written() {
 
 #[test]
 fn other_files_are_refused_by_name() {
-    let tcl = "advanced_shot {{exit_if 0 flow 2.2 pump flow}}\nprofile_title {Flow}\n";
-    assert!(matches!(check_text(tcl), Err(ProfileError::UnsupportedFormat(why)) if why.contains("Decent TCL")));
-    assert!(
-        matches!(check_text(r#"{"steps": []}"#), Err(ProfileError::UnsupportedFormat(why)) if why.contains("Decent JSON"))
-    );
     let nested = "[".repeat(10_000) + &"]".repeat(10_000);
     let heavy = format!("{{\"label\": [{}0]}}", "[0],".repeat(100_000));
     let large = " ".repeat(5 << 20);
     for (text, cause) in [
         ("", "empty"),
         ("[]", "0 profiles"),
+        ("clock 1\nespresso_elapsed {0.0}\nsettings {\n profile_title A\n}", "recorded shot"),
         ("{\n\"a\",", "line 2"),
         (&nested, "recursion"),
         (&heavy, "256 KiB"),

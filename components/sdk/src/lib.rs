@@ -1,5 +1,6 @@
 //! What every built-in component shares: the contract's common types, an identity and panic reports.
 
+pub mod decent;
 mod figures;
 pub mod instruments;
 pub mod roasts;

@@ -1,6 +1,5 @@
 //! The loosely typed values that the JSON formats share.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -13,21 +12,6 @@ use crate::{MAX_SAMPLES, Result, damaged};
 
 /// Serde keeps only the text of a custom error, so that is how this one is told from others.
 const LIST_TOO_LONG: &str = "a list is over the limit";
-
-/// The Decent app leaves line breaks and other control characters raw in text, which JSON forbids. They become spaces.
-/// Zero bytes stay, since they are a sign of damage.
-pub fn without_raw_controls(json: &str) -> Cow<'_, str> {
-    let (mut mended, mut in_text, mut escaped) = (Cow::Borrowed(json), false, false);
-    for (at, byte) in json.bytes().enumerate() {
-        match byte {
-            b'"' if !escaped => in_text = !in_text,
-            1..b' ' if in_text => mended.to_mut().replace_range(at..=at, " "),
-            _ => {}
-        }
-        escaped = byte == b'\\' && !escaped;
-    }
-    mended
-}
 
 pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
     serde_json::from_str(text).map_err(|error| {

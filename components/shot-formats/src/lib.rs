@@ -46,7 +46,7 @@ pub fn decode(bytes: &[u8]) -> Result<Shot> {
         Err(not_a_shot("written like an Artisan roast log, which `demitasse roast analyze` reads"))
     } else if text.starts_with(['{', '[']) {
         outline::decode(&text)
-    } else if decent::tcl::is_shot(&text) {
+    } else if demitasse_sdk::decent::is_shot(&text) {
         decent::tcl::decode(&text)
     } else {
         Err(not_a_shot("in no known format"))

@@ -1,10 +1,11 @@
 //! Tells the JSON formats apart.
 
 use demitasse_sdk::contract::shots::Shot;
+use demitasse_sdk::decent::without_raw_controls;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::json::{parse, without_raw_controls};
+use crate::json::parse;
 use crate::{Result, decent, gaggimate, gaggiuino, not_a_shot};
 
 /// The keys that give a file away.

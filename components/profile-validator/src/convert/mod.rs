@@ -1,26 +1,28 @@
-//! One machine's profile in the other's format. No value is made up: what has no counterpart is
+//! One machine's profile in another's format. No value is made up: what has no counterpart is
 //! listed as lost, or refused where the phase would make no sense without it.
 
+mod from_decent;
 mod to_gaggimate;
 mod to_gaggiuino;
 
 use serde_json::Value;
 
 use crate::document::Document;
-use crate::model::{Machine, Phase, rounded};
+use crate::model::{Firmware, Phase, rounded};
 use crate::{Conversion, Problem, ProfileError};
 
-pub fn to(source: Document, machine: Machine) -> Result<Conversion, ProfileError> {
-    let (profile, notes) = source.read();
+pub fn to(source: Document, machine: Firmware) -> Result<Conversion, ProfileError> {
+    let (mut profile, notes) = source.read();
     refuse(notes.errors)?;
     if source.machine == machine {
         return Ok(Conversion { document: source.text, losses: Vec::new() });
     }
     let mut ledger = Ledger { losses: notes.particular, refusals: Vec::new() };
-    let json = match machine {
-        Machine::GaggiMate => to_gaggimate::write(&profile, &mut ledger),
-        Machine::Gaggiuino => to_gaggiuino::write(&profile, &mut ledger),
-    };
+    if source.machine == Firmware::Decent {
+        from_decent::fit(&mut profile, machine, &mut ledger);
+    }
+    let write = if machine == Firmware::Gaggimate { to_gaggimate::write } else { to_gaggiuino::write };
+    let json = write(&profile, &mut ledger);
     refuse(ledger.refusals)?;
     let converted = Document::parse(format!("{json:#}"))?;
     refuse(converted.read().1.errors)?;

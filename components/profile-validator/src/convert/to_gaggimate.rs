@@ -1,11 +1,14 @@
-//! From a Gaggiuino to a GaggiMate.
+//! From a Gaggiuino or a Decent to a GaggiMate.
 
 use serde_json::{Value, json};
 
 use super::{Ledger, number};
 use crate::gaggimate::TARGETS;
 use crate::model::Quantity::{self, Pressure, Time, Weight};
-use crate::model::{GAGGIMATE_CURVES, LONGEST_PHASE_S, Phase, Profile, Pump, SHORTEST_PHASE_S, Start, Stop, rounded};
+use crate::model::{
+    GAGGIMATE_CURVES, LONGEST_PHASE_S, Measure, Origin, Phase, Profile, Pump, SHORTEST_PHASE_S, Stop, curve_word,
+    rounded,
+};
 
 pub fn write(profile: &Profile, ledger: &mut Ledger) -> Value {
     for stop in &profile.stops {
@@ -24,6 +27,9 @@ pub fn write(profile: &Profile, ledger: &mut Ledger) -> Value {
     if let Some(dose) = profile.dose_g {
         json["dose"] = number(dose);
     }
+    if profile.utility {
+        json["utility"] = true.into();
+    }
     json
 }
 
@@ -40,7 +46,7 @@ fn phase(profile: &Profile, place: usize, ledger: &mut Ledger) -> Option<Value> 
     let stops = phase.stops.iter().chain(profile.stops.iter().filter(|stop| !covered(stop)));
     Some(json!({
         "name": if phase.name.is_empty() { phase.title() } else { phase.name.clone() },
-        "phase": "brew",
+        "phase": if phase.preinfusion { "preinfusion" } else { "brew" },
         "valve": 1,
         "duration": number(duration_s(profile, phase, ledger)),
         "temperature": number(phase.temperature_c.unwrap_or_default()),
@@ -64,13 +70,16 @@ fn duration_s(profile: &Profile, phase: &Phase, ledger: &mut Ledger) -> f64 {
 }
 
 fn transition(phase: &Phase, quantity: Quantity, setpoint_before: Option<f64>, ledger: &mut Ledger) -> Value {
-    let Some(ramp) = &phase.ramp else { return json!({ "type": "instant", "duration": 0, "adaptive": false }) };
-    let adaptive = match ramp.from {
-        Start::Value(start) if setpoint_before.map(rounded) == Some(rounded(start)) => false,
-        Start::Value(start) if phase.pump.setpoint_of(quantity) == Some(start) => {
+    let Some((curve, _, seconds)) = phase.ramp_span() else {
+        return json!({ "type": "instant", "duration": 0, "adaptive": false });
+    };
+    let start = if let Origin::Fixed(start) = phase.origin { Some(rounded(start.into())) } else { None };
+    let adaptive = match start {
+        Some(start) if setpoint_before.map(rounded) == Some(start) => false,
+        Some(start) if phase.pump.setpoint_of(quantity).map(rounded) == Some(start) => {
             return json!({ "type": "instant", "duration": 0, "adaptive": false });
         }
-        Start::Value(start) => {
+        Some(start) => {
             let message = format!(
                 "its ramp starts from the measured value, as a GaggiMate cannot start one at {}.",
                 quantity.amount(start)
@@ -78,9 +87,9 @@ fn transition(phase: &Phase, quantity: Quantity, setpoint_before: Option<f64>, l
             ledger.lose(&phase.title(), &phase.field("target.start"), &message);
             true
         }
-        Start::Measured | Start::PreviousSetpoint => true,
+        None => true,
     };
-    json!({ "type": GAGGIMATE_CURVES[ramp.curve], "duration": number(ramp.length), "adaptive": adaptive })
+    json!({ "type": curve_word(GAGGIMATE_CURVES, curve), "duration": number(seconds), "adaptive": adaptive })
 }
 
 fn target(stop: &Stop) -> Option<Value> {

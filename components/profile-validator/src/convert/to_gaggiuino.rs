@@ -1,11 +1,11 @@
-//! From a GaggiMate to a Gaggiuino.
+//! From a GaggiMate or a Decent to a Gaggiuino.
 
 use serde_json::{Value, json};
 
 use super::{Ledger, number};
 use crate::gaggiuino::PHASE_STOPS;
 use crate::model::Quantity::{self, Flow, Ratio, Time, Weight};
-use crate::model::{GAGGIUINO_CURVES, HOLD, LONGEST_PHASE_S, Phase, Profile, Pump, Start};
+use crate::model::{GAGGIUINO_CURVES, HOLD, LONGEST_PHASE_S, Measure, Origin, Phase, Profile, Pump, curve_word};
 
 pub fn write(profile: &Profile, ledger: &mut Ledger) -> Value {
     if let Some(phase) = profile.phases.iter().find(|phase| phase.preinfusion) {
@@ -20,7 +20,7 @@ pub fn write(profile: &Profile, ledger: &mut Ledger) -> Value {
         "name": profile.name,
         "waterTemperature": number(profile.temperature_c),
         "phases": phases,
-        "globalStopConditions": {},
+        "globalStopConditions": profile.shot_stop(Weight).map_or_else(|| json!({}), |stop| json!({ "weight": number(stop.value) })),
         "recipe": profile.dose_g.map_or_else(|| json!({}), |dose| json!({ "coffeeIn": number(dose) })),
     })
 }
@@ -61,23 +61,22 @@ fn phase(profile: &Profile, place: usize, ledger: &mut Ledger) -> Option<Value> 
 
 fn target(phase: &Phase, quantity: Quantity, setpoint: f64, before: Option<&Phase>, ledger: &mut Ledger) -> Value {
     let instant = json!({ "end": number(setpoint), "curve": "INSTANT" });
-    let Some(ramp) = &phase.ramp else { return instant };
-    if ramp.over != Time {
-        let message =
-            format!("its ramp over {} becomes a step, as a Gaggiuino ramps by time.", ramp.over.amount(ramp.length));
+    let Some((curve, over, length)) = phase.ramp_span() else { return instant };
+    if over != Time {
+        let message = format!("its ramp over {} becomes a step, as a Gaggiuino ramps by time.", over.amount(length));
         ledger.lose(&phase.title(), &phase.field("transition.target"), &message);
         return instant;
     }
     // A start of 0 means the measured value.
     let mut start = 0.0;
-    if let (Start::PreviousSetpoint, Some(before)) = (ramp.from, before) {
+    if let (Origin::Previous, Some(before)) = (phase.origin, before) {
         start = before.pump.setpoint_of(quantity).unwrap_or_default();
         if start == 0.0 {
             let message = "its ramp starts from the measured value, not from the previous phase's.";
             ledger.lose(&phase.title(), &phase.field("transition.adaptive"), message);
         }
     }
-    json!({ "start": number(start), "end": number(setpoint), "curve": GAGGIUINO_CURVES[ramp.curve], "time": milliseconds(ramp.length) })
+    json!({ "start": number(start), "end": number(setpoint), "curve": curve_word(GAGGIUINO_CURVES, curve), "time": milliseconds(length) })
 }
 
 fn stops(profile: &Profile, phase: &Phase, ledger: &mut Ledger) -> Value {

@@ -1,41 +1,11 @@
-//! The app's `.shot` file: Tcl text, read by counting braces and never evaluated.
+//! The app's `.shot` file, which is Tcl text.
 
 use demitasse_sdk::contract::shots::Shot;
+use demitasse_sdk::decent::{entries, without_raw_controls};
 
 use super::{Curves, Profile, Recording, Settings};
-use crate::json::{List, Number, Series, Text, without_raw_controls};
+use crate::json::{List, Number, Series, Text};
 use crate::{MAX_SAMPLES, Result, damaged};
-
-pub fn is_shot(text: &str) -> bool {
-    text.lines().any(|line| line.starts_with("espresso_elapsed "))
-}
-
-/// Keys and their values, one pair to a line unless braces hold a value open. Ends at a brace that never closes.
-fn entries(mut rest: &str) -> impl Iterator<Item = (&str, &str)> {
-    std::iter::from_fn(move || {
-        let (key, after) = rest.trim_start().split_once([' ', '\t', '\n'])?;
-        let after = after.trim_start_matches([' ', '\t']);
-        let (value, next) = match after.strip_prefix('{') {
-            Some(inside) => closing_brace(inside).map(|end| (&inside[..end], &inside[end + 1..]))?,
-            None => after.split_once('\n').unwrap_or((after, "")),
-        };
-        rest = next;
-        Some((key, value.trim()))
-    })
-}
-
-fn closing_brace(inside: &str) -> Option<usize> {
-    let (mut depth, mut escaped) = (1_usize, false);
-    inside.bytes().position(|byte| {
-        match byte {
-            b'{' if !escaped => depth += 1,
-            b'}' if !escaped => depth -= 1,
-            _ => {}
-        }
-        escaped = byte == b'\\' && !escaped;
-        depth == 0
-    })
-}
 
 fn series(value: &str) -> Series {
     List(value.split_ascii_whitespace().take(MAX_SAMPLES + 1).map(Number::parse).collect())

@@ -1,32 +1,39 @@
 //! Whatever is given, the model refuses it or answers in finite numbers.
 
 use demitasse_sdk::contract::figures::{Channel, Figure};
+use demitasse_sdk::contract::profiles::Quantity::{Flow, Pressure, Pumped, Time, Weight};
+use demitasse_sdk::contract::profiles::{self, Control, Curve, Level, Origin, Profile, Pump, Ramp, Stop};
 use demitasse_sdk::contract::shots::{Phase, Shot};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use serde_json::{Value, json};
 use shot_model::{Basket, Calibration, Guest, Machine, ModelError, Puck, Setup, ShotModel};
 
-use crate::documents;
 use crate::support::*;
 
 fn number() -> impl Strategy<Value = f32> {
     prop_oneof![12 => 0.0..12.0_f32, 2 => 0.0..60.0_f32, 2 => select(vec![0.0, -1.0, 1e-30, 1e6, -1e6])]
 }
 
-fn phase() -> impl Strategy<Value = Value> {
-    let word = |words: &'static [&'static str]| select(words);
-    let kinds = || word(&["volumetric", "pressure", "flow", "pumped"]);
-    let words =
-        (word(&["pressure", "flow"]), word(&["instant", "ease-in-out"]), kinds(), kinds(), word(&["gte", "lte"]));
-    (words, prop::array::uniform5(number()), any::<bool>(), 0..4).prop_map(|(words, numbers, adaptive, valve)| {
-        json!({
-            "valve": valve, "duration": numbers[0],
-            "pump": {"target": words.0, "pressure": numbers[1], "flow": numbers[2]},
-            "transition": {"type": words.1, "target": words.2, "duration": numbers[3], "adaptive": adaptive},
-            "targets": stop(words.3, words.4, numbers[4]),
-        })
+fn phase() -> impl Strategy<Value = profiles::Phase> {
+    let quantity = || select(vec![Time, Weight, Pressure, Flow, Pumped]);
+    let parts = (quantity(), quantity(), prop::array::uniform5(number()), any::<[bool; 5]>(), 0..4);
+    parts.prop_map(|(over, quantity, numbers, choices, valve)| {
+        let [duration_s, setpoint, limit, length, value] = numbers;
+        let [by_pressure, ramps, measured, above, timed] = choices;
+        let level = |value| if value == -1.0 { Level::Hold } else { Level::Fixed(value) };
+        let control = Control { setpoint: level(setpoint), limit: (limit != 0.0).then(|| level(limit)) };
+        profiles::Phase {
+            number: 0,
+            name: String::new(),
+            valve_open: valve != 0,
+            duration_s: (timed || duration_s != 0.0).then_some(duration_s),
+            temperature_c: None,
+            pump: if by_pressure { Pump::Pressure(control) } else { Pump::Flow(control) },
+            origin: if measured { Origin::Measured } else { Origin::Previous },
+            ramp: ramps.then_some(Ramp { curve: Curve::EaseInOut, over, length: (length != 0.0).then_some(length) }),
+            stops: vec![Stop { quantity, above, value }],
+        }
     })
 }
 
@@ -63,7 +70,8 @@ proptest! {
         numbers in prop::array::uniform9(number()),
         (scale, pressure_sensor) in any::<(bool, bool)>(),
     ) {
-        let profile = documents::gaggimate(&json!({"phases": phases}));
+        let phases = phases.into_iter().zip(0..).map(|(phase, number)| profiles::Phase { number, ..phase }).collect();
+        let profile = Profile { phases, ..bloom() };
         let [delivery, strength, cushion_ml, line_resistance, ripple_bar, seconds, erosion, headspace_ml, grind] = numbers;
         let calibration = Calibration { delivery, strength, cushion_ml, line_resistance, ripple_bar };
         let (machine, puck) = (Machine { scale, pressure_sensor, calibration }, Puck { seconds, erosion, headspace_ml });
@@ -81,7 +89,8 @@ proptest! {
 fn what_cannot_be_run_is_refused() {
     let mut not_a_number = bloom();
     not_a_number.phases[1].duration_s = Some(f32::NAN);
-    for profile in [not_a_number, pro(json!([])), pro(json!(vec![json!({"duration": 1}); 257]))] {
+    let of_phases = |count| Profile { phases: vec![bloom().phases.remove(0); count], ..bloom() };
+    for profile in [not_a_number, of_phases(0), of_phases(257)] {
         assert!(matches!(ShotModel::dry_run(profile, machine(), vec![]), Err(ModelError::Invalid(_))));
     }
     let mut ragged = pull(&bloom()).shot;

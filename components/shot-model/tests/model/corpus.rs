@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use demitasse_sdk::Named;
 use demitasse_sdk::contract::profiles::{Firmware, Profile, Quantity};
 use demitasse_sdk::contract::shots::Shot;
-use serde_json::Value;
+use profile_validator::{Guest, ProfileValidator};
 
-use crate::documents;
+use crate::support::checked;
 
 /// With the first owner's shots whose number divides by 3, these are all that any constant was tuned on.
 const TUNED_ON: [&str; 9] = [
@@ -65,10 +65,6 @@ pub fn files(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
-pub fn json(file: &Path) -> Value {
-    serde_json::from_slice(&fs::read(file).unwrap()).unwrap()
-}
-
 /// Each owner's coffees, oldest first.
 pub fn coffees(corpus: &Path) -> Vec<Coffee> {
     let folders = ["slog", "gaggimate-json/decoded", "gaggimate-json/export", "gaggiuino/shots", "decent"];
@@ -96,31 +92,16 @@ fn coffee(corpus: &Path, file: &Path) -> Option<Coffee> {
         _ if TUNED_ON.contains(&&*name) => Part::Tuned,
         _ => Part::HeldOutOthers,
     };
-    let text = String::from_utf8_lossy(&bytes);
-    let embedded = || {
-        let from_tcl = || serde_json::Deserializer::from_str(text.split_once("\nprofile ")?.1).into_iter().next()?.ok();
-        serde_json::from_str::<Value>(&text).ok().map(|shot| shot["profile"].clone()).or_else(from_tcl)
-    };
     let firmware = match shot.details.text("format") {
         Some("gaggiuino") => Firmware::Gaggiuino,
         Some("decent") => Firmware::Decent,
         _ => Firmware::Gaggimate,
     };
-    let profile = match firmware {
-        Firmware::Gaggiuino => embedded().map(|document| documents::gaggiuino(&document)),
-        Firmware::Decent => embedded().map(|document| documents::decent(&document)),
-        Firmware::Gaggimate => PROFILES.iter().find(|(start, _)| profile_name.starts_with(start)).map(|(_, file)| {
-            as_dialled(documents::gaggimate(&json(&corpus.join(format!("gaggimate-profiles/{file}.json")))), &shot)
-        }),
-    };
-    Some(Coffee {
-        owner: owner.into(),
-        name,
-        part,
-        firmware,
-        shot,
-        profile: profile.filter(|profile| !profile.phases.is_empty()),
-    })
+    let profile = ProfileValidator::embedded(bytes).or_else(|| {
+        let (_, file) = PROFILES.iter().find(|(start, _)| profile_name.starts_with(start))?;
+        Some(as_dialled(checked(fs::read(corpus.join(format!("gaggimate-profiles/{file}.json"))).unwrap()), &shot))
+    });
+    Some(Coffee { owner: owner.into(), name, part, firmware, shot, profile })
 }
 
 /// A log does not hold the weight that was dialled in. A cup well over the file's shows that it was raised.

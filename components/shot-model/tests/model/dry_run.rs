@@ -4,8 +4,8 @@ use demitasse_sdk::contract::profiles::Profile;
 use serde_json::json;
 use shot_model::{Concern, Ending, Guest, Machine, Outlook, Puck, ShotModel};
 
+use crate::corpus;
 use crate::support::*;
-use crate::{corpus, documents};
 
 fn outlook(profile: Profile, recent: &[f32]) -> Outlook {
     let recent = recent.iter().map(|&seconds| Puck { seconds, ..PUCK }).collect();
@@ -66,21 +66,15 @@ fn a_pump_at_the_end_of_its_means_is_named() {
 #[test]
 fn a_phase_that_nothing_ends_is_named() {
     let phases = json!([{"type": "PRESSURE", "target": {"end": 3}, "stopConditions": {"pressureAbove": 6}}]);
-    assert_eq!(concerns(documents::gaggiuino(&json!({"phases": phases})), &[]), [(Concern::NeverEnds, 0)]);
+    assert_eq!(concerns(gaggiuino(&phases, json!({})), &[]), [(Concern::NeverEnds, 0)]);
 }
 
 #[test]
 fn every_real_profile_runs() {
     let Some(corpus) = corpus::shared("corpus/espresso") else { return };
-    let readers = [
-        ("gaggimate-profiles", documents::gaggimate as fn(&serde_json::Value) -> Profile),
-        ("gaggiuino/profiles", documents::gaggiuino),
-        ("decent-profiles", documents::decent),
-    ];
-    for (folder, read) in readers {
-        for file in corpus::files(&corpus.join(folder)).iter().filter(|file| file.extension().unwrap() == "json") {
-            let profile = read(&corpus::json(file));
-            let run = outlook(profile, &[]);
+    for folder in ["gaggimate-profiles", "gaggiuino/profiles", "decent-profiles"] {
+        for file in corpus::files(&corpus.join(folder)) {
+            let run = outlook(checked(std::fs::read(&file).unwrap()), &[]);
             assert!(0.0 < run.time_s.high && run.yield_g.low <= run.yield_g.high, "{}", file.display());
         }
     }

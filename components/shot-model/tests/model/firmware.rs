@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 use shot_model::Ending::{Duration, Pressure, SafetyTimeout, WaterPumped, Weight};
 use shot_model::{Basket, Fault, Guest, Machine, ModelError, Setup, ShotModel};
 
-use crate::documents;
 use crate::support::*;
 
 fn after_a_fill(phase: Value) -> demitasse_sdk::contract::shots::Shot {
@@ -85,19 +84,18 @@ fn without_a_sensor_a_phase_of_no_flow_runs_the_pump_flat_out() {
 
 #[test]
 fn a_gaggiuino_ramps_from_a_given_start_and_stops_on_its_estimated_weight() {
-    let mut document = json!({"globalStopConditions": {"weight": 30}, "phases": [
+    let phases = json!([
         {"type": "FLOW", "target": {"end": 5}, "stopConditions": {"waterPumpedInPhase": 30}},
-        {"type": "PRESSURE", "skip": true},
+        {"type": "PRESSURE", "target": {}, "skip": true},
         {"type": "PRESSURE", "target": {"start": 9, "end": 5, "curve": "LINEAR", "time": 20000}},
-    ]});
-    let pulled = pull_with(&documents::gaggiuino(&document), Machine { scale: false, ..machine() }, setup());
+    ]);
+    let pulled = pull_with(&gaggiuino(&phases, json!({"weight": 30})), Machine { scale: false, ..machine() }, setup());
     assert_eq!((endings(&pulled.phases), pulled.phases[1].number), (vec![WaterPumped, Weight], 2));
     // 30 ml at 5 ml/s, and the lag of the reading.
     assert_near(pulled.phases[0].end_s, 6.4, 0.2);
     assert_near(at(&pulled.shot, "pressure_bar", pulled.phases[1].start_s + 10.0), 7.0, 0.3);
 
-    document["globalStopConditions"] = json!({});
-    let endless = ShotModel::simulate(documents::gaggiuino(&document), machine(), setup());
+    let endless = ShotModel::simulate(gaggiuino(&phases, json!({})), machine(), setup());
     assert!(matches!(endless, Err(ModelError::Invalid(text)) if text.contains("an hour")));
 }
 

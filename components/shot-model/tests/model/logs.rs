@@ -3,12 +3,13 @@
 use demitasse_sdk::contract::figures::{Channel, Figure};
 use demitasse_sdk::contract::profiles::Firmware;
 use demitasse_sdk::contract::shots::Shot;
+use profile_validator::{Guest as _, ProfileValidator};
 use serde_json::json;
 use shot_model::Ending::{Duration, Manual, Pressure, Unknown, Weight};
 use shot_model::{Basis, Basket, Calibration, Guest, Machine, ModelError, Puck, Setup, ShotModel};
 
+use crate::corpus;
 use crate::support::*;
-use crate::{corpus, documents};
 
 fn seconds(shot: &Shot) -> f32 {
     ShotModel::fit_shot(shot.clone(), typical()).unwrap().puck.seconds
@@ -156,8 +157,9 @@ fn a_replay_and_the_time_left_match_a_simulated_shot() {
 #[test]
 fn a_real_decent_shot_ends_each_step_as_its_curves_show() {
     let Some(file) = corpus::shared("corpus/espresso/decent/20211019T100744.json") else { return };
-    let shot = shot_formats::decode(&std::fs::read(&file).unwrap()).unwrap();
-    let found = ShotModel::endings(shot, documents::decent(&corpus::json(&file)["profile"])).unwrap();
+    let bytes = std::fs::read(&file).unwrap();
+    let shot = shot_formats::decode(&bytes).unwrap();
+    let found = ShotModel::endings(shot, ProfileValidator::embedded(bytes).unwrap()).unwrap();
     // It fills to 4 bar, blooms down to 2 bar, rises for 4 s, and stops near its 43 g.
     assert_eq!(endings(&found[..3]), [Pressure, Pressure, Duration]);
     assert_eq!(found.last().unwrap().ending, Weight);

@@ -2,7 +2,6 @@
 
 mod any_input;
 mod corpus;
-mod documents;
 mod dry_run;
 mod evaluation;
 mod firmware;

@@ -3,10 +3,9 @@
 use demitasse_sdk::contract::profiles::{Firmware, Profile};
 use demitasse_sdk::contract::shots::Shot;
 use demitasse_sdk::instruments;
+use profile_validator::{Guest as _, ProfileValidator};
 use serde_json::{Value, json};
 use shot_model::{Basket, Calibration, Ending, Guest, Machine, PhaseRun, Puck, Setup, ShotModel, SimulatedShot};
-
-use crate::documents;
 
 /// Something that goes wrong with one series.
 pub type Disturbance = fn(&mut [f32]);
@@ -26,8 +25,26 @@ pub fn setup() -> Setup {
     Setup { seed: 1, basket: Basket::Coffee(Some(PUCK)), grind: 0.0, trapped_bar: Some(0.0), fault: None }
 }
 
-pub fn pro(phases: Value) -> Profile {
-    documents::gaggimate(&json!({"type": "pro", "phases": phases}))
+/// The profile in a valid document of any machine.
+pub fn checked(document: impl Into<Vec<u8>>) -> Profile {
+    let checked = ProfileValidator::check(document.into(), vec![]).unwrap().remove(0);
+    checked.profile.unwrap_or_else(|| panic!("{:?}", checked.errors))
+}
+
+/// A GaggiMate's profile, with the required fields that a test leaves out.
+pub fn pro(mut phases: Value) -> Profile {
+    for phase in phases.as_array_mut().unwrap() {
+        for (key, value) in [("name", json!("")), ("phase", json!("brew")), ("valve", json!(1))] {
+            phase.as_object_mut().unwrap().entry(key).or_insert(value);
+        }
+    }
+    checked(json!({"label": "Test", "type": "pro", "temperature": 93, "phases": phases}).to_string())
+}
+
+pub fn gaggiuino(phases: &Value, stops: Value) -> Profile {
+    checked(
+        json!({"name": "Test", "waterTemperature": 93, "phases": phases, "globalStopConditions": stops}).to_string(),
+    )
 }
 
 pub fn pressure(bar: f32, limit_ml_s: f32) -> Value {
