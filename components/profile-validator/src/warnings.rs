@@ -107,7 +107,7 @@ impl Review<'_> {
             self.warn("nothing_to_hold", phase, &phase.field(&format!("pump.{}", quantity.noun())), message);
         }
         let guarded = limit != 0.0 || phase.stops.iter().any(|stop| stop.quantity == Pressure && stop.above);
-        if quantity == Flow && phase.pump.runs() && !guarded && !phase.preinfusion && !self.profile.utility {
+        if quantity == Flow && phase.pump.runs() && !guarded && !phase.preinfusion && self.profile.makes_espresso {
             let message = "it sets a flow with no pressure limit, so a tight puck takes all the pump can give. Add one, such as 9 bar.";
             self.warn("no_pressure_limit", phase, &phase.field(machine.field("pump.pressure", "restriction")), message);
         }
