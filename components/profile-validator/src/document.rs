@@ -79,7 +79,8 @@ pub struct Document {
 impl Document {
     pub fn parse(text: String) -> Result<Self, ProfileError> {
         if decent::is_tcl(&text) {
-            let cut_off = "This Decent profile is cut off, or a brace or a value is missing. Export it again.";
+            let cut_off = "This Decent profile is cut off, or a brace or a value is missing. \
+                           Put braces around text with spaces, or export it again.";
             let json = decent::from_tcl(&text).ok_or_else(|| Unreadable(cut_off.into()))?;
             return Ok(Self { machine: Firmware::Decent, text, json });
         }
