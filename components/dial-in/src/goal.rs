@@ -36,6 +36,11 @@ impl Goal {
         })
     }
 
+    /// Whether the person named a time or a yield.
+    pub fn is_stated(&self) -> bool {
+        self.time_is_stated || self.yield_g.is_some()
+    }
+
     pub fn is_met_by(&self, seconds: f64) -> bool {
         (seconds - self.time_s).abs() <= self.tolerance_s
     }

@@ -54,6 +54,8 @@ struct Hypothesis {
 }
 
 pub struct Grinder {
+    /// A shot of the last one's coffee, profile and dial ran its course. Without one there is no forecast.
+    pub knows_time: bool,
     /// In the dial's numbers.
     pub step_size: f64,
     pub higher_is_finer: bool,
@@ -67,10 +69,8 @@ pub struct Grinder {
 }
 
 impl Grinder {
-    /// `None` unless a shot of the last one's coffee, profile and dial ran its course.
-    pub fn learn(shots: &[Shot], goal: &Goal, yield_g: f64) -> Option<Self> {
-        let (points, step_size) = points(shots, goal, yield_g)?;
-        points.iter().find(|point| point.series == 0)?;
+    pub fn learn(shots: &[Shot], goal: &Goal, yield_g: f64) -> Self {
+        let (points, step_size) = points(shots, goal, yield_g).unwrap_or((Vec::new(), 1.0));
         let log_odds_up = match goal.higher_is_finer {
             Some(true) => 1e3,
             Some(false) => -1e3,
@@ -87,15 +87,22 @@ impl Grinder {
         hypotheses.retain(|each| (each.slope > 0.0) == (up > down) && each.weight > 1e-6);
         hypotheses.iter_mut().for_each(|each| each.weight /= up.max(down));
         let moves = points.iter().map(|point| point.moved.abs()).filter(|moved| *moved > 0.0);
-        Some(Self {
+        Self {
+            knows_time: points.iter().any(|point| point.series == 0),
             step_size,
             higher_is_finer: up > down,
             direction_is_known: up.max(down) > 0.95 * (up + down),
             moves: moves.clone().count(),
             longest_move: moves.fold(0.0, f64::max),
-            position: shots.last()?.grind.and_then(Setting::parse).map_or(0.0, |last| last.position),
+            position: shots.last().and_then(|last| Setting::parse(last.grind?)).map_or(0.0, |last| last.position),
             hypotheses,
-        })
+        }
+    }
+
+    /// Negative is coarser. `None` for settings on different dials.
+    pub fn steps_finer(&self, from: &Setting, to: &Setting) -> Option<f64> {
+        let up = (to.position - from.position) / self.step_size;
+        (from.dial == to.dial).then_some(if self.higher_is_finer { up } else { -up })
     }
 
     /// As much of a move finer as stops short of the dial's zero, and at least a step.

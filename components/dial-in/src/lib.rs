@@ -1,21 +1,25 @@
 //! A starting recipe for a coffee, and exactly one change after each shot.
 
+mod case;
+mod faults;
 mod goal;
 mod grind;
 mod grinder;
 mod next;
-pub mod poroelastic;
+mod puck;
+mod record;
 mod reply;
 pub mod setting;
 mod shot;
 mod start;
 mod taste;
 mod templates;
+mod usual;
 
+use case::Case;
 pub use demitasse::coffee::dial_in_advice::*;
 pub use demitasse::coffee::machines::Balance;
 pub use exports::demitasse::coffee::dial_in::Guest;
-use next::Case;
 
 wit_bindgen::generate!({
     path: "../../wit",
@@ -42,7 +46,11 @@ impl Guest for DialIn {
     }
 
     fn next(history: Vec<PastShot>, goal: StatedGoal) -> Result<Advice, AdviceError> {
-        Ok(Case::new(&shot::latest(&history), &goal)?.advise())
+        Ok(next::advise(&Case::new(&shot::latest(&history), &goal)?))
+    }
+
+    fn compare(history: Vec<PastShot>) -> Option<Comparison> {
+        usual::compare(&shot::latest(&history))
     }
 
     fn forecast(history: Vec<PastShot>, goal: StatedGoal, grind_setting: String) -> Result<ExpectedTime, AdviceError> {

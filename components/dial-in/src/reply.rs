@@ -2,17 +2,32 @@
 
 use demitasse_sdk::contract::figures::{Figure, Value};
 
-use crate::{Advice, Basis, Change, Confidence, Evidence, Recipe};
+use crate::{Advice, Basis, Change, Confidence, Evidence, ExpectedTime, Recipe};
 
 impl Advice {
     pub(crate) fn new(change: Change, confidence: Confidence, summary: impl Into<String>) -> Self {
-        let (summary, recipe) = (summary.into(), Recipe::default());
-        Self { change, summary, recipe, template: None, longer_s: None, figures: vec![], confidence, evidence: vec![] }
+        Self {
+            change,
+            summary: summary.into(),
+            recipe: Recipe::default(),
+            template: None,
+            longer_s: None,
+            finer_steps: None,
+            expected: None,
+            figures: Vec::new(),
+            confidence,
+            evidence: Vec::new(),
+        }
     }
 
     pub(crate) fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
         self.figures.push(Figure::new(name, value));
         self
+    }
+
+    pub(crate) fn expecting(self, time: ExpectedTime) -> Self {
+        let shown = self.with("expected_time_s", tenths(time.time_s)).with("expected_spread_s", tenths(time.spread_s));
+        Self { expected: Some(time), ..shown }
     }
 
     pub(crate) fn because(mut self, evidence: Evidence) -> Self {
@@ -22,6 +37,12 @@ impl Advice {
 
     pub(crate) fn inferring(self, text: impl Into<String>) -> Self {
         self.because(Evidence::new(Basis::Inferred, text))
+    }
+}
+
+impl ExpectedTime {
+    pub(crate) fn words(self) -> String {
+        format!("expect {:.0} ± {:.0} s", self.time_s, self.spread_s.max(1.0))
     }
 }
 

@@ -1,6 +1,6 @@
 //! A past shot, as the adviser reads it.
 
-use crate::{Basis, Ending, Evidence, PastShot, Run};
+use crate::{Balance, Basis, Ending, Evidence, PastShot, Run, Verdict};
 
 const MOST_SHOTS: usize = 500;
 
@@ -27,13 +27,50 @@ pub struct Shot<'a> {
     pub target_g: Option<f64>,
     pub temperature_c: Option<f64>,
     pub peak_bar: Option<f64>,
+    pub puck_s: Option<f64>,
     pub rating: Option<f64>,
+    pub lean: Option<Lean>,
+}
+
+/// The way in which a cup is off.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lean {
+    Sour,
+    /// Or dry.
+    Bitter,
+    /// Sour, and bitter or dry as well.
+    Uneven,
+    Thin,
+}
+
+impl Lean {
+    fn of(shot: &Shot) -> Option<Self> {
+        let Verdict { balance, acidity, sweetness, bitterness, body, aroma, finish, .. } = shot.past.verdict;
+        let score = |axis: Option<f64>| axis.filter(|score| (1.0..=5.0).contains(score)).unwrap_or(3.0);
+        // In a cup that was liked, a bright or a dark note is its character.
+        let faulted = !shot.liked();
+        let sour = balance == Some(Balance::Sour) || faulted && score(acidity) >= 4.0 && score(sweetness) <= 2.5;
+        let bitter = balance == Some(Balance::Bitter) || faulted && score(bitterness) >= 4.0 || shot.is_astringent();
+        let hollow = [sweetness, aroma, finish].into_iter().all(|axis| score(axis) <= 2.0);
+        match (sour, bitter, shot.extraction_percent()) {
+            _ if shot.rating == Some(5.0) => None,
+            (true, true, _) => Some(Self::Uneven),
+            (true, ..) => Some(Self::Sour),
+            (_, true, _) => Some(Self::Bitter),
+            _ if !faulted => None,
+            (.., Some(..18.0)) => Some(Self::Sour),
+            (.., Some(23.0..)) => Some(Self::Bitter),
+            _ if score(body) <= 2.0 => Some(Self::Thin),
+            _ => hollow.then_some(Self::Sour),
+        }
+    }
 }
 
 /// Why a shot's time says nothing about the grind.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Doubt {
-    Channeled,
+    /// It channeled, or its weight stop went wrong.
+    Misleading,
     StoppedByHand,
     OutOfTime,
     EndedShort,
@@ -45,7 +82,7 @@ impl<'a> Shot<'a> {
         let PastShot { recipe, run, verdict, .. } = past;
         let within = |number: Option<f64>, least, most| number.filter(|number| (least..=most).contains(number));
         let positive = |number: Option<f64>| number.filter(|number| *number > 0.0);
-        Self {
+        let shot = Self {
             past,
             run,
             coffee: key(past.beans.name.as_deref()),
@@ -58,7 +95,10 @@ impl<'a> Shot<'a> {
             temperature_c: positive(recipe.temperature_c),
             peak_bar: positive(run.peak_pressure_bar),
             rating: within(verdict.rating, 1.0, 5.0).or(within(verdict.overall, 1.0, 5.0)),
-        }
+            puck_s: within(run.puck_s, 0.1, 1e4),
+            lean: None,
+        };
+        Self { lean: Lean::of(&shot), ..shot }
     }
 
     pub fn has_finding(&self, name: &str) -> bool {
@@ -71,6 +111,15 @@ impl<'a> Shot<'a> {
 
     pub fn liked(&self) -> bool {
         self.rating.is_some_and(|rating| rating >= 4.0)
+    }
+
+    /// Liked, and with no fault.
+    pub fn enjoyed(&self) -> bool {
+        self.liked() && self.lean.is_none()
+    }
+
+    pub fn is_astringent(&self) -> bool {
+        self.past.verdict.astringency.is_some_and(|score| score >= 4.0)
     }
 
     pub fn same_recipe(&self, other: &Self) -> bool {
@@ -88,11 +137,12 @@ impl<'a> Shot<'a> {
 
     /// `wanted_g` stands in for a target weight that the log does not hold.
     pub fn doubt(&self, wanted_g: Option<f64>) -> Option<Doubt> {
+        const MISLEADING: [&str; 3] = ["channeling", "false_weight_stop", "stop_overrun"];
         const REACHED_WITHIN_G: f64 = 0.5;
         let target = self.target_g.or(wanted_g);
         let short = self.yield_g.zip(target).is_some_and(|(got, wanted)| got < wanted - REACHED_WITHIN_G);
         match self.run.ending {
-            _ if self.channeled() => Some(Doubt::Channeled),
+            _ if MISLEADING.iter().any(|name| self.has_finding(name)) => Some(Doubt::Misleading),
             Some(Ending::ByHand) => Some(Doubt::StoppedByHand),
             Some(Ending::OutOfTime) => Some(Doubt::OutOfTime),
             _ if self.run.incomplete || self.time_s.is_none() || self.yield_g.is_none() => Some(Doubt::Unmeasured),

@@ -25,7 +25,9 @@ fn shot(changes: &Value) -> PastShot {
     let number = |key: &str| given[key].as_f64();
     let endings = [("weight", Ending::Planned), ("manual", Ending::ByHand), ("duration", Ending::OutOfTime)];
     let balances = [("sour", Balance::Sour), ("balanced", Balance::Balanced), ("bitter", Balance::Bitter)];
-    let findings = ["channeling", "choked", "low_temperature"].into_iter().filter(|name| given[name] == true);
+    let findings =
+        ["channeling", "choked", "low_temperature", "too_fine", "gusher", "stop_overrun", "false_weight_stop"];
+    let findings = findings.into_iter().filter(|name| given[name] == true);
     PastShot {
         id: "7".into(),
         started: None,
@@ -46,6 +48,8 @@ fn shot(changes: &Value) -> PastShot {
             ending: endings.into_iter().find(|(name, _)| given["ended_by"] == *name).map(|(_, ending)| ending),
             flow_controlled: given["flow_controlled"] == true,
             findings: findings.map(Into::into).collect(),
+            puck_s: number("puck_s"),
+            yield_typed: given["typed"] == true,
             ..Run::default()
         },
         verdict: Verdict {
@@ -56,8 +60,10 @@ fn shot(changes: &Value) -> PastShot {
             sweetness: number("sweetness"),
             bitterness: number("bitterness"),
             body: number("body"),
+            astringency: number("astringency"),
             ..Verdict::default()
         },
+        advice: None,
     }
 }
 
@@ -127,6 +133,82 @@ fn no_grind_advice_rests_on_a_shot_that_was_cut_off() {
     }
     let ignored = json!([{ "grind_setting": "10", "time_s": 9, "ended_by": "manual" }, { "time_s": 20 }]);
     assert_eq!(next(ignored).figures, next(json!([{ "time_s": 20 }])).figures);
+}
+
+#[test]
+fn where_the_time_says_little_the_puck_or_the_cup_decides() {
+    let cases = [
+        (json!({ "time_s": 74, "flow_controlled": true, "too_fine": true, "puck_s": 50 }), "Grind coarser"),
+        (json!({ "time_s": 8, "ended_by": "unknown", "gusher": true }), "Grind finer"),
+        (json!({ "target_weight_g": 36, "yield_g": 26, "time_s": 40, "ended_by": "duration" }), "Grind coarser"),
+        (json!({ "yield_g": 75, "typed": true, "ended_by": "duration", "balance": "sour" }), "Grind finer"),
+        (json!({ "yield_g": 22, "typed": true, "time_s": 45, "ended_by": "duration" }), "Grind coarser"),
+        (json!({ "yield_g": null, "puck_s": 6 }), "Grind finer"),
+        (json!({ "yield_g": null, "puck_s": 30, "balance": "bitter" }), "Grind coarser"),
+        (json!({ "yield_g": null, "puck_s": 20 }), "Keep"),
+        (json!({ "yield_g": 56, "target_weight_g": 40, "time_s": 45, "stop_overrun": true }), "Repeat"),
+        (json!({ "yield_g": 14, "time_s": 14, "false_weight_stop": true }), "Repeat"),
+        (json!({ "time_s": 22, "rating": 1, "astringency": 5 }), "PuckPrep"),
+    ];
+    for (shot, expected) in cases {
+        assert_eq!(change(&next(json!([shot]))), expected, "{shot}");
+    }
+}
+
+#[test]
+fn an_outlier_is_told_from_a_drift_and_from_a_shot_that_is_far_out() {
+    let good = json!({ "rating": 5, "puck_s": 24, "flow_controlled": true });
+    let sour = |puck_s: u8| json!({ "rating": 3, "balance": "sour", "puck_s": puck_s, "flow_controlled": true });
+    let after = |shots: &[Value]| next([&vec![good.clone(); 4], shots].concat().into());
+    assert_eq!(change(&after(&[sour(17)])), "PuckPrep");
+    let (drift, far_out) = (after(&[sour(17), sour(18)]), after(&[sour(7)]));
+    assert!(drift.finer_steps.is_some_and(|steps| (1.0..=4.0).contains(&steps)), "{drift:?}");
+    assert!(far_out.finer_steps > Some(4.0), "{far_out:?}");
+}
+
+#[test]
+fn a_leap_on_the_dial_that_the_shot_does_not_bear_out_gets_a_question() {
+    let run = [("22", 16), ("20", 19), ("18", 22), ("16", 25), ("2.2", 15)];
+    let advice = next(run.map(|(setting, time_s)| json!({ "grind_setting": setting, "time_s": time_s })).into());
+    assert!(advice.change == Change::Ask && advice.summary.contains("2.2?"), "{advice:?}");
+}
+
+#[test]
+fn another_dose_is_named() {
+    assert!(next(json!([{}, { "dose_g": 21, "rating": 5 }])).summary.contains("from 18 to 21 g"));
+}
+
+#[test]
+fn advice_is_graded_by_the_next_shot_and_confidence_follows_the_record() {
+    let graded = |second: Value| {
+        let mut shots = history(json!([{ "time_s": 22 }, second]));
+        shots[0].advice = Some(next(json!([{ "time_s": 22 }])));
+        let figures = DialIn::next(shots, StatedGoal::default()).unwrap().figures;
+        ["last_advice_followed", "last_advice_held"].map(|name| figures.flag(name))
+    };
+    assert_eq!(graded(json!({ "grind_setting": "11" })), [Some(true), Some(true)]);
+    assert_eq!(graded(json!({ "grind_setting": "11", "time_s": 45 })), [Some(true), Some(false)]);
+    assert_eq!(graded(json!({})), [Some(false), None]);
+
+    let mut shots = history(json!([{}, { "time_s": 40 }, { "time_s": 18 }, { "time_s": 40, "rating": 5 }]));
+    assert_eq!(DialIn::next(shots.clone(), StatedGoal::default()).unwrap().confidence, Confidence::High);
+    shots.iter_mut().for_each(|shot| shot.advice = Some(next(json!([{}]))));
+    assert_eq!(DialIn::next(shots, StatedGoal::default()).unwrap().confidence, Confidence::Low);
+}
+
+#[test]
+fn a_shot_is_set_beside_the_good_ones_of_its_coffee() {
+    let good = |puck_s: u8| json!({ "rating": 5, "puck_s": puck_s });
+    let shots =
+        json!([good(20), good(25), good(31), { "coffee": "Brazil", "rating": 5, "puck_s": 9 }, { "puck_s": 12 }]);
+    let Comparison { good_shots, summary, departures } = DialIn::compare(history(shots)).unwrap();
+    // The scatter is the root of (0.223² + 0.215² + 2 × 0.25²) / 4, or 0.235.
+    assert_eq!(
+        (good_shots, &*departures[0].name, departures[0].usual, departures[0].scatters),
+        (3, "puck_s", 25.0, -3.1)
+    );
+    assert!(summary.contains("12 s against the usual 25") && summary.contains("sour"), "{summary}");
+    assert_eq!(DialIn::compare(history(json!([{}, {}]))), None);
 }
 
 #[test]

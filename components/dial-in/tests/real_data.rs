@@ -1,13 +1,12 @@
-//! The models against published values and real shots. `-- --nocapture` prints the errors.
+//! The adviser on one person's real shots. `-- --nocapture` prints its advice and its errors.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use demitasse_sdk::Named;
-use demitasse_sdk::contract::figures::Channel;
-use demitasse_sdk::contract::shots::Shot;
-use dial_in::poroelastic::{Cup, Fit, flow_g_s, settled_flow_g_s};
-use dial_in::{BeanFacts, DialIn, Ending, Guest, PastShot, Recipe, Run, StatedGoal, Verdict};
+use demitasse_sdk::contract::profiles::Firmware;
+use dial_in::{Advice, Balance, BeanFacts, Change, DialIn, Ending, Guest, PastShot, Recipe, Run, StatedGoal, Verdict};
+use shot_model::{Guest as _, ShotModel};
 
 fn corpus(path: &str) -> Option<PathBuf> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus").join(path);
@@ -29,95 +28,19 @@ fn mean(values: impl Iterator<Item = f64>) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
-fn curves(shot: &Shot) -> Vec<Channel> {
-    shot.channels.iter().cloned().chain([Channel { name: "time_s".into(), values: shot.time_s.clone() }]).collect()
-}
-
-#[test]
-fn the_flow_model_gives_the_published_values() {
-    for (time_s, flow) in [(10.0, 0.0), (20.0, 0.108), (25.0, 0.561), (30.0, 1.194), (40.0, 1.780), (60.0, 1.881)] {
-        assert!((flow_g_s(8.7, time_s) - flow).abs() < 0.001, "{time_s} s: {}", flow_g_s(8.7, time_s));
-    }
-    assert!((settled_flow_g_s(12.39155) - 1.89699).abs() < 1e-6);
-}
-
-#[test]
-fn the_flow_model_has_its_known_error_on_the_papers_data() {
-    let Some(path) = corpus("poroelastic/formatted_measurements/time_dependent.csv") else { return };
-    let text = std::fs::read_to_string(path).unwrap();
-    let rows: Vec<Vec<f64>> =
-        text.lines().skip(1).map(|line| line.split(',').map(|cell| cell.parse().unwrap_or(0.0)).collect()).collect();
-    let known = [
-        (1.0, 0.25),
-        (2.0, 0.37),
-        (3.5, 0.36),
-        (4.0, 0.36),
-        (5.0, 0.46),
-        (6.0, 0.48),
-        (7.0, 0.21),
-        (8.0, 0.11),
-        (9.0, 0.11),
-        (11.0, 0.16),
-        (13.0, 0.32),
-    ];
-    for (nominal_bar, expected) in known {
-        let series = || rows.iter().filter(|row| row[0] == nominal_bar);
-        let at_puck_bar = mean(series().map(|row| row[4]));
-        let error = mean(series().map(|row| (flow_g_s(at_puck_bar, row[1]) - row[8]).powi(2))).sqrt();
-        println!("{nominal_bar} bar: {error:.3} g/s");
-        assert!((error - expected).abs() < 0.01, "{nominal_bar} bar: {error}");
-    }
-}
-
-#[test]
-fn a_cup_outside_the_models_pressures_is_not_fitted() {
-    let steady = |bar: f32| {
-        let channel = |name: &str, value: &dyn Fn(f32) -> f32| Channel {
-            name: name.into(),
-            values: (0..30_u8).map(|second| value(second.into())).collect(),
-        };
-        [
-            channel("time_s", &|second| second),
-            channel("pressure_bar", &|_| bar),
-            channel("weight_g", &|second| 1.5 * second),
-        ]
-    };
-    assert!(Cup::under_steady_pressure(&steady(6.0), 30.0).is_none());
-    let fit = Fit::to(&[Cup::under_steady_pressure(&steady(9.0), 30.0).unwrap()]).unwrap();
-    assert!((fit.seconds_for(6.0).unwrap() - 4.0).abs() < 0.3 && (fit.seconds_for(-3.0).unwrap() + 2.0).abs() < 0.3);
-}
-
-#[test]
-fn the_fitted_model_foresees_the_last_seconds_of_real_shots() {
-    const HIDDEN_S: f64 = 3.0;
-    let Some(folder) = corpus("espresso/slog") else { return };
-    let errors = |path: &PathBuf| {
-        let shot = shot_formats::decode(&std::fs::read(path).unwrap()).ok()?;
-        let end_s = shot.details.number("pump_off_s")? - 0.25;
-        let weights = shot.channel("weight_g")?;
-        let grams = |at_s: f64| f64::from(weights[shot.time_s.partition_point(|seconds| f64::from(*seconds) < at_s)]);
-        let (seen_s, seen_g) = (end_s - HIDDEN_S, grams(end_s - HIDDEN_S));
-        let fit = Fit::to(&[Cup::under_steady_pressure(&curves(&shot), seen_s + 0.1)?]).filter(|_| seen_g > 10.0)?;
-        let by_rule = seen_s * ((grams(end_s) / seen_g).powf(0.6) - 1.0);
-        Some([fit.error_g, (fit.seconds_for(grams(end_s) - seen_g)? - HIDDEN_S).abs(), (by_rule - HIDDEN_S).abs()])
-    };
-    let errors: Vec<_> = files(&folder).iter().filter_map(errors).collect();
-    let [fit_g, model_s, rule_s] = [0, 1, 2].map(|column| mean(errors.iter().map(|row| row[column])));
-    println!(
-        "{} shots: fitted to {fit_g:.2} g; off by {model_s:.2} s, and the power law by {rule_s:.2} s",
-        errors.len()
-    );
-    assert!(model_s < rule_s);
-}
-
-/// A real shot with its owner's notes.
-fn noted_shot(notes: &Path, logs: &Path) -> PastShot {
-    let log = std::fs::read(logs.join(notes.with_extension("slog").file_name().unwrap())).unwrap();
-    let shot = shot_formats::decode(&log).unwrap();
+/// A real coffee, with its owner's notes if it has any.
+fn coffee(log: &Path, notes: &Path) -> Option<PastShot> {
+    let shot = shot_formats::decode(&std::fs::read(log).unwrap()).unwrap();
     let report = shot_diagnostics::diagnose(&shot);
-    let notes: serde_json::Value = serde_json::from_slice(&std::fs::read(notes).unwrap()).unwrap();
-    let (details, noted) = (&shot.details, |key: &str| notes[key].as_str().map(String::from));
-    PastShot {
+    let (details, run, facts) = (&shot.details, &report.group("run")?.figures, &report.group("facts")?.figures);
+    run.text("kind").filter(|kind| *kind == "coffee")?;
+    let notes = std::fs::read(notes.join(log.with_extension("json").file_name()?)).unwrap_or_default();
+    let notes: serde_json::Value = serde_json::from_slice(&notes).unwrap_or_default();
+    let noted = |key: &str| notes[key].as_str().map(String::from);
+    let fit = ShotModel::fit_shot(shot.clone(), ShotModel::calibrate(Firmware::Gaggimate, Vec::new()));
+    let balances = [("sour", Balance::Sour), ("bitter", Balance::Bitter)];
+    Some(PastShot {
+        id: log.file_stem()?.to_str()?.strip_prefix("a-0000")?.into(),
         started: details.number("started_at_unix_s").map(|second| second as i64),
         beans: BeanFacts { name: noted("beanType"), ..BeanFacts::default() },
         recipe: Recipe {
@@ -125,27 +48,55 @@ fn noted_shot(notes: &Path, logs: &Path) -> PastShot {
             dose_g: noted("doseIn").map(|dose| dose.parse().unwrap()),
             ..Recipe::default()
         },
-        brews_as: details.text("profile_name").unwrap().into(),
+        brews_as: details.text("profile_name")?.into(),
         run: Run {
-            time_s: details.number("pump_off_s"),
-            yield_g: details.number("final_weight_g"),
-            ending: match report.group("run").unwrap().figures.text("ended_by") {
+            time_s: facts.number("pump_off_s"),
+            yield_g: facts.number("final_weight_g"),
+            peak_pressure_bar: facts.number("peak_pressure_bar"),
+            ending: match run.text("ended_by") {
                 Some("manual") => Some(Ending::ByHand),
                 Some("duration") => Some(Ending::OutOfTime),
                 _ => None,
             },
-            findings: report.findings.into_iter().map(|finding| finding.name).collect(),
+            flow_controlled: run.flag("flow_controlled") == Some(true),
+            findings: report.findings.iter().map(|finding| finding.name.clone()).collect(),
+            puck_s: fit.ok().map(|fit| fit.puck.seconds.into()),
             ..Run::default()
         },
-        verdict: Verdict { rating: notes["rating"].as_f64(), ..Verdict::default() },
-        ..PastShot::default()
+        verdict: Verdict {
+            rating: notes["rating"].as_f64(),
+            balance: balances.into_iter().find(|(word, _)| notes["balanceTaste"] == *word).map(|(_, balance)| balance),
+            ..Verdict::default()
+        },
+        advice: None,
+    })
+}
+
+/// Oldest first.
+fn coffees() -> Option<Vec<PastShot>> {
+    let (notes, logs) = corpus("espresso/gaggimate-json/notes").zip(corpus("espresso/slog"))?;
+    Some(files(&logs).iter().filter_map(|log| coffee(log, &notes)).collect())
+}
+
+/// What is expected is model-labelled, from the owner's notes and from what he did next.
+#[test]
+fn real_shots_get_the_advice_that_their_notes_call_for() {
+    let Some(shots) = coffees() else { return };
+    let advise = |at: usize| DialIn::next(shots[..=at].to_vec(), StatedGoal::default()).unwrap();
+    for (at, PastShot { id, run, verdict, .. }) in shots.iter().enumerate() {
+        println!("{id}: puck {:.0?}, {:?} {:?}: {}", run.puck_s, verdict.rating, verdict.balance, advise(at).summary);
     }
+    let on = |id: &str| -> Advice { advise(shots.iter().position(|shot| shot.id == id).unwrap()) };
+    assert!(on("16").finer_steps.is_some_and(|steps| steps <= -4.0));
+    assert!(on("63").finer_steps.is_some_and(|steps| steps < 0.0));
+    assert!(on("75").finer_steps > Some(0.0));
+    assert_eq!(["94", "96", "97"].map(|id| on(id).change), [Change::Keep, Change::PuckPrep, Change::Keep]);
 }
 
 #[test]
 fn real_shot_times_are_forecast_from_the_shots_before() {
-    let Some((notes, logs)) = corpus("espresso/gaggimate-json/notes").zip(corpus("espresso/slog")) else { return };
-    let shots: Vec<_> = files(&notes).iter().map(|notes| noted_shot(notes, &logs)).collect();
+    let Some(mut shots) = coffees() else { return };
+    shots.retain(|shot| shot.recipe.grind_setting.is_some());
     let errors = |index: usize| {
         let (before, shot) = (&shots[index - 1], &shots[index]);
         let setting = shot.recipe.grind_setting.clone().filter(|_| before.beans == shot.beans)?;

@@ -53,6 +53,9 @@ pub fn diagnose(shot: &Shot) -> Report {
     let mut run = Sheet::new("run");
     run.figure("kind", kind.name()).figure("why", why);
     ending.describe(&mut run);
+    if may_be_coffee && signals.is_flow_controlled() {
+        run.figure("flow_controlled", true);
+    }
     let mut groups = Vec::with_capacity(13);
     groups.extend([facts::group(&signals, overshoot), run.0]);
     groups.extend(summary::groups(&signals));

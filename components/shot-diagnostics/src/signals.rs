@@ -161,6 +161,12 @@ impl<'a> Signals<'a> {
             (Ok(actual), Ok(target)) if target[at] > 0.0 && actual[at] > target[at] - NEAR_BAR)
     }
 
+    /// Whether the pump, and not the puck, set the flow for most of the brew.
+    pub fn is_flow_controlled(&self) -> bool {
+        let is_held = |&at: &usize| self.is_flow_bound(at) && !self.is_pressure_bound(at);
+        2 * self.brew.clone().filter(is_held).count() > self.brew.len()
+    }
+
     pub fn is_flow_bound(&self, at: usize) -> bool {
         const NEAR_SHARE: f32 = 0.85;
         matches!((self.pump_flow, self.target_flow),
