@@ -4,7 +4,6 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use demitasse_sdk::Named;
-use demitasse_sdk::contract::profiles::Firmware;
 use dial_in::{Advice, Balance, BeanFacts, Change, DialIn, Ending, Guest, PastShot, Recipe, Run, StatedGoal, Verdict};
 use shot_model::{Guest as _, ShotModel};
 
@@ -37,7 +36,7 @@ fn coffee(log: &Path, notes: &Path) -> Option<PastShot> {
     let notes = std::fs::read(notes.join(log.with_extension("json").file_name()?)).unwrap_or_default();
     let notes: serde_json::Value = serde_json::from_slice(&notes).unwrap_or_default();
     let noted = |key: &str| notes[key].as_str().map(String::from);
-    let fit = ShotModel::fit_shot(shot.clone(), ShotModel::calibrate(Firmware::Gaggimate, Vec::new()));
+    let fit = ShotModel::fit_shot(shot.clone(), Vec::new());
     let balances = [("sour", Balance::Sour), ("bitter", Balance::Bitter)];
     Some(PastShot {
         id: log.file_stem()?.to_str()?.strip_prefix("a-0000")?.into(),

@@ -1,44 +1,75 @@
 //! A shot with its report and what the library knows of it.
 
 use demitasse_sdk::Named;
+use demitasse_sdk::contract::profiles::Profile;
 use demitasse_sdk::contract::shots::{Report, Shot};
 
 use crate::bindings::library::{Analysis, StoredShot, Summary};
 use crate::bindings::machines::MachineError;
-use crate::bindings::{machine_read, shot_diagnostics};
+use crate::bindings::{library_read, library_write, machine_read, profile_validator, shot_diagnostics, shot_model};
 use crate::contact::Contact;
-use crate::library::{self, keeps_notes};
+use crate::library::{self, NOT_COFFEE, keeps_notes};
 use crate::reply::Result;
-use crate::stops;
 
 pub struct Analysed {
     pub shot: Shot,
     pub report: Report,
     /// Its analysis is that of `shot` and `report`.
     pub stored: StoredShot,
+    /// The one that it ran, if that is known.
+    pub profile: Option<Profile>,
     /// The newer runs that `latest` passed over, each with the reason.
     pub skipped: Vec<String>,
 }
 
-pub fn analyse(mut shot: Shot, mut stored: StoredShot, contact: &mut Contact) -> Analysed {
-    let mut report = shot_diagnostics::diagnose(&shot);
+/// `shot` is what `file` holds.
+pub fn analyse(file: &[u8], mut shot: Shot, stored: StoredShot, contact: &mut Contact) -> Analysed {
     if !stored.has_file {
         let why = contact.library_fault.as_deref().unwrap_or("`demitasse doctor` checks the data folder.");
         shot.warnings.push(format!("This shot could not be stored in the library. {why}"));
     }
+    let profile = if shot.lacks_its_profile() { kept_profile(&stored) } else { profile_validator::embedded(file) };
+    let mut analysed = Analysed::judge(shot, stored, profile);
     // An old log does not say why it ended. Where that is in doubt, the profile's stops settle it.
-    let ended_by = report.group("run").and_then(|run| run.figures.text("ended_by"));
-    let in_doubt = ended_by == Some("unknown") && shot.details.flag("weight_stop_armed") == Some(true);
-    if in_doubt && stored.number.is_some() && stops::add(&mut shot, contact) {
-        report = shot_diagnostics::diagnose(&shot);
+    if analysed.stored.group("run").text("ended_by") == Some("unknown") {
+        analysed.read_profile(contact);
     }
-    let findings = report.findings.iter().map(|finding| finding.name.clone()).collect();
-    stored.analysis =
-        Analysis::Made(Summary { details: shot.details.clone(), groups: report.groups.clone(), findings });
-    Analysed { shot, report, stored, skipped: Vec::new() }
+    analysed
+}
+
+fn kept_profile(stored: &StoredShot) -> Option<Profile> {
+    let document = library_read::profile(stored.key).ok()??;
+    profile_validator::check(document.as_bytes(), &[]).ok()?.pop()?.profile
 }
 
 impl Analysed {
+    fn judge(shot: Shot, mut stored: StoredShot, profile: Option<Profile>) -> Self {
+        let shot = profile.as_ref().and_then(|profile| shot_model::explain(&shot, profile).ok()).unwrap_or(shot);
+        let report = shot_diagnostics::diagnose(&shot);
+        let findings = report.findings.iter().map(|finding| finding.name.clone()).collect();
+        stored.analysis =
+            Analysis::Made(Summary { details: shot.details.clone(), groups: report.groups.clone(), findings });
+        Self { shot, report, stored, profile, skipped: Vec::new() }
+    }
+
+    /// The kind of run, if it is no coffee.
+    pub fn other_kind(&self) -> Option<&'static str> {
+        NOT_COFFEE.into_iter().find(|kind| self.stored.kind() == Some(kind))
+    }
+
+    /// Asks the machine for the profile, if neither the log nor the library has it yet.
+    pub fn read_profile(&mut self, contact: &mut Contact) {
+        let is_due = self.profile.is_none() && self.shot.lacks_its_profile() && self.other_kind().is_none();
+        let is_there = self.stored.has_file && self.stored.number.is_some();
+        let Some(id) = self.shot.details.text("profile_id").filter(|_| is_due && is_there) else { return };
+        let ended = self.stored.started.zip(self.shot.details.number("duration_s")).map(|(at, took)| at + took as i64);
+        let _ = contact.ask(|| library_write::keep_profile(self.stored.key, id, ended));
+        if let Some(profile) = kept_profile(&self.stored) {
+            let judged = Self::judge(self.shot.clone(), self.stored.clone(), Some(profile));
+            *self = Self { skipped: std::mem::take(&mut self.skipped), ..judged };
+        }
+    }
+
     /// Takes in what a person has typed on the machine. Without it the shot can still be judged.
     pub fn read_notes(&mut self, contact: &mut Contact) -> Result<()> {
         let number = self.stored.number.filter(|_| keeps_notes());
@@ -56,13 +87,11 @@ impl Analysed {
         Ok(())
     }
 
-    /// Finds its target weight in the profile on the machine, if the log lacks it.
-    pub fn read_target(&mut self, contact: &mut Contact) {
-        if self.stored.number.is_some()
-            && stops::add(&mut self.shot, contact)
-            && let Analysis::Made(summary) = &mut self.stored.analysis
-        {
-            summary.details.clone_from(&self.shot.details);
+    /// Works out its puck, unless the library has. Call it after [`Self::read_notes`].
+    pub fn fit_puck(&mut self) {
+        if self.stored.fit.is_none() && self.other_kind().is_none() {
+            let seen = self.stored.number.and_then(|_| library_read::observed().ok()).unwrap_or_default();
+            self.stored.fit = shot_model::fit_shot(&self.shot, &seen).ok();
         }
     }
 }

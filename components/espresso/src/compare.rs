@@ -20,8 +20,9 @@ use crate::shots::{self, ShotId};
 const MOST_SHOTS: usize = 6;
 /// What the person sets, and then what follows from it.
 const RECIPE: [&str; 7] = ["coffee", "bag", "days_off_roast", "profile", "grind", "dose_g", "temperature_c"];
-const RESULT: [&str; 12] = [
+const RESULT: [&str; 13] = [
     "time_s",
+    "puck_s",
     "first_drip_s",
     "yield_g",
     "ratio",
@@ -50,6 +51,7 @@ pub fn compare_shots(CompareShots { shot_ids }: CompareShots) -> Outcome {
     if let [only] = &shots[..] {
         shots.insert(0, yardstick(only, &beans, &mut contact)?);
     }
+    shots.iter_mut().for_each(Analysed::fit_puck);
     let row = |Analysed { stored, .. }: &Analysed| {
         let mut row = known(ShotRow::new(stored, &beans));
         row.extend(known(json!({"avg_flow_ml_s": stored.group("summary.flow").value("avg_flow_ml_s")})));
@@ -102,12 +104,15 @@ pub struct GetChart {
 
 pub fn get_shot_chart(GetChart { shot_ids }: GetChart) -> Result<Answer<Success<Value>>> {
     let mut contact = Contact::default();
-    let shots = open_all(&shot_ids, &mut contact)?;
+    let mut shots = open_all(&shot_ids, &mut contact)?;
+    shots.iter_mut().for_each(Analysed::fit_puck);
     let simulated = shots.iter().any(|shot| shot.stored.is("simulated"));
     let ids: Vec<_> = shots.iter().map(|shot| shot.stored.id()).collect();
-    let plot =
-        |(Analysed { shot, report, .. }, id)| ShotPlot { label: format!("Shot {id}"), shot, report: Some(report) };
-    let bytes = charts::draw_shots(&shots.into_iter().zip(&ids).map(plot).collect::<Vec<_>>()).map_err(
+    let plot = |Analysed { shot, report, stored, .. }| {
+        let puck = stored.puck_s().map(|seconds| format!(", puck {seconds:.0} s")).unwrap_or_default();
+        ShotPlot { label: format!("Shot {}{puck}", stored.id()), shot, report: Some(report) }
+    };
+    let bytes = charts::draw_shots(&shots.into_iter().map(plot).collect::<Vec<_>>()).map_err(
         |(ChartError::NothingToDraw(why) | ChartError::TooMany(why))| {
             Failure::new("no_samples", why, "Choose other shots.")
         },

@@ -9,7 +9,7 @@ use crate::bindings::library::{Filter, StoredShot};
 use crate::bindings::machines::MachineError;
 use crate::bindings::{library_read, machine_read, shot_formats};
 use crate::contact::Contact;
-use crate::library::{self, CATCH_UP, NOT_COFFEE, own_or_all};
+use crate::library::{self, CATCH_UP, own_or_all};
 use crate::reply::{Result, unreadable};
 use crate::unstored;
 
@@ -25,7 +25,7 @@ pub fn open(contact: &mut Contact) -> Result<Analysed> {
     for listed in runs {
         let id = listed.id();
         let (stored, file) = with_file(listed, contact)?;
-        let reason = match file.map(|file| shot_formats::decode(&file)) {
+        let reason = match file.as_deref().map(shot_formats::decode) {
             // An older shot must not pass for one that was listed and never fetched.
             None if contact.is_silent() => return Err(contact.or(|| library::not_in_library(id))),
             None => "its file is gone".to_owned(),
@@ -34,8 +34,8 @@ pub fn open(contact: &mut Contact) -> Result<Analysed> {
             // Nor for one that cannot be read.
             Some(Err(error)) => return Err(unreadable(error)),
             Some(Ok(shot)) => {
-                let analysed = analyse(shot, stored, contact);
-                match NOT_COFFEE.into_iter().find(|kind| analysed.stored.kind() == Some(kind)) {
+                let analysed = analyse(&file.unwrap_or_default(), shot, stored, contact);
+                match analysed.other_kind() {
                     Some(kind) => kind.to_owned(),
                     None => {
                         let started = analysed.shot.details.number("started_at_unix_s").map(|second| second as i64);

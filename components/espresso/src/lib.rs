@@ -18,7 +18,6 @@ mod search;
 mod shot_row;
 mod shots;
 mod status;
-mod stops;
 mod stored;
 mod trend;
 mod unstored;
@@ -40,11 +39,13 @@ mod bindings {
                 import demitasse:coffee/dial-in@0.1.0;
                 import demitasse:coffee/shot-formats@0.1.0;
                 import demitasse:coffee/shot-diagnostics@0.1.0;
+                import demitasse:coffee/shot-model@0.1.0;
                 import demitasse:coffee/profile-validator@0.1.0;
             }",
         with: {
             "demitasse:coffee/figures@0.1.0": demitasse_sdk::contract::figures,
             "demitasse:coffee/shots@0.1.0": demitasse_sdk::contract::shots,
+            "demitasse:coffee/profiles@0.1.0": demitasse_sdk::contract::profiles,
             "demitasse:coffee/roasts@0.1.0": demitasse_sdk::contract::roasts,
         },
         generate_all,

@@ -64,6 +64,7 @@ struct Taste {
     acidity: Option<Clearable>,
     sweetness: Option<Clearable>,
     bitterness: Option<Clearable>,
+    astringency: Option<Clearable>,
     body: Option<Clearable>,
     aroma: Option<Clearable>,
     finish: Option<Clearable>,
@@ -262,8 +263,9 @@ fn extras(given: &Update, target: &Target) -> Result<(Vec<Figure>, Option<Bag>)>
         )),
     };
     let mut extras = Vec::from_iter(given.tds.map(|tds| within(TDS, tds, 0.1, 30.0)).transpose()?);
-    if let Some(Taste { acidity, sweetness, bitterness, body, aroma, finish, overall }) = given.taste {
-        for (axis, score) in TASTE_AXES.into_iter().zip([acidity, sweetness, bitterness, body, aroma, finish, overall])
+    if let Some(Taste { acidity, sweetness, bitterness, astringency, body, aroma, finish, overall }) = given.taste {
+        for (axis, score) in
+            TASTE_AXES.into_iter().zip([acidity, sweetness, bitterness, astringency, body, aroma, finish, overall])
         {
             extras.extend(score.map(|score| within(axis, score, 1.0, 5.0)).transpose()?);
         }

@@ -19,7 +19,23 @@ const SHOTS_IN_A_TREND: u32 = 100;
 const MOST_SHOTS: i64 = 250;
 const MOST_COFFEES_NAMED: usize = 50;
 /// Those of the built-in diagnostics. An installed detector may have others.
-const FINDINGS: [&str; 6] = ["channeling", "choked", "gusher", "low_temperature", "scale_dropout", "time_limit"];
+const FINDINGS: [&str; 15] = [
+    "too_fine",
+    "too_coarse",
+    "choked",
+    "gusher",
+    "collapsed_puck",
+    "channeling",
+    "low_temperature",
+    "skipped_phase",
+    "time_limit",
+    "stop_overrun",
+    "scale_fault",
+    "false_weight_stop",
+    "scale_dropout",
+    "pressure_sensor_fault",
+    "temperature_sensor_fault",
+];
 
 /// Search the shot library, newest first, with recipe and taste. With coffee, adds its trend.
 #[derive(Deserialize, JsonSchema)]

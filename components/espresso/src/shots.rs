@@ -49,7 +49,7 @@ fn numbered(number: u32, contact: &mut Contact) -> Result<Analysed> {
                 let start = shot.details.number("raw_start_s").unwrap_or(0.0) as u32;
                 let stored = contact.stored_as(number).ok().flatten().filter(|stored| stored.raw_start == start);
                 let stored = stored.unwrap_or_else(|| unstored::shot(number, &shot.details));
-                return Ok(analyse(shot, stored, contact));
+                return Ok(analyse(&file, shot, stored, contact));
             }
             // Only the index can tell a file that was emptied from a new shot under an old number.
             Err(error) if contact.catch_up(0).unwrap_or(false) => unreadable(error),
@@ -80,5 +80,5 @@ fn from_library(mut stored: StoredShot, contact: &mut Contact) -> Result<Analyse
         )
     };
     let file = library_read::file(stored.key)?.ok_or_else(|| contact.or(no_trace))?;
-    Ok(analyse(shot_formats::decode(&file).map_err(unreadable)?, stored, contact))
+    Ok(analyse(&file, shot_formats::decode(&file).map_err(unreadable)?, stored, contact))
 }

@@ -9,7 +9,8 @@ use crate::reply::rounded;
 /// No shot in the library has this key.
 pub const NOT_STORED: i64 = 0;
 /// Among the extras, beside [`TDS`] and [`BAG`].
-pub const TASTE_AXES: [&str; 7] = ["acidity", "sweetness", "bitterness", "body", "aroma", "finish", "overall"];
+pub const TASTE_AXES: [&str; 8] =
+    ["acidity", "sweetness", "bitterness", "astringency", "body", "aroma", "finish", "overall"];
 pub const TDS: &str = "tds_percent";
 pub const BAG: &str = "bag";
 
@@ -62,6 +63,11 @@ impl StoredShot {
         let facts = self.group("facts");
         let seconds = facts.number("pump_off_s").or(facts.number("duration_s")).or(self.listing.number("duration_s"));
         Some(rounded(seconds?, 1))
+    }
+
+    /// The seconds that its puck would need for 36 g at a steady 9 bar.
+    pub fn puck_s(&self) -> Option<f64> {
+        self.fit.map(|fit| rounded(fit.puck.seconds.into(), 1))
     }
 
     /// The set point.

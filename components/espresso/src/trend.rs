@@ -7,8 +7,9 @@ use crate::shot_row::ShotRow;
 
 type Column = fn(&ShotRow) -> Option<f64>;
 
-const FIGURES: [(&str, Column); 7] = [
+const FIGURES: [(&str, Column); 8] = [
     ("time_s", |row| row.time_s),
+    ("puck_s", |row| row.puck_s),
     ("first_drip_s", |row| row.first_drip_s),
     ("yield_g", |row| row.brew.yield_g),
     ("ratio", |row| row.brew.ratio),
@@ -39,6 +40,7 @@ pub fn of(rows: &[ShotRow]) -> Option<Value> {
             "profile": group[0].profile,
             "shots": group.len(),
             "time_s": mean_of(|row| row.time_s),
+            "puck_s": mean_of(|row| row.puck_s),
             "rating": mean_of(|row| row.brew.rating),
         }))
     });

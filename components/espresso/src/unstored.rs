@@ -20,6 +20,8 @@ pub fn shot(number: u32, details: &[Figure]) -> StoredShot {
         has_file: false,
         listing: details.to_vec(),
         analysis: Analysis::Pending,
+        fit: None,
+        advice: None,
         notes: ShotNotes { rating: details.number("rating"), ..ShotNotes::default() },
         extras: Vec::new(),
         coffee: None,

@@ -17,7 +17,7 @@ const ROUND_S: f64 = 5.0;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ending<'a> {
     Logged(&'a str),
-    Inferred(&'static str),
+    Inferred(&'a str),
     Unknown,
 }
 
@@ -37,7 +37,11 @@ impl<'a> Ending<'a> {
     }
 
     fn logged_or(details: &'a [Figure], infer: impl FnOnce() -> Option<&'static str>) -> Self {
-        details.text("ended_by").map_or_else(|| infer().map_or(Self::Unknown, Self::Inferred), Self::Logged)
+        match details.text("ended_by") {
+            Some(reason) if details.flag("ended_by_inferred") == Some(true) => Self::Inferred(reason),
+            Some(reason) => Self::Logged(reason),
+            None => infer().map_or(Self::Unknown, Self::Inferred),
+        }
     }
 }
 

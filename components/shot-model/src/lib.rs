@@ -7,6 +7,7 @@ mod brew;
 mod calibration;
 mod dry_run;
 mod endings;
+mod explain;
 mod fit;
 mod group;
 mod input;
@@ -48,6 +49,10 @@ wit_bindgen::generate!({
 
 type Result<T> = std::result::Result<T, ModelError>;
 
+pub fn fit_calibrated(shot: Shot, calibration: Calibration) -> Result<Fit> {
+    fit::fit(&Log::new(&shot.checked()?), calibration.checked()?, &puck::Likely::ANY)
+}
+
 pub struct ShotModel;
 
 impl Guest for ShotModel {
@@ -55,8 +60,13 @@ impl Guest for ShotModel {
         calibration::from_history(firmware, &history)
     }
 
-    fn fit_shot(shot: Shot, calibration: Calibration) -> Result<Fit> {
-        fit::fit(&Log::new(&shot.checked()?), calibration.checked()?, &puck::Likely::ANY)
+    fn fit_shot(shot: Shot, earlier: Vec<Observations>) -> Result<Fit> {
+        let calibration = calibration::from_history(shot.firmware(), &earlier);
+        fit_calibrated(shot, calibration)
+    }
+
+    fn explain(shot: Shot, profile: Profile) -> Result<Shot> {
+        Ok(explain::with_profile(shot.checked()?, &profile.checked()?))
     }
 
     fn endings(shot: Shot, profile: Profile) -> Result<Vec<PhaseRun>> {

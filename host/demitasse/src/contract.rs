@@ -22,9 +22,11 @@ wasmtime::component::bindgen!({
     ",
     imports: { default: trappable },
     with: {
+        "demitasse:coffee/dial-in-advice": demitasse_contract::dial_in_advice,
         "demitasse:coffee/figures": demitasse_contract::figures,
         "demitasse:coffee/library": demitasse_contract::library,
         "demitasse:coffee/machines": demitasse_contract::machines,
+        "demitasse:coffee/pucks": demitasse_contract::pucks,
         "demitasse:coffee/roast-sessions": demitasse_contract::roast_sessions,
         "demitasse:coffee/roasts": demitasse_contract::roasts,
     },

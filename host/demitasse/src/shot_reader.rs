@@ -1,15 +1,21 @@
-//! The components that read shots, in the form that the library asks for.
+//! The components that read shots, one after the other: decode, explain by the profile, diagnose, fit.
 
-use demitasse_contract::figures::Figure;
-use demitasse_contract::shots::{IndexEntry, Report};
-use demitasse_machines::library::ShotReader;
+use std::collections::HashMap;
 
+use demitasse_contract::figures::{Figure, Value};
+use demitasse_contract::profiles::Profile;
+use demitasse_contract::pucks::{Fit, Observations};
+use demitasse_contract::shots::{IndexEntry, Report, Shot};
+use demitasse_machines::library::{Analysed, ShotFile, ShotReader};
+use demitasse_sandbox::pure::model::{EXPLAIN, FIT_SHOT};
+use demitasse_sandbox::pure::profiles::{CHECK, EMBEDDED};
 use demitasse_sandbox::pure::shots::{DECODE, DECODE_INDEX, DIAGNOSE};
 use demitasse_sandbox::{Call, Fault, Running};
 
-const INTERFACES: [&str; 2] = ["shot-formats", "shot-diagnostics"];
-
-type Analysed = Result<(Vec<Figure>, Report), String>;
+const FORMATS: &str = "shot-formats";
+const MODEL: &str = "shot-model";
+const VALIDATOR: &str = "profile-validator";
+const DIAGNOSTICS: &str = "shot-diagnostics";
 
 #[derive(Clone)]
 pub struct Reader(pub Call);
@@ -19,38 +25,103 @@ impl ShotReader for Reader {
         &self.0.tool
     }
 
-    /// A replacement may call the built-in, so both count.
     fn made_by(&self) -> String {
-        let (current, built_in) = (&self.0.catalog, self.0.built_in());
-        let providers =
-            INTERFACES.iter().flat_map(|interface| [current.provider(interface), built_in.provider(interface)]);
-        let mut hashes: Vec<_> = providers.flatten().map(|component| component.short_hash()).collect();
-        hashes.dedup();
-        hashes.join(" ")
+        self.hashes(&[FORMATS, VALIDATOR, MODEL, DIAGNOSTICS])
+    }
+
+    fn fitted_by(&self) -> String {
+        self.hashes(&[FORMATS, MODEL])
     }
 
     fn decode_index(&self, index: Vec<u8>) -> Result<Vec<IndexEntry>, String> {
         self.0.run(&DECODE_INDEX, (index,)).map_err(|fault| fault.to_string())?.map_err(|error| error.to_string())
     }
 
-    fn analyser(&self) -> impl FnMut(Vec<u8>) -> Analysed {
-        let mut instances = None;
-        move |bytes| self.analyse(&mut instances, bytes).unwrap_or_else(|fault| Err(fault.to_string()))
+    fn analyser(&self) -> impl FnMut(ShotFile) -> Result<Analysed, String> {
+        let mut analyser = Analyser::new(&self.0);
+        move |file| analyser.analyse(file)
     }
 }
 
 impl Reader {
-    /// After a fault the instances are gone, and the next shot gets fresh ones.
-    fn analyse(&self, instances: &mut Option<[Running; 2]>, bytes: Vec<u8>) -> Result<Analysed, Fault> {
-        let [mut decoder, mut detector] = match instances.take() {
-            Some(running) => running,
-            None => [self.0.start_provider(INTERFACES[0])?, self.0.start_provider(INTERFACES[1])?],
-        };
-        let analysed = match decoder.call(&DECODE, (bytes,))? {
-            Ok(shot) => Ok((shot.details.clone(), detector.call(&DIAGNOSE, (shot,))?)),
-            Err(error) => Err(error.to_string()),
-        };
-        *instances = Some([decoder, detector]);
-        Ok(analysed)
+    /// A replacement may call the built-in, so both count.
+    fn hashes(&self, interfaces: &[&str]) -> String {
+        let (current, built_in) = (&self.0.catalog, self.0.built_in());
+        let providers =
+            interfaces.iter().flat_map(|interface| [current.provider(interface), built_in.provider(interface)]);
+        let mut hashes: Vec<_> = providers.flatten().map(|component| component.short_hash()).collect();
+        hashes.dedup();
+        hashes.join(" ")
     }
+}
+
+/// Keeps its instances, and the profiles that it has read, from one shot to the next.
+pub struct Analyser<'a> {
+    call: &'a Call,
+    instances: HashMap<&'static str, Running>,
+    profiles: HashMap<String, Option<Profile>>,
+}
+
+impl<'a> Analyser<'a> {
+    pub fn new(call: &'a Call) -> Self {
+        Self { call, instances: HashMap::new(), profiles: HashMap::new() }
+    }
+
+    /// After a fault the next shot gets fresh instances.
+    pub fn analyse(&mut self, file: ShotFile) -> Result<Analysed, String> {
+        self.try_to_analyse(file).unwrap_or_else(|fault| {
+            self.instances.clear();
+            Err(fault.to_string())
+        })
+    }
+
+    fn try_to_analyse(&mut self, file: ShotFile) -> Result<Result<Analysed, String>, Fault> {
+        let shot = match self.instance(FORMATS)?.call(&DECODE, (file.bytes.clone(),))? {
+            Ok(shot) => shot,
+            Err(error) => return Ok(Err(error.to_string())),
+        };
+        let shot = match self.profile(&shot, file.bytes, file.profile)? {
+            Some(profile) => self.instance(MODEL)?.call(&EXPLAIN, (shot.clone(), profile))?.unwrap_or(shot),
+            None => shot,
+        };
+        let report = self.instance(DIAGNOSTICS)?.call(&DIAGNOSE, (shot.clone(),))?;
+        let fit = file.fit_after.map(|earlier| self.fit(&shot, &report, earlier)).transpose()?.flatten();
+        Ok(Ok(Analysed { shot, report, fit }))
+    }
+
+    /// The one that was kept for the shot, else the one inside its file.
+    fn profile(&mut self, shot: &Shot, file: Vec<u8>, kept: Option<String>) -> Result<Option<Profile>, Fault> {
+        let Some(document) = kept else {
+            // The commonest kind of log holds none, so the validator need not start.
+            let is_bare = text(&shot.details, "format") == Some("gaggimate-slog");
+            return if is_bare { Ok(None) } else { self.instance(VALIDATOR)?.call(&EMBEDDED, (file,)) };
+        };
+        if !self.profiles.contains_key(&document) {
+            let checked = self.instance(VALIDATOR)?.call(&CHECK, (document.clone().into_bytes(), Vec::new()))?;
+            self.profiles.insert(document.clone(), checked.ok().and_then(|mut all| all.pop()?.profile));
+        }
+        Ok(self.profiles[&document].clone())
+    }
+
+    fn fit(&mut self, shot: &Shot, report: &Report, earlier: &[Observations]) -> Result<Option<Fit>, Fault> {
+        let run = report.groups.iter().find(|group| group.name == "run");
+        if matches!(run.and_then(|run| text(&run.figures, "kind")), Some("flush" | "backflush" | "water")) {
+            return Ok(None);
+        }
+        Ok(self.instance(MODEL)?.call(&FIT_SHOT, (shot.clone(), earlier.to_vec()))?.ok())
+    }
+
+    fn instance(&mut self, interface: &'static str) -> Result<&mut Running, Fault> {
+        if !self.instances.contains_key(interface) {
+            self.instances.insert(interface, self.call.start_provider(interface)?);
+        }
+        Ok(self.instances.get_mut(interface).expect("it was just put there"))
+    }
+}
+
+fn text<'a>(figures: &'a [Figure], name: &str) -> Option<&'a str> {
+    figures.iter().find_map(|figure| match &figure.value {
+        Value::Text(text) if figure.name == name => Some(&**text),
+        _ => None,
+    })
 }

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use crate::identity::{Fetched, Located, MachineId};
-use crate::library::{Kept, Library};
+use crate::library::{Kept, Library, Unprofiled};
 use crate::machine::Machine;
 use crate::outcome::{Outcome, storage};
+use crate::profiles::ran;
 
 #[derive(Clone)]
 pub struct Shots {
@@ -23,6 +24,11 @@ impl Shots {
         let known = fetched.machine.ok().zip(fetched.stamp);
         let located = known.map(|(machine, stamp)| Located { machine, number, start: Some(stamp.start) });
         Ok((better.unwrap_or(fetched.bytes), located))
+    }
+
+    /// Stores the profile that each of these shots ran.
+    pub async fn keep_profiles(&self, shots: Vec<Unprofiled>) -> Outcome<()> {
+        ran::keep(&self.machine, &self.library, shots).await
     }
 
     /// The shot that a number means on the machine now. Fails if there is none.

@@ -140,12 +140,24 @@ impl Syncer {
                 break;
             }
         }
+        // What is not found now is looked for again with the next new shot.
+        if tally.new > 0
+            && tally.stopped.is_none()
+            && tally.notes_unread.is_none()
+            && let Err(error) = self.keep_profiles(&plan.machine).await
+        {
+            tracing::warn!("the profiles that the new shots ran were not read: {error}");
+        }
         if !plan.is_listed
             && let Err(error) = self.shots.library.remember_gaps(&plan.machine, &tally.missing)
         {
             tally.stopped.get_or_insert(storage(error));
         }
         tally
+    }
+
+    async fn keep_profiles(&self, machine: &MachineId) -> Outcome<()> {
+        self.shots.keep_profiles(self.shots.library.unprofiled(machine).map_err(storage)?).await
     }
 
     async fn work(&self, machine: &MachineId, job: &Job, tally: &mut Tally) -> Outcome<()> {

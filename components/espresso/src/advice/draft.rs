@@ -2,9 +2,10 @@
 
 use demitasse_sdk::Named;
 
+use crate::analysed::Analysed;
 use crate::bindings::dial_in_advice::{Advice, Change};
-use crate::bindings::library::StoredShot;
-use crate::bindings::machine_read;
+use crate::bindings::machines::Profile;
+use crate::bindings::{machine_read, profile_validator};
 use crate::contact::Contact;
 use crate::profiles::{Proposal, ShownDraft, Start, Status, propose};
 use crate::reply::sentence;
@@ -12,12 +13,13 @@ use crate::reply::sentence;
 /// From the profile of the shot that the recipe follows, if the machine still has it; else from a template.
 pub fn for_start(advice: &Advice, contact: &mut Contact) -> Option<ShownDraft> {
     let liked = advice.recipe.profile_name.as_ref().and_then(|label| on_machine(None, label, contact));
-    let start = liked.map(Start::Profile).or_else(|| template(advice))?;
+    let start = liked.map(|profile| Start::Profile(profile.id)).or_else(|| template(advice))?;
     Some(make(proposal(advice, start), contact))
 }
 
 /// `None` for a change that a person makes by hand.
-pub fn for_change(advice: &Advice, shot: &StoredShot, contact: &mut Contact) -> Option<ShownDraft> {
+pub fn for_change(advice: &Advice, last: &Analysed, contact: &mut Contact) -> Option<ShownDraft> {
+    let shot = &last.stored;
     match advice.change {
         // One change: the new profile stops at the weight of the old.
         Change::Profile => {
@@ -27,9 +29,12 @@ pub fn for_change(advice: &Advice, shot: &StoredShot, contact: &mut Contact) -> 
         Change::Temperature | Change::Yield | Change::TimeLimit => {
             let label = shot.profile_name().unwrap_or_default();
             Some(match on_machine(shot.profile_id(), label, contact) {
-                Some(id) => {
+                Some(profile) if has_changed(&profile, last) => not_made(format!(
+                    "The profile '{label}' has changed since this shot. Pull one with it as it is now, and ask again."
+                )),
+                Some(profile) => {
                     let last_yield_g = shot.yield_g().filter(|_| advice.change == Change::Yield);
-                    make(Proposal { last_yield_g, ..proposal(advice, Start::Profile(id)) }, contact)
+                    make(Proposal { last_yield_g, ..proposal(advice, Start::Profile(profile.id)) }, contact)
                 }
                 None if contact.is_silent() => not_made(OFFLINE.into()),
                 None => not_made(format!("The machine no longer has the profile '{label}'.")),
@@ -39,16 +44,23 @@ pub fn for_change(advice: &Advice, shot: &StoredShot, contact: &mut Contact) -> 
     }
 }
 
+fn has_changed(profile: &Profile, shot: &Analysed) -> bool {
+    let now = profile_validator::check(profile.document.as_bytes(), &[]).ok().and_then(|mut all| all.pop()?.profile);
+    now.zip(shot.profile.as_ref()).is_some_and(|(now, ran)| {
+        (&now.phases, &now.stops, now.temperature_c) != (&ran.phases, &ran.stops, ran.temperature_c)
+    })
+}
+
 const OFFLINE: &str = "A draft needs the machine. Call again when it is on.";
 
 fn template(advice: &Advice) -> Option<Start<'_>> {
     advice.template.as_deref().map(Start::Template)
 }
 
-fn on_machine(id: Option<&str>, label: &str, contact: &mut Contact) -> Option<String> {
+fn on_machine(id: Option<&str>, label: &str, contact: &mut Contact) -> Option<Profile> {
     let profiles = contact.ask(machine_read::profiles).ok()??;
     let by_id = profiles.iter().find(|profile| Some(profile.id.as_str()) == id);
-    by_id.or_else(|| profiles.iter().find(|profile| profile.label == label)).map(|profile| profile.id.clone())
+    by_id.or_else(|| profiles.iter().find(|profile| profile.label == label)).cloned()
 }
 
 fn proposal<'a>(advice: &Advice, start: Start<'a>) -> Proposal<'a> {

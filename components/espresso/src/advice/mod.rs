@@ -5,19 +5,21 @@ mod past;
 mod shown;
 
 use demitasse_sdk::Named;
+use demitasse_sdk::contract::figures::Severity;
 use demitasse_sdk::tool::Failure;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::beans::{self, Beans, CurrentBag};
-use crate::bindings::dial_in_advice::{AdviceError, Basis, Evidence, NewCoffee, StatedGoal};
-use crate::bindings::library::{Bag, Filter};
+use crate::bindings::dial_in_advice::{Advice, AdviceError, Basis, Evidence, NewCoffee, StatedGoal};
+use crate::bindings::library::{Bag, Filter, StoredShot};
 use crate::bindings::{dial_in, library_read, library_write, machine_read};
 use crate::contact::Contact;
-use crate::library::{self, CATCH_UP, NOT_COFFEE};
+use crate::library::{self, CATCH_UP};
 use crate::reply::{Outcome, Result, known, success};
 use crate::shot_row::ShotRow;
 use crate::shots::{self, ShotId};
+pub use past::past_shot;
 use shown::ShownAdvice;
 
 /// A first recipe for a coffee in the journal, with a profile draft for the person to approve. New shots join this
@@ -124,12 +126,13 @@ pub fn suggest_next_shot(given: SuggestNextShot) -> Outcome<ShownAdvice> {
         (id, _) => id.unwrap_or(ShotId::Latest),
     };
     let mut last = shots::open(id, &mut contact)?;
-    if let Some(kind) = NOT_COFFEE.into_iter().find(|kind| last.stored.kind() == Some(kind)) {
+    if let Some(kind) = last.other_kind() {
         let message = format!("Shot {} is no coffee ({kind}).", last.stored.id());
         return Err(Failure::invalid_input(message, "Leave shot_id out for the latest coffee."));
     }
-    last.read_target(&mut contact);
+    last.read_profile(&mut contact);
     last.read_notes(&mut contact)?;
+    last.fit_puck();
     if let Some(coffee) = &given.coffee
         && !beans.names_in_library(coffee)?.into_iter().any(|name| last.stored.coffee == Some(name))
     {
@@ -139,10 +142,27 @@ pub fn suggest_next_shot(given: SuggestNextShot) -> Outcome<ShownAdvice> {
             "Leave one of the two out, or set its coffee with manage_shot_notes.",
         ));
     }
-    let advice = dial_in::next(&past::history(Some(&last.stored), &beans)?, goal)?;
-    let draft = (given.draft != Some(false)).then(|| draft::for_change(&advice, &last.stored, &mut contact)).flatten();
+    let mut advice = dial_in::next(&past::history(Some(&last.stored), &beans)?, goal)?;
+    keep_for_grading(&advice, &last.stored)?;
+    let source = Some(format!("shot {}", last.stored.id()));
+    let warnings = last.report.findings.iter().filter(|finding| finding.severity == Severity::Warning);
+    advice.evidence.extend(warnings.map(|finding| Evidence {
+        basis: Basis::Measured,
+        text: finding.message.clone(),
+        source: source.clone(),
+    }));
+    let draft = (given.draft != Some(false)).then(|| draft::for_change(&advice, &last, &mut contact)).flatten();
     let (shot, latest) = (Some(known(ShotRow::new(&last.stored, &beans))), contact.latest.take());
     success(ShownAdvice { shot, latest, ..ShownAdvice::new(advice, draft, contact.notice()) })
+}
+
+/// Only advice that was given before the coffee's next shot can be graded by it.
+fn keep_for_grading(advice: &Advice, shot: &StoredShot) -> Result<()> {
+    let same_coffee = Filter { coffees: shot.coffee.clone().map(|name| vec![name]), ..library::coffee_filter() };
+    if library_read::newest(&same_coffee, 1)?.first().is_some_and(|newest| newest.key == shot.key) {
+        library_write::keep_advice(shot.key, advice)?;
+    }
+    Ok(())
 }
 
 fn latest_of(coffee: &str, beans: &Beans) -> Result<ShotId> {

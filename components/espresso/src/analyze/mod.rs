@@ -2,6 +2,7 @@
 //! detector may be someone else's.
 
 mod samples;
+mod usual;
 
 use demitasse_sdk::Named;
 use demitasse_sdk::contract::figures::{Figure, Finding, Group, Severity, Value};
@@ -46,8 +47,8 @@ const PLACED: [&str; 4] = ["facts", "run", "overview", "produced_by"];
 /// Gaggimate MCP's nested diagnostics, which `overview` stands for in a summary.
 const SUMMARISED: [&str; 6] = ["resistance", "channeling", "temperature", "extraction", "weight", "profile_compliance"];
 
-/// Diagnose an espresso shot: facts, findings with evidence, why it ended, and figures with their bands. null = the
-/// machine cannot tell.
+/// Diagnose an espresso shot: facts, findings, why it ended, how it differs from its coffee's good shots, and banded
+/// figures. puck_s: seconds its puck needs for 36 g at 9 bar. null = the machine cannot tell.
 #[derive(Deserialize, JsonSchema)]
 pub struct AnalyzeShot {
     /// Shot number, or latest (skips flushes)
@@ -73,21 +74,26 @@ enum Detail {
 pub fn analyze_shot(AnalyzeShot { shot_id, detail, resolution_hz }: AnalyzeShot) -> Result<Answer<Success<Json>>> {
     let (id, mut contact) = (ShotId::parse(&shot_id)?, Contact::default());
     let mut analysed = shots::open(id, &mut contact)?;
+    if detail != Detail::Summary {
+        analysed.read_profile(&mut contact);
+    }
     analysed.read_notes(&mut contact)?;
-    let Analysed { shot, report, stored, skipped } = &analysed;
+    analysed.fit_puck();
+    let (Analysed { shot, report, stored, skipped, .. }, beans) = (&analysed, Beans::default());
     let kept = Kept::read(stored.number);
     let in_library = stored.rating().filter(|_| stored.number.is_none() || !library::keeps_notes());
     let rating = kept
         .of(stored)
         .map(|note| note.entry())
         .or_else(|| Some(json!({"shot_id": stored.id(), "rating": number(in_library?), "notes": stored.notes.text})));
-    let mut brew = Brew::new(stored, &Beans::default());
+    let mut brew = Brew::new(stored, &beans);
     brew.notes = without(brew.notes, rating.as_ref().and_then(|rating| rating["notes"].as_str()));
     let id = stored.number.map_or_else(|| stored.id(), |number| format!("{number:06}"));
     let mut reply = json!({
         "facts": facts(report),
         "run": report.group("run").map(group),
         "findings": Json::from_iter(report.findings.iter().map(finding)),
+        "puck_s": stored.puck_s(),
         "shot": layout(id, shot, report, detail),
         "rating": rating,
         "brew": known(brew),
@@ -95,6 +101,14 @@ pub fn analyze_shot(AnalyzeShot { shot_id, detail, resolution_hz }: AnalyzeShot)
         "incomplete": shot.details.flag("incomplete") == Some(true),
         "produced_by": report.group("produced_by").map(group),
     });
+    // The shot can be read without the library.
+    if stored.has_file
+        && analysed.other_kind().is_none()
+        && let Ok(Some(usual)) = usual::shown(stored, &beans)
+    {
+        reply["usual"] = usual;
+    }
+    add_any(&mut reply, "usual_in_good_shots", alarming_bands(report));
     add_any(&mut reply, "why_null", reasons(report));
     add_any(&mut reply, "skipped", skipped.iter().cloned());
     let ignored = resolution_hz.map(|_| "resolution_hz was ignored: detail chooses the samples.".to_owned());
@@ -134,6 +148,15 @@ fn facts(report: &Report) -> Object {
 fn at_least(names: &[&str], given: &[Figure]) -> Object {
     let missing = names.iter().filter(|name| given.value(name).is_none());
     object(given).into_iter().chain(missing.map(|&name| (name.into(), Json::Null))).collect()
+}
+
+/// Those of the report's bands that sound like faults, and that many real five-star shots have too.
+fn alarming_bands(report: &Report) -> Vec<&'static str> {
+    let has = |word: &&str| {
+        let mut bands = report.groups.iter().flat_map(|group| &group.annotations);
+        bands.any(|band| matches!(&band.value, Value::Text(text) if text == word))
+    };
+    ["SEVERE_OVERSHOOT", "STEEP_DECLINE"].into_iter().filter(has).collect()
 }
 
 /// Why figures are null, each reason once.

@@ -28,7 +28,6 @@ use outcome::waiting;
 pub use outcome::{ShownDraft, Status};
 use save::change;
 use templates::Template;
-pub use weight::set_final_weight;
 
 const NONE_LISTED: &str =
     "If the machine does have profiles, it has run out of file handles. Restarting it mends that.";

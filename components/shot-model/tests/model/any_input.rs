@@ -76,7 +76,7 @@ proptest! {
         let calibration = Calibration { delivery, strength, cushion_ml, line_resistance, ripple_bar };
         let (machine, puck) = (Machine { scale, pressure_sensor, calibration }, Puck { seconds, erosion, headspace_ml });
         let setup = Setup { basket: Basket::Coffee(Some(puck)), grind, ..setup() };
-        prop_assert!(is_finite(ShotModel::fit_shot(shot.clone(), calibration)));
+        prop_assert!(is_finite(shot_model::fit_calibrated(shot.clone(), calibration)));
         prop_assert!(is_finite(ShotModel::endings(shot.clone(), profile.clone())));
         prop_assert!(is_finite(ShotModel::replay(shot.clone(), profile.clone(), calibration)));
         prop_assert!(is_finite(ShotModel::time_left(shot, profile.clone(), calibration, vec![puck])));
@@ -95,5 +95,5 @@ fn what_cannot_be_run_is_refused() {
     }
     let mut ragged = pull(&bloom()).shot;
     ragged.time_s.pop();
-    assert!(matches!(ShotModel::fit_shot(ragged, typical()), Err(ModelError::Invalid(_))));
+    assert!(matches!(shot_model::fit_calibrated(ragged, typical()), Err(ModelError::Invalid(_))));
 }

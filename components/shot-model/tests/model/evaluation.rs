@@ -92,7 +92,7 @@ impl Case<'_> {
         self.hit("puck: % of coffees with a number", self.now.fit.is_some());
         let Some(weighed) = self.now.fit.filter(|fit| fit.basis == Basis::PressureAndScale) else { return };
         let percent = |puck: &Puck| 100.0 * (puck.seconds / weighed.puck.seconds - 1.0);
-        let unweighed = ShotModel::fit_shot(without_scale(self.shot), self.calibration);
+        let unweighed = shot_model::fit_calibrated(without_scale(self.shot), self.calibration);
         self.error("puck: without the scale, error in %", unweighed.map_or(100.0, |fit| percent(&fit.puck)));
         if let Some(previous) = self.recent.last() {
             self.error("puck: ~ baseline, the shot before, error in %", percent(previous));
@@ -200,7 +200,7 @@ fn evaluate(coffees: &[Coffee]) -> Table {
         let phases = profile.clone().map(|profile| ShotModel::endings(shot.clone(), profile).unwrap());
         let now = Known {
             coffee,
-            fit: ShotModel::fit_shot(shot.clone(), calibration).ok(),
+            fit: shot_model::fit_calibrated(shot.clone(), calibration).ok(),
             phases: phases.unwrap_or_default(),
         };
         let is_alike = |known: &&Known| {

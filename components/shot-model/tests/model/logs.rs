@@ -12,7 +12,7 @@ use crate::corpus;
 use crate::support::*;
 
 fn seconds(shot: &Shot) -> f32 {
-    ShotModel::fit_shot(shot.clone(), typical()).unwrap().puck.seconds
+    shot_model::fit_calibrated(shot.clone(), typical()).unwrap().puck.seconds
 }
 
 #[test]
@@ -35,7 +35,7 @@ fn a_puck_is_recovered_from_whichever_instruments_there_are() {
             (true, false, Basis::ScaleAlone, 0.35),
         ] {
             let shot = pull_with(&bloom(), Machine { scale, pressure_sensor, ..machine() }, setup).shot;
-            let fit = ShotModel::fit_shot(shot, typical()).unwrap();
+            let fit = shot_model::fit_calibrated(shot, typical()).unwrap();
             assert_eq!(fit.basis, basis);
             assert_near(fit.puck.seconds, truth, within * truth);
         }
@@ -47,7 +47,7 @@ fn no_instruments_and_no_puck_give_no_number() {
     let bare = pull_with(&bloom(), Machine { scale: false, pressure_sensor: false, ..machine() }, setup());
     let flush = pull_with(&bloom(), machine(), Setup { basket: Basket::Empty, ..setup() });
     for pulled in [bare, flush] {
-        assert!(matches!(ShotModel::fit_shot(pulled.shot, typical()), Err(ModelError::CannotTell(_))));
+        assert!(matches!(shot_model::fit_calibrated(pulled.shot, typical()), Err(ModelError::CannotTell(_))));
     }
 }
 
@@ -59,7 +59,7 @@ fn a_few_weighed_shots_calibrate_an_unusual_machine() {
     let mut history = Vec::new();
     for seed in 0..6 {
         history.push(
-            ShotModel::fit_shot(shot(seed), ShotModel::calibrate(Firmware::Gaggimate, history.clone()))
+            shot_model::fit_calibrated(shot(seed), ShotModel::calibrate(Firmware::Gaggimate, history.clone()))
                 .unwrap()
                 .observations,
         );
@@ -67,7 +67,7 @@ fn a_few_weighed_shots_calibrate_an_unusual_machine() {
     let learnt = ShotModel::calibrate(Firmware::Gaggimate, history);
     assert_near(learnt.delivery, 0.6, 0.04);
     assert_near(learnt.strength, 0.7, 0.05);
-    assert_near(ShotModel::fit_shot(without_scale(&shot(9)), learnt).unwrap().puck.seconds, PUCK.seconds, 2.0);
+    assert_near(shot_model::fit_calibrated(without_scale(&shot(9)), learnt).unwrap().puck.seconds, PUCK.seconds, 2.0);
 }
 
 #[test]

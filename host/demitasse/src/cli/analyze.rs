@@ -13,9 +13,10 @@ use serde_json::value::RawValue;
 
 use super::inputs::{self, Found};
 use super::terminal;
-use demitasse_contract::figures::Group;
+use crate::shot_reader::Analyser;
+use demitasse_contract::figures::{Figure, Group, Value};
 use demitasse_contract::shots::{Report, Shot};
-use demitasse_sandbox::pure::shots::{DECODE, DIAGNOSE};
+use demitasse_machines::library::{Analysed, ShotFile};
 use demitasse_sandbox::{Call, Sandbox};
 use demitasse_store::files;
 
@@ -37,10 +38,13 @@ pub struct Args {
 pub fn run(sandbox: &Sandbox, args: Args) -> Result<ExitCode> {
     let call = sandbox.call("analyze");
     let files: Vec<_> = args.paths.iter().flat_map(|path| shot_files(path)).collect();
-    let analyses = files.into_par_iter().map(|(path, found)| {
-        let analysis = found.and_then(|()| analyze(&call, &path));
-        (path.display().to_string(), analysis)
-    });
+    let analyses = files.into_par_iter().map_init(
+        || Analyser::new(&call),
+        |analyser, (path, found)| {
+            let analysis = found.and_then(|()| analyze_with(analyser, read(&path)?));
+            (path.display().to_string(), analysis)
+        },
+    );
     if args.json {
         // Each becomes text at once, which takes a fraction of the memory that its tree does.
         let written = |(name, analysis): (String, Result<_>)| -> Result<_> {
@@ -64,12 +68,25 @@ pub fn shot_files(path: &Path) -> Vec<Found> {
 }
 
 pub fn analyze(call: &Call, path: &Path) -> Result<(Shot, Report)> {
-    analyze_bytes(call, files::read_unnamed(path, MAX_FILE_MIB).context("cannot read it")?)
+    analyze_bytes(call, read(path)?)
 }
 
 pub fn analyze_bytes(call: &Call, bytes: Vec<u8>) -> Result<(Shot, Report)> {
-    let shot = call.run(&DECODE, (bytes,))?.map_err(|error| anyhow!("{}", error.message()))?;
-    let report = call.run(&DIAGNOSE, (shot.clone(),))?;
+    analyze_with(&mut Analyser::new(call), bytes)
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    files::read_unnamed(path, MAX_FILE_MIB).context("cannot read it")
+}
+
+/// The report gains a group `puck`, if the log shows one.
+fn analyze_with(analyser: &mut Analyser, bytes: Vec<u8>) -> Result<(Shot, Report)> {
+    let file = ShotFile { bytes, profile: None, fit_after: Some(&[]) };
+    let Analysed { shot, mut report, fit } = analyser.analyse(file).map_err(|error| anyhow!(error))?;
+    report.groups.extend(fit.map(|fit| {
+        let seconds = Value::Number((f64::from(fit.puck.seconds) * 10.0).round() / 10.0);
+        Group { name: "puck".into(), figures: vec![Figure::new("seconds", seconds)], annotations: Vec::new() }
+    }));
     Ok((shot, report))
 }
 

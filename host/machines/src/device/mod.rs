@@ -184,6 +184,10 @@ pub trait Device: Send + Sync {
     /// The last check. `stored` is the profile on the machine that `document` was made from.
     fn make_safe(&self, document: &Value, stored: Option<&Value>, rules: &Rules) -> Outcome<SafeProfile>;
     async fn profiles(&self) -> Outcome<Vec<StoredProfile>>;
+    /// One profile's document, if the machine has it and its logs do not hold it.
+    async fn profile(&self, _id: &str) -> Outcome<Option<Value>> {
+        Ok(None)
+    }
     /// Those that can be dialled on the display, if the status tells them.
     fn targets_of(&self, _document: &Value) -> Targets {
         Targets::default()

@@ -28,7 +28,7 @@ const SEEN_STEP_S: i64 = 60;
 const UNKNOWN_LENGTH: u32 = u32::MAX;
 
 /// Such as `gaggimate-1`: the kind, and the order in which the machines of that kind were first seen.
-#[derive(Clone, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Deserialize, Eq, Hash, PartialEq, Serialize)]
 pub struct MachineId(String);
 
 impl MachineId {

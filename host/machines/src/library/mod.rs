@@ -6,20 +6,22 @@ mod files;
 mod listing;
 mod notes;
 mod numbers;
+mod profiles;
 mod query;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
-use demitasse_contract::figures::Figure;
-use demitasse_contract::shots::{IndexEntry, Report};
+use demitasse_contract::pucks::{Fit, Observations};
+use demitasse_contract::shots::{IndexEntry, Report, Shot};
 use demitasse_store::sql::{run, value};
 use demitasse_store::{Audit, Database, Durability, Format};
 use rusqlite::Connection;
 use sha2::{Digest, Sha256};
 
 pub use files::{Imported, Kept};
+pub use profiles::Unprofiled;
 pub use query::{View, day};
 
 static FORMAT: Format = Format {
@@ -37,9 +39,25 @@ pub trait ShotReader: Clone + Send + Sync + 'static {
     fn tool(&self) -> &str;
     /// Changes whenever a component behind the analyses does.
     fn made_by(&self) -> String;
+    /// The same for the fits, which take the longest.
+    fn fitted_by(&self) -> String;
     fn decode_index(&self, index: Vec<u8>) -> Result<Vec<IndexEntry>, String>;
-    /// Gives the details and the report of one file after another.
-    fn analyser(&self) -> impl FnMut(Vec<u8>) -> Result<(Vec<Figure>, Report), String>;
+    /// Reads one file after another.
+    fn analyser(&self) -> impl FnMut(ShotFile) -> Result<Analysed, String>;
+}
+
+pub struct ShotFile<'a> {
+    pub bytes: Vec<u8>,
+    /// The one that was kept for it.
+    pub profile: Option<String>,
+    /// What its machine's earlier coffees showed, if its puck is wanted.
+    pub fit_after: Option<&'a [Observations]>,
+}
+
+pub struct Analysed {
+    pub shot: Shot,
+    pub report: Report,
+    pub fit: Option<Fit>,
 }
 
 pub struct Library {

@@ -9,6 +9,7 @@ use super::Library;
 use crate::device::Note;
 use crate::identity::Located;
 use crate::outcome::{Outcome, storage};
+use demitasse_contract::dial_in_advice::Advice;
 use demitasse_contract::figures::{Figure, Value};
 use demitasse_contract::library::Bag;
 use demitasse_contract::machines::MachineError;
@@ -67,6 +68,15 @@ impl Library {
             0 => Err(MachineError::ShotNotFound(format!("The library has no shot L{key} with room for more notes."))),
             _ => Ok(()),
         }
+    }
+
+    pub fn keep_advice(&self, key: i64, advice: Advice) -> Outcome<()> {
+        let json = json!(Advice { figures: Vec::new(), evidence: Vec::new(), ..advice }).to_string();
+        if json.len() > LONGEST_EXTRAS as usize {
+            return Err(MachineError::Invalid(format!("Advice of over {} KiB is not kept.", LONGEST_EXTRAS >> 10)));
+        }
+        let update = "UPDATE shots SET advice = ?1 WHERE key = ?2 AND advice IS NOT ?1";
+        self.database.run(update, params![json, key]).map_err(storage)
     }
 
     pub fn choose_bag(&self, bag: &Bag) -> Outcome<()> {

@@ -78,7 +78,7 @@ impl View<'_> {
 
     fn load(&self, database: &Connection, key: i64) -> Result<Option<StoredShot>> {
         let query = "SELECT iif(holds_number, number, NULL), raw_start, CAST(started AS INTEGER), digest NOT NULL,
-            listing, analysis, note, extras, coffee, joined_coffee, joined_bag, rating
+            listing, analysis, note, extras, coffee, joined_coffee, joined_bag, rating, fit, advice
             FROM shots WHERE key = ?";
         let shot = |row: &Row| {
             let started: Option<i64> = row.get(2)?;
@@ -92,6 +92,8 @@ impl View<'_> {
                 has_file: row.get(3)?,
                 listing: from_object(object(4)?),
                 analysis: analysis::read(object(5)?),
+                fit: row.get::<_, Option<String>>(12)?.and_then(|json| serde_json::from_str(&json).ok()),
+                advice: row.get::<_, Option<String>>(13)?.and_then(|json| serde_json::from_str(&json).ok()),
                 notes: note::read_rated(&object(6)?, row.get(11)?),
                 extras: from_object(object(7)?),
                 coffee: row.get(8)?,

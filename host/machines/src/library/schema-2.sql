@@ -27,6 +27,13 @@ CREATE TABLE shots (
     note TEXT NOT NULL DEFAULT '{}',
     extras TEXT NOT NULL DEFAULT '{}',
     analysis TEXT NOT NULL DEFAULT '{}',
+    -- The id in `profiles` of the one that it ran; null until that has been looked for.
+    ran INTEGER,
+    -- Its puck as JSON, and the file and the components that it was worked out from.
+    fit TEXT,
+    fitted_by TEXT,
+    -- As JSON, what was last advised after it.
+    advice TEXT,
     started INTEGER AS (coalesce(
         analysis ->> '$.details.started_at_unix_s', listing ->> 'started_at_unix_s',
         iif(listing = '{}' AND analysis = '{}' AND raw_start >= 1000000000, raw_start, NULL))) STORED,
@@ -80,9 +87,13 @@ CREATE INDEX by_digest ON shots (digest, machine);
 CREATE INDEX by_maker ON shots (made_by);
 CREATE INDEX by_coffee ON shots (coffee) WHERE coffee NOT NULL;
 CREATE INDEX on_the_machine ON shots (machine, number, place, raw_start) WHERE on_machine;
+CREATE INDEX without_profile ON shots (machine) WHERE ran IS NULL AND on_machine;
 -- Holds all that a filter asks, so that no search reads the wide rows.
 CREATE INDEX by_time ON shots (
     place, ifnull(number, 0), key, started, coffee, profile, rating, kind, findings, on_machine, machine);
+
+-- An empty document stands for a profile that was gone when it was looked for.
+CREATE TABLE profiles (id INTEGER PRIMARY KEY, document TEXT NOT NULL UNIQUE);
 
 -- Numbers that a machine without an index has no shot for. The earlier ones may be another machine's.
 DROP TABLE gaps;

@@ -3,6 +3,7 @@
 mod dial;
 mod owner;
 mod plan;
+pub(crate) mod ran;
 mod versions;
 
 use std::sync::Arc;

@@ -28,7 +28,7 @@ const FORMAT: u64 = 1;
 pub struct Version {
     pub profile: StoredProfile,
     pub action: String,
-    at: Timestamp,
+    pub at: Timestamp,
     /// `None` if Gaggimate MCP saved it, or it is from before machines were told apart.
     machine: Option<MachineId>,
     /// Its place in the profile's history, from 1.

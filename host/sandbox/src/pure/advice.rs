@@ -4,7 +4,7 @@ use super::figures::{self, Checked};
 use crate::catalog::Component;
 use crate::run::{Export, Function};
 use demitasse_contract::dial_in_advice::{
-    Advice, AdviceError, Evidence, ExpectedTime, NewCoffee, PastShot, StatedGoal,
+    Advice, AdviceError, Comparison, Evidence, ExpectedTime, NewCoffee, PastShot, StatedGoal,
 };
 
 type Adviser<Arguments, T = Advice> = Export<Arguments, Result<T, AdviceError>>;
@@ -15,8 +15,9 @@ static FORECAST: Adviser<(Vec<PastShot>, StatedGoal, String), ExpectedTime> =
     Export::new("dial-in", "forecast", |forecast, _| {
         forecast.iter().try_for_each(|it| check_finite([it.time_s, it.spread_s]))
     });
+static COMPARE: Export<(Vec<PastShot>,), Option<Comparison>> = Export::new("dial-in", "compare", |_, _| Ok(()));
 
-pub static FUNCTIONS: &[&dyn Function] = &[&START, &NEXT, &FORECAST];
+pub static FUNCTIONS: &[&dyn Function] = &[&START, &NEXT, &COMPARE, &FORECAST];
 
 fn check_advice(advice: &mut Result<Advice, AdviceError>, _: &Component) -> Checked {
     let Ok(Advice { recipe, longer_s, figures, .. }) = advice else { return Ok(()) };

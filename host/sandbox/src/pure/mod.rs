@@ -4,6 +4,7 @@
 pub mod advice;
 pub mod charts;
 pub mod figures;
+pub mod model;
 pub mod pilot;
 pub mod profiles;
 pub mod roasts;
@@ -12,10 +13,18 @@ pub mod shots;
 use crate::run::Function;
 
 pub fn functions() -> impl Iterator<Item = &'static dyn Function> {
-    [shots::FUNCTIONS, profiles::FUNCTIONS, advice::FUNCTIONS, roasts::FUNCTIONS, pilot::FUNCTIONS, charts::FUNCTIONS]
-        .into_iter()
-        .flatten()
-        .copied()
+    [
+        shots::FUNCTIONS,
+        model::FUNCTIONS,
+        profiles::FUNCTIONS,
+        advice::FUNCTIONS,
+        roasts::FUNCTIONS,
+        pilot::FUNCTIONS,
+        charts::FUNCTIONS,
+    ]
+    .into_iter()
+    .flatten()
+    .copied()
 }
 
 pub fn is_interface(interface: &str) -> bool {

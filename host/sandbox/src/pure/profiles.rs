@@ -6,6 +6,7 @@ use super::figures::Checked;
 use crate::run::{Export, Function};
 use demitasse_contract::figures::Figure;
 use demitasse_contract::profile_reports::{CheckedProfile, Conversion, Difference, ProfileError};
+use demitasse_contract::profiles::Profile;
 
 type Validator<Arguments, T> = Export<Arguments, Result<T, ProfileError>>;
 
@@ -18,8 +19,9 @@ pub static COMPARE: Validator<(String, String), Vec<Difference>> =
     Export::new("profile-validator", "compare", |_, _| Ok(()));
 pub static CONVERT: Validator<(String, String), Conversion> =
     Export::new("profile-validator", "convert", |conversion, _| conversion.iter().try_for_each(check_conversion));
+pub static EMBEDDED: Export<(Vec<u8>,), Option<Profile>> = Export::new("profile-validator", "embedded", |_, _| Ok(()));
 
-pub static FUNCTIONS: &[&dyn Function] = &[&CHECK, &COMPARE, &CONVERT];
+pub static FUNCTIONS: &[&dyn Function] = &[&CHECK, &COMPARE, &CONVERT, &EMBEDDED];
 
 fn check_conversion(conversion: &Conversion) -> Checked {
     serde_json::from_str::<Map<String, Value>>(&conversion.document)

@@ -16,7 +16,7 @@ pub static DIAGNOSE: Export<(Shot,), Report> = Export::new("shot-diagnostics", "
 
 pub static FUNCTIONS: &[&dyn Function] = &[&DECODE, &DECODE_INDEX, &DIAGNOSE];
 
-fn check_shot(shot: &Shot) -> Checked {
+pub(super) fn check_shot(shot: &Shot) -> Checked {
     let samples = shot.time_s.len();
     figures::check_series("time-s", &shot.time_s)?;
     if samples == 0 || !shot.time_s.is_sorted() {

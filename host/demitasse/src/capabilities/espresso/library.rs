@@ -8,10 +8,12 @@ use jiff::tz::TimeZone;
 use super::{Answer, EspressoAccess};
 use crate::contract::{library_read, library_write};
 use crate::shot_reader::Reader;
+use demitasse_contract::dial_in_advice::Advice;
 use demitasse_contract::figures::Figure;
 use demitasse_contract::library::{Bag, Filter, Page, StoredShot};
 use demitasse_contract::machines::{MachineError, NotesEdit};
-use demitasse_machines::library::{Library, View, day};
+use demitasse_contract::pucks::Observations;
+use demitasse_machines::library::{Library, Unprofiled, View, day};
 use demitasse_machines::sync::Reach;
 use demitasse_machines::{Outcome, storage};
 
@@ -71,6 +73,15 @@ impl library_read::Host for EspressoAccess {
         self.read_library(|library| library.file(key))
     }
 
+    fn profile(&mut self, key: i64) -> Answer<Option<String>> {
+        self.read_library(|library| library.profile(key))
+    }
+
+    fn observed(&mut self) -> Answer<Vec<Observations>> {
+        let presumed = self.espresso.machine.presumed().unwrap_or_default();
+        self.read_library(|library| presumed.machine().map_or(Ok(Vec::new()), |machine| library.observations(machine)))
+    }
+
     fn coffees(&mut self) -> Answer<Vec<String>> {
         self.read_library(Library::coffees)
     }
@@ -106,6 +117,14 @@ impl library_write::Host for EspressoAccess {
     fn annotate(&mut self, key: i64, edit: Option<NotesEdit>, extras: Vec<Figure>) -> Answer<()> {
         let write = || self.espresso.notes.annotate(key, edit.as_ref(), &extras);
         self.write_library("save library notes", &format!("shot L{key}"), write)
+    }
+
+    fn keep_profile(&mut self, key: i64, profile_id: String, ended: Option<i64>) -> Answer<()> {
+        self.ask_machine(self.espresso.shots.keep_profiles(vec![Unprofiled { key, profile_id, ended }]))
+    }
+
+    fn keep_advice(&mut self, key: i64, advice: Advice) -> Answer<()> {
+        self.write_library("keep advice", &format!("shot L{key}"), || self.espresso.library.keep_advice(key, advice))
     }
 
     fn choose_bag(&mut self, bag: Bag) -> Answer<()> {

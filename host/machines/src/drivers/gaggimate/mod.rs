@@ -147,6 +147,14 @@ impl Device for Gaggimate {
         self.profiles.get(list).await
     }
 
+    async fn profile(&self, id: &str) -> Outcome<Option<Value>> {
+        let request = Request::LoadProfile { id };
+        match retrying(|| self.ask_for("profile", &request)).await {
+            Err(MachineError::ProfileNotFound(_)) => Ok(None),
+            held => held.map(Some),
+        }
+    }
+
     fn targets_of(&self, document: &Value) -> Targets {
         dial::targets_of(document)
     }

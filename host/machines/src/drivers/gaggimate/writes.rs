@@ -8,7 +8,6 @@ use super::Gaggimate;
 use super::request::Request;
 use super::words::outline;
 use crate::device::outline::differences;
-use crate::device::pacing::retrying;
 use crate::device::{Device, SafeProfile, StoredProfile, not_done, unanswered, unconfirmed};
 use crate::outcome::Outcome;
 use demitasse_contract::machines::MachineError;
@@ -76,11 +75,7 @@ impl Gaggimate {
 
     /// `None` if the machine has no such profile.
     pub(super) async fn read_back(&self, id: &str) -> Outcome<Option<Value>> {
-        let request = Request::LoadProfile { id };
-        match retrying(|| self.ask_for("profile", &request)).await {
-            Err(MachineError::ProfileNotFound(_)) => Ok(None),
-            held => held.map(Some).map_err(unconfirmed),
-        }
+        self.profile(id).await.map_err(unconfirmed)
     }
 }
 
