@@ -1,6 +1,7 @@
 //! Profiles of both machines: a valid one equals itself, and converts to a valid one or is refused.
 #![no_main]
 
+use profile_validator::ProfileFormat::{Gaggimate, Gaggiuino};
 use profile_validator::{Guest, ProfileValidator};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
@@ -11,10 +12,10 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     for profile in profiles.into_iter().filter(|profile| profile.errors.is_empty()) {
         assert!(!profile.explanation.is_empty());
         assert!(ProfileValidator::compare(profile.document.clone(), profile.document.clone()).unwrap().is_empty());
-        let other = if profile.machine == "gaggimate" { "gaggiuino" } else { "gaggimate" };
-        if let Ok(converted) = ProfileValidator::convert(profile.document, other.into()) {
+        let other = if profile.format == Gaggimate { Gaggiuino } else { Gaggimate };
+        if let Ok(converted) = ProfileValidator::convert(profile.document, other) {
             let checked = &ProfileValidator::check(converted.document.into(), Vec::new()).unwrap()[0];
-            assert!(checked.machine == other && checked.errors.is_empty(), "{checked:?}");
+            assert!(checked.format == other && checked.errors.is_empty(), "{checked:?}");
         }
     }
 });

@@ -23,14 +23,10 @@ impl Setting {
         }
     }
 
-    fn json(&self) -> String {
-        self.value.as_f64().map_or_else(|| self.value.to_string(), |number| rounded(number).to_string())
-    }
-
     fn shown(&self) -> String {
         match self.value.as_f64() {
             Some(number) if number == HOLD => "hold".into(),
-            Some(_) => format!("{} {}", self.json(), self.unit).trim_end().to_owned(),
+            Some(number) => format!("{} {}", rounded(number), self.unit).trim_end().to_owned(),
             None => quoted(&self.value),
         }
     }
@@ -38,7 +34,6 @@ impl Setting {
 
 struct PhaseSettings {
     title: String,
-    json: String,
     settings: Vec<Setting>,
 }
 
@@ -49,8 +44,8 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn begin_phase(&mut self, title: &str, json: &Value) {
-        self.phases.push(PhaseSettings { title: title.to_owned(), json: json.to_string(), settings: Vec::new() });
+    pub fn begin_phase(&mut self, title: &str) {
+        self.phases.push(PhaseSettings { title: title.to_owned(), settings: Vec::new() });
     }
 
     pub fn add(&mut self, phase: Option<usize>, setting: Setting) {
@@ -63,8 +58,6 @@ pub fn differences(before: &Settings, after: &Settings) -> Vec<Difference> {
     for pair in align(&before.phases, &after.phases) {
         let whole = |phases: &[PhaseSettings], index: usize, verb: &str| Difference {
             field: format!("phases[{index}]"),
-            before: pair.0.map(|index| before.phases[index].json.clone()),
-            after: pair.1.map(|index| after.phases[index].json.clone()),
             message: format!("{} {verb}: {}", phases[index].title, outline(&phases[index].settings)),
         };
         match pair {
@@ -105,12 +98,7 @@ fn describe(owner: &str, before: &[Setting], after: &[Setting]) -> Vec<Differenc
     let difference = |(old, new): Pair<&Setting>| {
         let Setting { field, label, .. } = new.or(old)?;
         let message = format!("{owner}: {label} {} → {}", shown(old), shown(new));
-        Some(Difference {
-            field: field.clone(),
-            before: old.map(Setting::json),
-            after: new.map(Setting::json),
-            message,
-        })
+        Some(Difference { field: field.clone(), message })
     };
     changed(before, after).into_iter().filter_map(difference).collect()
 }

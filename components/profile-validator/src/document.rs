@@ -5,8 +5,8 @@ use serde_json::value::RawValue;
 
 use crate::ProfileError::{self, Unreadable, UnsupportedFormat};
 use crate::fields::{Fields, Notes};
-use crate::model::{Machine, Profile};
-use crate::{gaggimate, gaggiuino};
+use crate::model::Profile;
+use crate::{ProfileFormat, gaggimate, gaggiuino};
 
 const LARGEST_FILE_BYTES: usize = 4 << 20;
 /// Parsed JSON can take a hundred times the memory of its text.
@@ -23,6 +23,10 @@ pub fn split(bytes: &[u8]) -> Result<Vec<String>, ProfileError> {
     }
     let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
     let text = text.trim();
+    // `Document::parse` finds whatever else is wrong with one profile, so it is not parsed here too.
+    if text.starts_with('{') && !damaged && text.len() <= LARGEST_PROFILE_KIB << 10 {
+        return Ok(vec![text.to_owned()]);
+    }
     let parts = if text.starts_with('[') {
         serde_json::from_str::<Vec<&RawValue>>(text)
     } else {
@@ -57,8 +61,8 @@ fn not_json(text: &str, error: &serde_json::Error) -> ProfileError {
 /// One profile, as it was given.
 pub struct Document {
     pub text: String,
-    pub machine: Machine,
-    json: Value,
+    pub format: ProfileFormat,
+    pub json: Value,
 }
 
 impl Document {
@@ -78,7 +82,7 @@ impl Document {
         let gaggiuino_marks =
             ["/waterTemperature", "/globalStopConditions", "/phases/0/stopConditions", "/phases/0/target"];
         let is_gaggiuino = !has("/label") && gaggiuino_marks.into_iter().any(has);
-        Ok(Self { machine: if is_gaggiuino { Machine::Gaggiuino } else { Machine::GaggiMate }, text, json })
+        Ok(Self { format: if is_gaggiuino { ProfileFormat::Gaggiuino } else { ProfileFormat::Gaggimate }, text, json })
     }
 
     pub fn single(text: &str) -> Result<Self, ProfileError> {
@@ -92,9 +96,9 @@ impl Document {
     pub fn read(&self) -> (Profile, Notes) {
         let notes = Default::default();
         let fields = Fields::root(&self.json, &notes);
-        let profile = match self.machine {
-            Machine::GaggiMate => gaggimate::read(&fields, self.json.to_string().len()),
-            Machine::Gaggiuino => gaggiuino::read(&fields),
+        let profile = match self.format {
+            ProfileFormat::Gaggimate => gaggimate::read(&fields, self.text.len()),
+            ProfileFormat::Gaggiuino => gaggiuino::read(&fields),
         };
         fields.check_warmth(&profile);
         fields.finish();

@@ -1,7 +1,8 @@
 //! A profile in plain words.
 
+use crate::ProfileFormat;
 use crate::model::Quantity::{Time, Weight};
-use crate::model::{GAGGIMATE_CURVES, HOLD, Machine, Profile, Pump, Quantity, Ramp, Start, Stop, rounded};
+use crate::model::{GAGGIMATE_CURVES, HOLD, Profile, Pump, Quantity, Ramp, Start, Stop, rounded};
 
 pub fn lines(profile: &Profile) -> Vec<String> {
     std::iter::once(overview(profile)).chain((0..profile.phases.len()).map(|place| describe(profile, place))).collect()
@@ -12,7 +13,7 @@ fn overview(profile: &Profile) -> String {
     let kind = if profile.utility { "cleaning program" } else { "profile" };
     let plural = if count == 1 { "" } else { "s" };
     let mut line =
-        format!("A {} {kind} of {count} phase{plural} at {} °C", profile.machine, rounded(profile.temperature_c));
+        format!("A {} {kind} of {count} phase{plural} at {} °C", profile.format, rounded(profile.temperature_c));
     if let Some(dose) = profile.dose_g {
         line += &format!(", for a dose of {}", Weight.amount(dose));
     }
@@ -24,7 +25,7 @@ fn overview(profile: &Profile) -> String {
     let weight =
         profile.phases.last().and_then(|last| profile.weight_stop(last)).map(|(grams, _)| Weight.amount(grams));
     line + &match (weight, longest) {
-        (Some(weight), Some(longest)) if profile.machine == Machine::GaggiMate => {
+        (Some(weight), Some(longest)) if profile.format == ProfileFormat::Gaggimate => {
             format!(". It stops at {weight} in the cup; with no scale it runs for up to {longest}.")
         }
         (_, Some(longest)) => format!(". It runs for up to {longest}."),

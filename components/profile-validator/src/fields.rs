@@ -52,7 +52,7 @@ impl Range {
 
 /// One object of a profile. A getter whose `default` is `None` reads a required field.
 pub struct Fields<'a> {
-    json: &'a Value,
+    pub json: &'a Value,
     path: String,
     /// Opens each message: `Phase 2 "Brew"`.
     owner: String,
@@ -234,7 +234,7 @@ impl<'a> Fields<'a> {
         }
         let read_phase = |(index, fields): (usize, Self)| {
             let owner = phase_title(index, fields.json["name"].as_str().unwrap_or_default());
-            self.notes.borrow_mut().settings.begin_phase(&owner, fields.json);
+            self.notes.borrow_mut().settings.begin_phase(&owner);
             let fields = Self { owner, phase: Some(index), ..fields }.checked();
             let phase = read(index, &fields);
             fields.finish();
@@ -245,7 +245,7 @@ impl<'a> Fields<'a> {
 
     /// A profile that pumps nothing may be cold: that is how a boiler is switched off.
     pub fn check_warmth(&self, profile: &Profile) {
-        let key = profile.machine.field("temperature", "waterTemperature");
+        let key = profile.format.field("temperature", "waterTemperature");
         let inherited = profile.phases.iter().any(|phase| phase.pump.runs() && phase.temperature_c.is_none());
         if self.json[key].as_f64().is_some_and(|degrees| (0.0..COLDEST_C).contains(&degrees)) {
             let message = format!("`{key}` is {} °C. Give {COLDEST_C} to 100 °C.", rounded(profile.temperature_c));

@@ -2,10 +2,11 @@
 
 use serde_json::Value;
 
+use crate::ProfileFormat;
 use crate::fields::{Fields, Range};
 use crate::model::Quantity::{self, Flow, Pressure, Pumped, Ratio, Time, Weight};
 use crate::model::{
-    GAGGIMATE_CURVES, LONGEST_PHASE_S, Machine, Phase, Profile, Pump, Ramp, SHORTEST_PHASE_S, Start, Stop, quoted,
+    GAGGIMATE_CURVES, LONGEST_PHASE_S, Phase, Profile, Pump, Ramp, SHORTEST_PHASE_S, Start, Stop, quoted,
 };
 
 pub const TARGETS: [(&str, Quantity); 5] =
@@ -13,7 +14,9 @@ pub const TARGETS: [(&str, Quantity); 5] =
 const LARGEST_MESSAGE_BYTES: usize = 64 << 10;
 const LONGEST_LOGGED_ID: usize = 31;
 
-pub fn read(fields: &Fields, bytes: usize) -> Profile {
+pub fn read(fields: &Fields, text_bytes: usize) -> Profile {
+    // It is sent without its layout, so a long text may still fit.
+    let bytes = if text_bytes < LARGEST_MESSAGE_BYTES { text_bytes } else { fields.json.to_string().len() };
     if bytes >= LARGEST_MESSAGE_BYTES {
         fields.error(
             "too_large",
@@ -34,7 +37,7 @@ pub fn read(fields: &Fields, bytes: usize) -> Profile {
         fields.particular("utility", "the mark as a cleaning program");
     }
     Profile {
-        machine: Machine::GaggiMate,
+        format: ProfileFormat::Gaggimate,
         name,
         utility,
         weight_overrides_time: fields.word("type", "type", &["standard", "pro"], None) == 0,

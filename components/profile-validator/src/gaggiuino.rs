@@ -1,8 +1,9 @@
 //! The Gaggiuino schema. Times are in milliseconds, and the machine leaves zeros out.
 
+use crate::ProfileFormat;
 use crate::fields::{Fields, Range};
 use crate::model::Quantity::{self, Flow, Pressure, Pumped, Time, Weight};
-use crate::model::{GAGGIUINO_CURVES, Machine, Phase, Profile, Pump, Ramp, Start, Stop};
+use crate::model::{GAGGIUINO_CURVES, Phase, Profile, Pump, Ramp, Start, Stop};
 
 /// Each key of `stopConditions` besides `time`, and whether it stops above its value.
 pub const PHASE_STOPS: [(&str, Quantity, bool); 6] = [
@@ -21,7 +22,7 @@ pub fn read(fields: &Fields) -> Profile {
         fields.raw(key);
     }
     let profile = Profile {
-        machine: Machine::Gaggiuino,
+        format: ProfileFormat::Gaggiuino,
         name: fields.title("name"),
         utility: false,
         weight_overrides_time: false,

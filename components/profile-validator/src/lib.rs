@@ -15,10 +15,11 @@ mod warnings;
 use demitasse_sdk::Named;
 use demitasse_sdk::contract::figures::Figure;
 
-pub use demitasse::coffee::profile_reports::{CheckedProfile, Conversion, Difference, Problem, ProfileError};
+pub use demitasse::coffee::profile_reports::{
+    CheckedProfile, Conversion, Difference, Problem, ProfileError, ProfileFormat,
+};
 use document::Document;
 pub use exports::demitasse::coffee::profile_validator::Guest;
-use model::Machine;
 
 wit_bindgen::generate!({
     path: "../../wit",
@@ -31,16 +32,12 @@ pub struct ProfileValidator;
 
 impl Guest for ProfileValidator {
     fn check(document: Vec<u8>, setup: Vec<Figure>) -> Result<Vec<CheckedProfile>, ProfileError> {
-        let wanted = setup.text("machine").map(Machine::named).transpose()?;
-        document::split(&document)?
-            .into_iter()
-            .map(|text| Ok(check_one(Document::parse(text)?, wanted, &setup)))
-            .collect()
+        document::split(&document)?.into_iter().map(|text| Ok(check_one(Document::parse(text)?, &setup))).collect()
     }
 
     fn compare(before: String, after: String) -> Result<Vec<Difference>, ProfileError> {
         let (before, after) = (Document::single(&before)?, Document::single(&after)?);
-        if before.machine != after.machine {
+        if before.format != after.format {
             return Err(ProfileError::UnsupportedFormat(
                 "One profile is a GaggiMate's and the other a Gaggiuino's. Convert one of them first.".into(),
             ));
@@ -48,16 +45,17 @@ impl Guest for ProfileValidator {
         Ok(compare::differences(&before.read().1.settings, &after.read().1.settings))
     }
 
-    fn convert(document: String, machine: String) -> Result<Conversion, ProfileError> {
-        convert::to(Document::single(&document)?, Machine::named(&machine)?)
+    fn convert(document: String, format: ProfileFormat) -> Result<Conversion, ProfileError> {
+        convert::to(Document::single(&document)?, format)
     }
 }
 
-fn check_one(document: Document, wanted: Option<Machine>, setup: &[Figure]) -> CheckedProfile {
+fn check_one(document: Document, setup: &[Figure]) -> CheckedProfile {
     let (profile, mut notes) = document.read();
-    if let Some(wanted) = wanted.filter(|wanted| *wanted != document.machine) {
-        let message =
-            format!("This is a {} profile and the machine is a {wanted}. Convert it first.", document.machine);
+    if let Some(wanted) =
+        setup.text("machine").filter(|wanted| !wanted.eq_ignore_ascii_case(&document.format.to_string()))
+    {
+        let message = format!("This is a {} profile and the machine is a {wanted}. Convert it first.", document.format);
         notes.errors.insert(0, Problem::new("wrong_machine", "", message));
     }
     let mut explanation = Vec::new();
@@ -66,7 +64,7 @@ fn check_one(document: Document, wanted: Option<Machine>, setup: &[Figure]) -> C
         explanation = explain::lines(&profile);
     }
     CheckedProfile {
-        machine: document.machine.to_string().to_lowercase(),
+        format: document.format,
         name: profile.name,
         document: document.text,
         errors: notes.errors,

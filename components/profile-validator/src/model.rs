@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::ProfileError;
+use crate::ProfileFormat;
 
 /// A GaggiMate ends every phase after this long, whatever the profile says.
 pub const LONGEST_PHASE_S: f64 = 300.0;
@@ -10,36 +10,21 @@ pub const SHORTEST_PHASE_S: f64 = 0.5;
 /// A GaggiMate's value for "keep what there was when the phase began". See [`Profile::held_setting`].
 pub const HOLD: f64 = -1.0;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Machine {
-    GaggiMate,
-    Gaggiuino,
-}
-
-impl Machine {
-    pub fn named(name: &str) -> Result<Self, ProfileError> {
-        [Self::GaggiMate, Self::Gaggiuino]
-            .into_iter()
-            .find(|machine| machine.to_string().eq_ignore_ascii_case(name))
-            .ok_or_else(|| {
-                ProfileError::UnsupportedFormat(format!("Unknown machine {name:?}. Use gaggimate or gaggiuino."))
-            })
-    }
-
-    /// This machine's name for a field.
+impl ProfileFormat {
+    /// This format's name for a field.
     pub fn field(self, gaggimate: &'static str, gaggiuino: &'static str) -> &'static str {
-        if self == Self::GaggiMate { gaggimate } else { gaggiuino }
+        if self == Self::Gaggimate { gaggimate } else { gaggiuino }
     }
 }
 
-impl fmt::Display for Machine {
+impl fmt::Display for ProfileFormat {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(self.field("GaggiMate", "Gaggiuino"))
     }
 }
 
 pub struct Profile {
-    pub machine: Machine,
+    pub format: ProfileFormat,
     pub name: String,
     pub temperature_c: f64,
     pub dose_g: Option<f64>,

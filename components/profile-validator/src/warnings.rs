@@ -3,9 +3,9 @@
 use demitasse_sdk::Named;
 use demitasse_sdk::contract::figures::Figure;
 
-use crate::Problem;
 use crate::model::Quantity::{Flow, Pressure, Pumped, Ratio, Time, Weight};
-use crate::model::{HOLD, LONGEST_PHASE_S, Machine, Phase, Profile, Pump, Stop, rounded};
+use crate::model::{HOLD, LONGEST_PHASE_S, Phase, Profile, Pump, Stop, rounded};
+use crate::{Problem, ProfileFormat};
 
 /// A brisk flow through a puck, assumed where the profile sets none.
 const BRISK_FLOW_ML_S: f64 = 3.0;
@@ -57,7 +57,7 @@ impl Review<'_> {
             );
             self.found.push(Problem::new(
                 "temperature_unused",
-                profile.machine.field("temperature", "waterTemperature"),
+                profile.format.field("temperature", "waterTemperature"),
                 message,
             ));
         }
@@ -68,21 +68,21 @@ impl Review<'_> {
         if profile.time_limit_s(phase).is_some() || profile.shot_stop(Time).is_some() {
             return;
         }
-        let field = phase.field(profile.machine.field("targets", "stopConditions"));
+        let field = phase.field(profile.format.field("targets", "stopConditions"));
         let can_end = phase.stops.iter().chain(&profile.stops).any(|stop| can_be_met(stop, phase));
-        let (name, message) = match (profile.machine, can_end) {
-            (Machine::GaggiMate, true) => return,
-            (Machine::GaggiMate, false) => (
+        let (name, message) = match (profile.format, can_end) {
+            (ProfileFormat::Gaggimate, true) => return,
+            (ProfileFormat::Gaggimate, false) => (
                 "never_ends",
                 format!(
                     "in a standard profile a weight stop switches off the duration, and no water reaches the cup here, \
                      so it may run for {LONGEST_PHASE_S} s. Remove the stop, or make the profile pro."
                 ),
             ),
-            (Machine::Gaggiuino, false) => {
+            (ProfileFormat::Gaggiuino, false) => {
                 ("never_ends", "nothing can end it but the brew switch. Give it a time.".into())
             }
-            (Machine::Gaggiuino, true) => (
+            (ProfileFormat::Gaggiuino, true) => (
                 "no_time_limit",
                 "nothing bounds its time, so it runs on if the puck chokes. Give it or the shot a time.".into(),
             ),
@@ -91,7 +91,7 @@ impl Review<'_> {
     }
 
     fn pump(&mut self, phase: &Phase, place: usize) {
-        let machine = self.profile.machine;
+        let format = self.profile.format;
         if phase.pump.runs() && !phase.valve_open && !self.profile.utility {
             let message = "the pump runs against a closed valve, so no water reaches the coffee. Set `valve` to 1.";
             self.warn("valve_closed", phase, &phase.field("valve"), message);
@@ -105,7 +105,7 @@ impl Review<'_> {
             self.warn(
                 "ramp_cut_short",
                 phase,
-                &phase.field(machine.field("transition.duration", "target.time")),
+                &phase.field(format.field("transition.duration", "target.time")),
                 &message,
             );
         }
@@ -117,7 +117,7 @@ impl Review<'_> {
         let guarded = limit != 0.0 || phase.stops.iter().any(|stop| stop.quantity == Pressure && stop.above);
         if quantity == Flow && phase.pump.runs() && !guarded && !phase.preinfusion && !self.profile.utility {
             let message = "it sets a flow with no pressure limit, so a tight puck takes all the pump can give. Add one, such as 9 bar.";
-            self.warn("no_pressure_limit", phase, &phase.field(machine.field("pump.pressure", "restriction")), message);
+            self.warn("no_pressure_limit", phase, &phase.field(format.field("pump.pressure", "restriction")), message);
         }
     }
 
@@ -138,7 +138,7 @@ impl Review<'_> {
         let profile = self.profile;
         let is_met = |stop: &&Stop| stop.quantity == Pressure && stop.above && stop.value < MOST_TRAPPED_BAR;
         let mut open_s = 0.0;
-        for phase in profile.phases.iter().filter(|_| profile.machine == Machine::GaggiMate && !profile.utility) {
+        for phase in profile.phases.iter().filter(|_| profile.format == ProfileFormat::Gaggimate && !profile.utility) {
             if let Some(stop) = phase.stops.iter().find(is_met).filter(|_| open_s < VENTING_S) {
                 let message = format!(
                     "pressure left from the last run can meet the stop at {stop} at once, which skips the phase. Put 2 s \
@@ -212,7 +212,7 @@ impl Review<'_> {
             self.warn(
                 "time_before_weight",
                 last,
-                &last.field(profile.machine.field("duration", "stopConditions.time")),
+                &last.field(profile.format.field("duration", "stopConditions.time")),
                 &message,
             );
         }
@@ -224,7 +224,8 @@ impl Review<'_> {
         if setup.flag("scale_connected").or(setup.flag("can_stop_by_weight")) == Some(false)
             && let Some(stop) = stops().rfind(|stop| matches!(stop.quantity, Weight | Ratio))
         {
-            let estimates = profile.machine == Machine::Gaggiuino || setup.flag("can_stop_by_weight") == Some(true);
+            let estimates =
+                profile.format == ProfileFormat::Gaggiuino || setup.flag("can_stop_by_weight") == Some(true);
             let consequence =
                 if estimates { "rests on an estimate" } else { "is ignored and each phase runs to its duration" };
             let message = format!(
@@ -241,7 +242,7 @@ impl Review<'_> {
         {
             let message = "it goes by pressure or flow, and this machine has no pressure sensor: such stops are never \
                            met, and every such phase runs the pump at 100 %, even one set to 0. Use a pump percentage and time.";
-            self.warn("needs_pressure_sensor", phase, &phase.field(profile.machine.field("pump", "type")), message);
+            self.warn("needs_pressure_sensor", phase, &phase.field(profile.format.field("pump", "type")), message);
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use demitasse_sdk::contract::figures::Figure;
+use profile_validator::ProfileFormat::{self, Gaggimate, Gaggiuino};
 use profile_validator::{CheckedProfile, Guest, Problem, ProfileError, ProfileValidator};
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -57,8 +58,8 @@ fn differences(before: &Value, after: &Value) -> Vec<String> {
     differences.into_iter().map(|difference| difference.message).collect()
 }
 
-fn convert(profile: &Value, machine: &str) -> Result<(Value, Vec<Problem>), ProfileError> {
-    let conversion = ProfileValidator::convert(profile.to_string(), machine.into())?;
+fn convert(profile: &Value, format: ProfileFormat) -> Result<(Value, Vec<Problem>), ProfileError> {
+    let conversion = ProfileValidator::convert(profile.to_string(), format)?;
     Ok((serde_json::from_str(&conversion.document).unwrap(), conversion.losses))
 }
 
@@ -253,7 +254,7 @@ fn differences_read_as_changes_and_an_inserted_phase_is_one() {
 
 #[test]
 fn a_gaggimate_profile_becomes_a_gaggiuino_one() {
-    let (converted, losses) = convert(&gaggimate(), "gaggiuino").unwrap();
+    let (converted, losses) = convert(&gaggimate(), Gaggiuino).unwrap();
     assert_eq!(
         converted["phases"][1],
         json!({ "name": "Brew", "type": "FLOW", "target": { "start": 0, "end": 2, "curve": "LINEAR", "time": 3000 },
@@ -264,7 +265,7 @@ fn a_gaggimate_profile_becomes_a_gaggiuino_one() {
 
 #[test]
 fn a_gaggiuino_profile_becomes_a_gaggimate_one() {
-    let (converted, losses) = convert(&with(gaggiuino(), "phases[1].stopConditions", json!({})), "gaggimate").unwrap();
+    let (converted, losses) = convert(&with(gaggiuino(), "phases[1].stopConditions", json!({})), Gaggimate).unwrap();
     assert_eq!(
         converted["phases"][1],
         json!({ "name": "Phase 2", "phase": "brew", "valve": 1, "duration": 300, "temperature": 0,
@@ -279,9 +280,9 @@ fn a_gaggiuino_profile_becomes_a_gaggimate_one() {
 #[test]
 fn a_pump_setting_is_never_made_up() {
     let cases = [
-        (gaggimate(), "phases[1].pump", json!(100), "gaggiuino"),
-        (gaggimate(), "phases[1].pump.flow", json!(-1), "gaggiuino"),
-        (gaggiuino(), "phases[1].type", json!("MANUAL"), "gaggimate"),
+        (gaggimate(), "phases[1].pump", json!(100), Gaggiuino),
+        (gaggimate(), "phases[1].pump.flow", json!(-1), Gaggiuino),
+        (gaggiuino(), "phases[1].type", json!("MANUAL"), Gaggimate),
     ];
     for (profile, field, value, machine) in cases {
         let result = convert(&with(profile, field, value), machine);
@@ -295,7 +296,7 @@ fn the_templates_pass_without_a_warning_on_either_machine() {
     assert_eq!(templates.len(), 8);
     for (path, text) in templates {
         let profile = serde_json::from_str(&text).unwrap();
-        for checked in [check(&profile), check(&convert(&profile, "gaggiuino").unwrap().0)] {
+        for checked in [check(&profile), check(&convert(&profile, Gaggiuino).unwrap().0)] {
             assert!(checked.errors.is_empty() && checked.warnings.is_empty(), "{path}: {checked:?}");
         }
     }
@@ -303,13 +304,13 @@ fn the_templates_pass_without_a_warning_on_either_machine() {
 
 #[test]
 fn real_profiles_pass_unchanged_and_convert() {
-    for (folder, other) in [("gaggimate-profiles", "gaggiuino"), ("gaggiuino/profiles", "gaggimate")] {
+    for (folder, other) in [("gaggimate-profiles", Gaggiuino), ("gaggiuino/profiles", Gaggimate)] {
         for (path, text) in files(&format!("../shared/corpus/espresso/{folder}")) {
             let checked = check_text(&text).unwrap().remove(0);
             assert!(checked.errors.is_empty(), "{path}: {:?}", checked.errors);
             assert_eq!(checked.document, text.trim(), "{path}");
             match convert(&serde_json::from_str(&text).unwrap(), other) {
-                Ok((converted, _)) => assert_eq!(check(&converted).machine, other, "{path}"),
+                Ok((converted, _)) => assert_eq!(check(&converted).format, other, "{path}"),
                 Err(ProfileError::Invalid(problems))
                     if problems.iter().all(|problem| problem.name == "no_counterpart") => {}
                 Err(error) => panic!("{path}: {error:?}"),
@@ -328,7 +329,7 @@ proptest! {
         let valid = check(&profile).errors.is_empty();
         prop_assert_eq!(valid, tenths <= 120 && (25..=100).contains(&temperature));
         if valid {
-            let back = convert(&convert(&profile, "gaggiuino").unwrap().0, "gaggimate").unwrap().0;
+            let back = convert(&convert(&profile, Gaggiuino).unwrap().0, Gaggimate).unwrap().0;
             prop_assert_eq!(differences(&profile, &back), [""; 0]);
         }
     }

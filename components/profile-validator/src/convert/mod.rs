@@ -7,22 +7,22 @@ mod to_gaggiuino;
 use serde_json::Value;
 
 use crate::document::Document;
-use crate::model::{Machine, Phase, rounded};
-use crate::{Conversion, Problem, ProfileError};
+use crate::model::{Phase, rounded};
+use crate::{Conversion, Problem, ProfileError, ProfileFormat};
 
-pub fn to(source: Document, machine: Machine) -> Result<Conversion, ProfileError> {
+pub fn to(source: Document, format: ProfileFormat) -> Result<Conversion, ProfileError> {
     let (profile, notes) = source.read();
     refuse(notes.errors)?;
-    if source.machine == machine {
+    if source.format == format {
         return Ok(Conversion { document: source.text, losses: Vec::new() });
     }
     let mut ledger = Ledger { losses: notes.particular, refusals: Vec::new() };
-    let json = match machine {
-        Machine::GaggiMate => to_gaggimate::write(&profile, &mut ledger),
-        Machine::Gaggiuino => to_gaggiuino::write(&profile, &mut ledger),
+    let json = match format {
+        ProfileFormat::Gaggimate => to_gaggimate::write(&profile, &mut ledger),
+        ProfileFormat::Gaggiuino => to_gaggiuino::write(&profile, &mut ledger),
     };
     refuse(ledger.refusals)?;
-    let converted = Document::parse(format!("{json:#}"))?;
+    let converted = Document { text: format!("{json:#}"), format, json };
     refuse(converted.read().1.errors)?;
     Ok(Conversion { document: converted.text, losses: ledger.losses })
 }

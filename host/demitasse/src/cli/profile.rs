@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::terminal::{self, one_line};
 use demitasse_contract::figures::{self, Figure};
-use demitasse_contract::profile_reports::{CheckedProfile, Problem};
+use demitasse_contract::profile_reports::{CheckedProfile, Problem, ProfileFormat};
 use demitasse_sandbox::pure::profiles::{CHECK, CONVERT};
 use demitasse_sandbox::{Call, Sandbox};
 use demitasse_store::files;
@@ -86,12 +86,15 @@ fn convert(call: &Call, file: &Path, to: Option<&str>, as_json: bool) -> Result<
     let [profile] = &profiles[..] else {
         bail!("{} holds {} profiles; save each in a file of its own", file.display(), profiles.len());
     };
-    let to = to.unwrap_or(if profile.machine == "gaggimate" { "gaggiuino" } else { "gaggimate" });
-    let conversion =
-        call.run(&CONVERT, (profile.document.clone(), to.into()))?.map_err(|error| anyhow!(error.message()))?;
+    let to = match (to, profile.format) {
+        (Some(name), _) => serde_json::from_value(name.to_lowercase().into())?,
+        (None, ProfileFormat::Gaggimate) => ProfileFormat::Gaggiuino,
+        (None, ProfileFormat::Gaggiuino) => ProfileFormat::Gaggimate,
+    };
+    let conversion = call.run(&CONVERT, (profile.document.clone(), to))??;
     let document: Value = serde_json::from_str(&conversion.document)?;
     if as_json {
-        terminal::print_json(&json!({ "profile": document, "losses": problems_json(&conversion.losses) }))?;
+        terminal::print_json(&json!({ "profile": document, "losses": conversion.losses }))?;
     } else {
         terminal::print_json(&document)?;
         for loss in &conversion.losses {
@@ -104,19 +107,12 @@ fn convert(call: &Call, file: &Path, to: Option<&str>, as_json: bool) -> Result<
 fn profile_json(profile: &CheckedProfile) -> Value {
     json!({
         "name": profile.name,
-        "machine": profile.machine,
+        "machine": profile.format,
         "valid": profile.errors.is_empty(),
-        "errors": problems_json(&profile.errors),
-        "warnings": problems_json(&profile.warnings),
+        "errors": profile.errors,
+        "warnings": profile.warnings,
         "explanation": profile.explanation,
     })
-}
-
-fn problems_json(problems: &[Problem]) -> Value {
-    problems
-        .iter()
-        .map(|Problem { name, field, message }| json!({ "name": name, "field": field, "message": message }))
-        .collect()
 }
 
 fn report(profile: &CheckedProfile) -> String {

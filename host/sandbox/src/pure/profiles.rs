@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::figures::Checked;
 use crate::run::{Export, Function};
 use demitasse_contract::figures::Figure;
-use demitasse_contract::profile_reports::{CheckedProfile, Conversion, Difference, ProfileError};
+use demitasse_contract::profile_reports::{CheckedProfile, Conversion, Difference, ProfileError, ProfileFormat};
 
 type Validator<Arguments, T> = Export<Arguments, Result<T, ProfileError>>;
 
@@ -16,7 +16,7 @@ pub static CHECK: Validator<(Vec<u8>, Vec<Figure>), Vec<CheckedProfile>> =
     });
 pub static COMPARE: Validator<(String, String), Vec<Difference>> =
     Export::new("profile-validator", "compare", |_, _| Ok(()));
-pub static CONVERT: Validator<(String, String), Conversion> =
+pub static CONVERT: Validator<(String, ProfileFormat), Conversion> =
     Export::new("profile-validator", "convert", |conversion, _| conversion.iter().try_for_each(check_conversion));
 
 pub static FUNCTIONS: &[&dyn Function] = &[&CHECK, &COMPARE, &CONVERT];
