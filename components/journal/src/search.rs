@@ -1,5 +1,7 @@
 //! Ranks the guides' sections against a few words, by BM25.
 
+use demitasse_notebook::markdown::Document;
+
 const MOST_HITS: usize = 4;
 const MOST_TERMS: usize = 16;
 const LONGEST_PASSAGE: usize = 1500;
@@ -63,12 +65,11 @@ fn occurrences(text: &str, term: &str) -> usize {
 /// A guide's sections, with long ones cut at a line's end.
 fn passages<'a>(guide: &'a str, text: &'a str) -> Vec<Hit<'a>> {
     let mut passages = Vec::new();
-    for section in text.split("\n#") {
-        let (heading, mut rest) = section.split_once('\n').filter(|_| text.starts_with('#')).unwrap_or(("", section));
+    for (heading, mut rest) in Document::parse(text).passages() {
         while !rest.trim().is_empty() {
             let most = &rest[..rest.floor_char_boundary(LONGEST_PASSAGE)];
             let end = most.rfind('\n').filter(|_| most.len() < rest.len()).map_or(most.len(), |at| at + 1);
-            passages.push(Hit { guide, heading: heading.trim_start_matches('#').trim(), text: rest[..end].trim() });
+            passages.push(Hit { guide, heading, text: rest[..end].trim() });
             rest = &rest[end..];
         }
     }

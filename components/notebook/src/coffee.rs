@@ -214,6 +214,21 @@ mod tests {
     }
 
     #[test]
+    fn code_and_comments_hide_a_heading_however_the_file_was_saved() {
+        for hidden in [
+            "<details>\n```\n## Brewing Journal\n```",
+            "- a\n  ~~~\n  ## Brewing Journal",
+            "<!--\n\n## Brewing Journal\n-->",
+        ] {
+            for ending in ["\n", "\r\n", "\r"] {
+                let text = format!("\u{feff}{hidden}\n\n##\u{a0}Brewing Journal\nOld.\n").replace('\n', ending);
+                let added = "\n### d\nSweet.\n".replace('\n', ending);
+                assert_eq!(with_entry(&text, "d", "", "Sweet."), format!("{text}{added}"));
+            }
+        }
+    }
+
+    #[test]
     fn the_first_entry_takes_the_placeholders_line() {
         let text = "## Brewing Journal\n\n*No entries yet. Pull a shot.*\n---\n## Next\n";
         assert_eq!(with_entry(text, "d", "", "Sweet."), "## Brewing Journal\n\n### d\nSweet.\n\n---\n## Next\n");

@@ -1,6 +1,11 @@
 //! Finding sections and tables in Markdown, and adding to them without touching the rest.
+//!
+//! What is a code block or a comment is decided as in CommonMark. Headings and tables are read more leniently, since
+//! people type a no-break space after `#` and leave a table's columns uneven.
 
 use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -8,7 +13,7 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 struct Line<'a> {
     start: usize,
     text: &'a str,
-    /// In a code block or a comment, where nothing is a heading or a table.
+    /// In a code block or a comment of several lines, where nothing is a heading or a table.
     is_literal: bool,
 }
 
@@ -62,7 +67,7 @@ impl<'a> Document<'a> {
             lines.push(Line { start: source.len() - rest.len(), text, is_literal: false });
             rest = after.strip_prefix("\r\n").or(after.get(1..)).unwrap_or_default();
         }
-        let unclosed = mark_literals(&mut lines);
+        let unclosed = mark_literals(source, &mut lines);
         Self { source, lines, unclosed }
     }
 
@@ -87,6 +92,15 @@ impl<'a> Document<'a> {
 
     pub fn everything(&self) -> Range<usize> {
         0..self.lines.len()
+    }
+
+    /// Each heading, with the text from there to the next. What comes before the first has an empty heading.
+    pub fn passages(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.lines.chunk_by(|_, next| next.heading().is_none()).map(|lines| {
+            let (start, heading) = lines[0].heading().map_or((0, ""), |(_, title)| (1, title));
+            let end = lines[lines.len() - 1].end();
+            (heading, &self.source[lines.get(start).map_or(end, |line| line.start)..end])
+        })
     }
 
     /// The lines that are ordinary Markdown.
@@ -179,25 +193,32 @@ impl<'a> Document<'a> {
 }
 
 /// A block that is never closed counts as prose, so that one stray fence does not hide the rest of a file.
-fn mark_literals<'a>(lines: &mut [Line<'a>]) -> Option<&'a str> {
-    let mut open: Option<(usize, &str)> = None;
-    for at in 0..lines.len() {
-        let text = lines[at].text.trim();
-        let fence = ['`', '~']
-            .map(|mark| &text[..text.len() - text.trim_start_matches(mark).len()])
-            .into_iter()
-            .find(|fence| fence.len() >= 3 && !text[fence.len()..].contains('`'));
-        match open {
-            Some((start, close)) if text.starts_with(close) || close == "-->" && text.contains(close) => {
-                lines[start..=at].iter_mut().for_each(|line| line.is_literal = true);
-                open = None;
-            }
-            Some(_) => {}
-            None if text.starts_with("<!--") && !text.contains("-->") => open = Some((at, "-->")),
-            None => open = fence.map(|fence| (at, fence)),
-        }
+fn mark_literals<'a>(source: &'a str, lines: &mut [Line]) -> Option<&'a str> {
+    if !["```", "~~~", "<!--"].iter().any(|opening| source.contains(opening)) {
+        return None;
     }
-    open.map(|(_, close)| close)
+    // The text at the same offsets, without the tags that would hide a fence in a block of HTML.
+    let start = lines.first()?.start;
+    let text = source[start..].replace("\r\n", " \n").replace('\r', "\n");
+    let text = text.split("<!--").map(|part| part.replace('<', "?")).collect::<Vec<_>>().join("<!--");
+    let plain = format!("{}{text}\n\nOnly a block that is left open takes in this line.", "\n".repeat(start));
+    for (event, bytes) in Parser::new(&plain).into_offset_iter() {
+        let block = source.get(bytes.start..).unwrap_or_default();
+        let close = match event {
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
+                &block[..block.len() - block.trim_start_matches(&block[..1]).len()]
+            }
+            Event::Start(Tag::HtmlBlock) if plain[bytes.clone()].trim_end().contains('\n') => "-->",
+            _ => continue,
+        };
+        if bytes.end == plain.len() {
+            return Some(close);
+        }
+        let first = lines.partition_point(|line| line.end() <= bytes.start);
+        let inside = lines[first..].iter_mut().take_while(|line| line.start < bytes.end);
+        inside.for_each(|line| line.is_literal = true);
+    }
+    None
 }
 
 impl Table {
@@ -245,7 +266,7 @@ pub fn empty_table(header: &[&str]) -> String {
 pub fn contained(text: &str) -> String {
     let document = Document::parse(text.trim());
     let lines = document.lines.iter().map(|line| match line.heading() {
-        Some((1..=3, title)) => format!("#### {title}"),
+        Some((level @ 1..=3, _)) => line.text.replacen(&"#".repeat(level), "####", 1),
         _ => line.text.to_owned(),
     });
     lines.chain(document.unclosed.map(str::to_owned)).collect::<Vec<_>>().join("\n")

@@ -3,8 +3,8 @@
 use std::fs;
 
 use super::pages;
-use crate::support::help;
 use crate::support::stage::{Shell, Size, Stage};
+use crate::support::{help, markdown};
 
 /// A block with one of these builds, tests or downloads, and is not run here. `components::authoring` runs
 /// those that build a component, and `release` those that install.
@@ -23,21 +23,19 @@ const PLACEHOLDERS: [(&str, &str); 8] = [
 ];
 
 /// The lines of the shell blocks, and the commands among those of the plain ones.
-fn in_blocks(page: &str) -> Vec<&str> {
-    let blocks = page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
+fn in_blocks(page: &str) -> Vec<String> {
+    let blocks = markdown::code_blocks(page);
     let is_left_out = |line: &str| LEFT_OUT.iter().any(|program| line.starts_with(program));
-    let lines = blocks.filter(|(_, block)| !block.lines().any(is_left_out)).flat_map(|(language, block)| {
+    let lines = blocks.iter().filter(|(_, block)| !block.lines().any(is_left_out)).flat_map(|(language, block)| {
         let lines = block.lines().map(|line| line.trim_start_matches("$ "));
         lines.filter(move |line| language == "sh" || line.starts_with("demitasse "))
     });
-    lines.filter(|line| !line.is_empty() && !line.starts_with('#')).collect()
+    lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(String::from).collect()
 }
 
 fn in_sentences(page: &str) -> Vec<String> {
-    let spans = page.split("```").step_by(2).flat_map(|prose| prose.split('`').skip(1).step_by(2));
-    let filled =
-        |span: &str| PLACEHOLDERS.iter().fold(span.replace('\n', " "), |line, (name, value)| line.replace(name, value));
-    spans.filter(|span| span.starts_with("demitasse ")).map(filled).collect()
+    let filled = |span: String| PLACEHOLDERS.iter().fold(span, |line, (name, value)| line.replace(name, value));
+    markdown::code_spans(page).filter(|span| span.starts_with("demitasse ")).map(filled).collect()
 }
 
 /// Runs them in order in a new home, and says what went wrong.
@@ -54,7 +52,7 @@ fn the_commands_that_the_pages_show_run() {
     let (mut failed, mut count) = (Vec::new(), 0);
     for page in pages() {
         let text = fs::read_to_string(&page).unwrap().replace("\\\n", "");
-        let mut lines: Vec<_> = in_blocks(&text).into_iter().map(String::from).collect();
+        let mut lines = in_blocks(&text);
         // A bare name is only a mention.
         lines.extend(in_sentences(&text).into_iter().filter(|line| !names.contains(line)));
         count += lines.len();

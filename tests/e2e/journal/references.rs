@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::*;
-use crate::support::{Home, repository};
+use crate::support::{Home, markdown, repository};
 
 /// Every file below `folder` that ends in one of `extensions`, joined.
 fn all_text(folder: &str, extensions: &[&str]) -> String {
@@ -23,9 +23,9 @@ fn every_tool_guide_template_and_key_that_is_named_exists() {
     let tools = server.tools();
     let guides = server.call("read_knowledge", json!({"action": "list"}))["files"].take();
     let sources = all_text("components", &["rs"]) + &all_text("host", &["rs"]) + &json!(tools).to_string();
-    let texts = all_text("knowledge", &["md"]).replace("```", "`");
-    let is_name = |code: &&str| code.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-/".contains(letter));
-    let named: BTreeSet<_> = texts.split('`').skip(1).step_by(2).filter(is_name).collect();
+    let texts = all_text("knowledge", &["md"]);
+    let is_name = |code: &String| code.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-/".contains(letter));
+    let named: BTreeSet<_> = markdown::code_spans(&texts).filter(is_name).collect();
     assert!(named.contains("manage_profile") && named.contains("BASKETS") && named.contains("classic-9-bar"));
 
     let verbs =
@@ -55,9 +55,10 @@ fn the_library_gives_each_templates_temperature_and_yield() {
 fn the_example_profiles_pass_the_validator_without_a_warning() {
     let home = Home::new();
     let examples = text(repository().join("knowledge/profiles/EXAMPLES.md"));
-    let profiles: Vec<_> = examples.split("```").filter_map(|block| block.strip_prefix("json")).collect();
+    let mut profiles = markdown::code_blocks(&examples);
+    profiles.retain(|(language, _)| language == "json");
     assert!(!profiles.is_empty());
-    for profile in profiles {
+    for (_, profile) in profiles {
         put(home.path().join("example.json"), profile);
         let report = home.run(&["profile", "check", "example.json", "--json"]).ok().json();
         assert!(report.to_string().contains(r#""warnings":[]"#), "{report}");

@@ -5,6 +5,7 @@ pub mod help;
 #[cfg(target_os = "linux")]
 pub mod hottop;
 pub mod http;
+pub mod markdown;
 mod mcp;
 #[cfg(target_os = "linux")]
 pub mod stage;
