@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
-use demitasse_contract::machines::{MachineError, Profile, ProfileChange, ProfileVersion};
+use demitasse_contract::machines::{MachineError, Profile, ProfileChange, ProfileVersion, VersionAction};
 use demitasse_settings::Settings;
 use demitasse_store::Author;
 
@@ -118,8 +118,8 @@ pub(crate) async fn carry_out(visit: &Visit, mut plan: Plan) -> Outcome<Plan> {
     Ok(plan)
 }
 
-/// Leaves in `plan` the profile as the machine then holds it. Returns the history's word for the step, if it has one.
-async fn write(device: &dyn Device, plan: &mut Plan) -> Outcome<Option<&'static str>> {
+/// Leaves in `plan` the profile as the machine then holds it. Returns the step's action in the history, if it has one.
+async fn write(device: &dyn Device, plan: &mut Plan) -> Outcome<Option<VersionAction>> {
     match &plan.step {
         Step::Nothing => Ok(None),
         Step::Select => {
@@ -127,10 +127,10 @@ async fn write(device: &dyn Device, plan: &mut Plan) -> Outcome<Option<&'static 
             plan.profile.selected = true;
             Ok(None)
         }
-        Step::Delete => device.delete_profile(&plan.profile.id).await.map(|()| Some("delete")),
+        Step::Delete => device.delete_profile(&plan.profile.id).await.map(|()| Some(VersionAction::Delete)),
         Step::Save { safe, action } => {
             plan.profile = device.save_profile(&plan.profile.id, safe, plan.replaced.as_ref()).await?;
-            Ok(Some(action))
+            Ok(Some(*action))
         }
     }
 }
@@ -140,7 +140,7 @@ fn keep_version(
     machine: &Machine,
     history: Option<History>,
     plan: &Plan,
-    action: &str,
+    action: VersionAction,
     planned_id: &str,
 ) -> Outcome<ProfileVersion> {
     let (profile, is_numbered) = (&plan.profile, machine.kind()?.numbers_profiles);
@@ -152,10 +152,10 @@ fn keep_version(
         history.filter(|_| profile.id == planned_id).map_or_else(|| History::of(machine, &profile.id), Ok)?;
     if let Some(mut theirs) = plan.before.clone().filter(|_| is_numbered && plan.replaced.is_none()) {
         theirs.id = profile.id.clone();
-        history.keep(&theirs, "original")?;
+        history.keep(&theirs, VersionAction::Original)?;
     }
     let version = history.keep(profile, action)?.shown(machine);
-    if is_numbered && action == "delete" {
+    if is_numbered && action == VersionAction::Delete {
         versions::retire(machine, &profile.id)?;
     }
     Ok(version)

@@ -10,7 +10,9 @@ use crate::device::{Device, Rules, SafeProfile, StoredProfile};
 use crate::machine::Machine;
 use crate::outcome::Outcome;
 use demitasse_contract::figures::Figure;
-use demitasse_contract::machines::{Clamp, MachineError, ProfileChange, ProfileOutcome, ProfileSave, ProfileVersion};
+use demitasse_contract::machines::{
+    Clamp, MachineError, ProfileChange, ProfileOutcome, ProfileSave, ProfileVersion, VersionAction,
+};
 
 /// Before parsing. The machine's own limit is checked on what is sent.
 const DOCUMENT_LIMIT: usize = 256 << 10;
@@ -25,7 +27,7 @@ pub enum Step {
     Nothing,
     Select,
     Delete,
-    Save { safe: Box<SafeProfile>, action: &'static str },
+    Save { safe: Box<SafeProfile>, action: VersionAction },
 }
 
 pub struct Plan {
@@ -153,15 +155,17 @@ impl Planner<'_> {
         let named = save.id.as_deref().and_then(|id| self.find(id));
         let safe = self.device.make_safe(&document, named.map(|named| &named.document), &self.rules)?;
         let (id, action) = match (save.id.as_deref(), named) {
-            (None, _) => (self.id_for_new(&safe), "create"),
+            (None, _) => (self.id_for_new(&safe), VersionAction::Create),
             (Some(id), None) if save.based_on.is_none() && self.was_deleted(id)? => {
                 // Where the machine picks ids, a restore whose answer was lost is under another.
                 let restored = self.twin(&safe).filter(|_| self.device.link().kind.numbers_profiles);
-                (restored.map_or(id, |twin| &twin.id).to_owned(), "restore")
+                (restored.map_or(id, |twin| &twin.id).to_owned(), VersionAction::Restore)
             }
             (Some(id), None) => return Err(not_found(id)),
-            (Some(id), Some(_)) if self.is_writable(id) => (id.to_owned(), if save.undo { "undo" } else { "update" }),
-            (Some(_), Some(theirs)) => (self.id_for_copy(theirs, &safe)?, "copy"),
+            (Some(id), Some(_)) if self.is_writable(id) => {
+                (id.to_owned(), if save.undo { VersionAction::Undo } else { VersionAction::Update })
+            }
+            (Some(_), Some(theirs)) => (self.id_for_copy(theirs, &safe)?, VersionAction::Copy),
         };
         let existing = self.find(&id);
         // A change to the selected profile starts from what the person brews, also where it goes to a copy.
@@ -205,7 +209,7 @@ impl Planner<'_> {
         }
         for held in self.on_machine.iter().filter(|held| self.is_writable(&held.id)) {
             let history = History::of(self.machine, &held.id)?.versions;
-            let original = history.first().filter(|first| first.action == "original");
+            let original = history.first().filter(|first| first.action == VersionAction::Original);
             if original.is_some_and(|original| content(&original.profile.document) == content(&theirs.document)) {
                 return Ok(held.id.clone());
             }

@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::owner::shown;
@@ -19,7 +20,7 @@ use crate::drivers;
 use crate::identity::MachineId;
 use crate::machine::Machine;
 use crate::outcome::{Outcome, storage};
-use demitasse_contract::machines::ProfileVersion;
+use demitasse_contract::machines::{ProfileVersion, VersionAction};
 use demitasse_settings::gaggimate_mcp;
 use demitasse_store::{Newer, files};
 
@@ -27,7 +28,7 @@ const FORMAT: u64 = 1;
 
 pub struct Version {
     pub profile: StoredProfile,
-    pub action: String,
+    pub action: VersionAction,
     at: Timestamp,
     /// `None` if Gaggimate MCP saved it, or it is from before machines were told apart.
     machine: Option<MachineId>,
@@ -40,7 +41,7 @@ impl Version {
     pub fn shown(&self, machine: &Machine) -> ProfileVersion {
         ProfileVersion {
             profile: shown(machine, &self.profile),
-            action: self.action.clone(),
+            action: self.action,
             number: self.number,
             timestamp: format!("{:.3}", self.at),
             file: self.file.display().to_string(),
@@ -82,10 +83,10 @@ impl<'a> History<'a> {
         if latest.is_some_and(|latest| content(&latest.profile.document) == content(&profile.document)) {
             return Ok(());
         }
-        self.keep(profile, "found").map(drop)
+        self.keep(profile, VersionAction::Found).map(drop)
     }
 
-    pub fn keep(&mut self, profile: &StoredProfile, action: &str) -> Outcome<&Version> {
+    pub fn keep(&mut self, profile: &StoredProfile, action: VersionAction) -> Outcome<&Version> {
         if !is_plain(&profile.id) {
             return Err(storage(anyhow::anyhow!("the id '{:.64}' cannot name a folder", profile.id)));
         }
@@ -94,11 +95,11 @@ impl<'a> History<'a> {
             json!({"format": FORMAT, "machine": id, "action": action, "timestamp": at, "profile": profile.document});
         let file = next_file(&folder(self.machine)?.join(&profile.id))?;
         files::replace(&file, format!("{saved:#}\n").as_bytes()).map_err(storage)?;
-        if action != "delete" {
+        if action != VersionAction::Delete {
             self.machine.identity()?.remember_profile(&id, profile)?;
         }
         let (profile, number) = (profile.clone(), self.versions.len() as u32 + 1);
-        Ok(self.versions.push_mut(Version { profile, action: action.into(), at, machine: Some(id), number, file }))
+        Ok(self.versions.push_mut(Version { profile, action, at, machine: Some(id), number, file }))
     }
 }
 
@@ -188,7 +189,8 @@ fn load(device: &dyn Device, files: impl IntoIterator<Item = PathBuf>) -> Outcom
     for file in files {
         match parse(&file) {
             Ok((at, mut saved)) => versions.push(Version {
-                action: saved["action"].as_str().or(saved["metadata"]["action"].as_str()).unwrap_or("update").into(),
+                action: VersionAction::deserialize(saved.get("action").unwrap_or(&saved["metadata"]["action"]))
+                    .unwrap_or(VersionAction::Update),
                 profile: device.read_profile(saved["profile"].take()),
                 machine: serde_json::from_value(saved["machine"].take()).ok(),
                 at,
