@@ -56,6 +56,8 @@ mod bindings {
             "demitasse:coffee/dial-in-advice@0.1.0/recipe": [#[derive(serde::Serialize)]],
             "demitasse:coffee/machines@0.1.0/balance":
                 [#[derive(serde::Deserialize, schemars::JsonSchema)] #[serde(rename_all = "snake_case")]],
+            "demitasse:coffee/machines@0.1.0/version-action":
+                [#[derive(serde::Serialize)] #[serde(rename_all = "snake_case")]],
             "demitasse:coffee/dial-in-advice@0.1.0/change":
                 [#[derive(serde::Serialize, schemars::JsonSchema)] #[serde(rename_all = "snake_case")]],
             "demitasse:coffee/dial-in-advice@0.1.0/confidence":

@@ -4,18 +4,17 @@ use serde_json::{Value, json};
 
 use super::validator::{reason, sentence};
 use crate::bindings::machines::MachineError;
+pub use crate::bindings::profile_reports::ProfileFormat as Format;
 use crate::bindings::{machine_read, profile_validator};
 use crate::reply::{Result, parsed};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Format {
-    Gaggimate,
-    Gaggiuino,
-}
-
 impl Format {
     pub fn of_machine() -> Result<Self> {
-        Ok(if machine_read::describe()?.kind == "gaggiuino" { Self::Gaggiuino } else { Self::Gaggimate })
+        match machine_read::describe()?.kind.as_str() {
+            "gaggimate" => Ok(Self::Gaggimate),
+            "gaggiuino" => Ok(Self::Gaggiuino),
+            other => Err(MachineError::Refused(format!("The format of a {other}'s profiles is not known.")).into()),
+        }
     }
 
     pub fn of_phases(phases: &Value) -> Self {
@@ -42,8 +41,7 @@ impl Format {
         if from == self {
             return Ok(profile);
         }
-        let machine = if self == Self::Gaggimate { "gaggimate" } else { "gaggiuino" };
-        let converted = profile_validator::convert(&profile.to_string(), machine)
+        let converted = profile_validator::convert(&profile.to_string(), self)
             .map_err(|error| MachineError::Invalid(reason(error)))?;
         losses.extend(converted.losses.iter().map(sentence));
         Ok(parsed(&converted.document))

@@ -7,7 +7,7 @@ use super::find::Wanted;
 use super::validator::differences;
 use super::{outcome, save};
 use crate::bindings::machine_read;
-use crate::bindings::machines::{Profile, ProfileSave, ProfileVersion};
+use crate::bindings::machines::{Profile, ProfileSave, ProfileVersion, VersionAction};
 use crate::reply::{Result, add_any, parsed, with_more};
 
 const MOST_SHOWN: usize = 30;
@@ -41,7 +41,9 @@ pub fn undo(wanted: &Wanted, number: Option<i64>, preview: bool) -> Result<Value
     let (versions, current) =
         (machine_read::profile_versions(Some(&id))?, profiles.iter().find(|profile| profile.id == id));
     // It may have been saved on another machine that holds the same shots, or none.
-    if let Some(last) = versions.last().filter(|last| wanted.is_any() && current.is_none() && last.action != "delete") {
+    if let Some(last) =
+        versions.last().filter(|last| wanted.is_any() && current.is_none() && last.action != VersionAction::Delete)
+    {
         let message = format!("The profile that was changed last, '{}', is not on this machine.", last.profile.label);
         return Err(Failure::new("nothing_to_undo", message, "To put it there, call again with its profile_name."));
     }
@@ -82,8 +84,9 @@ fn previous<'a>(versions: &'a [ProfileVersion], current: Option<&Profile>) -> Re
     let differs =
         |version: &ProfileVersion, from: &Profile| !differences(&version.profile.document, &from.document).is_empty();
     let mut trail: Vec<&ProfileVersion> = Vec::new();
-    for version in versions.iter().filter(|version| version.action != "original") {
-        let returned_to = trail.iter().rposition(|step| version.action == "undo" && !differs(step, &version.profile));
+    for version in versions.iter().filter(|version| version.action != VersionAction::Original) {
+        let returned_to =
+            trail.iter().rposition(|step| version.action == VersionAction::Undo && !differs(step, &version.profile));
         match returned_to {
             Some(step) => trail.truncate(step + 1),
             None => trail.push(version),
