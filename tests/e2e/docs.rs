@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use crate::support::{Home, repository};
+use crate::support::{Home, markdown, repository};
 
 fn pages() -> Vec<PathBuf> {
     let docs = fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
@@ -70,10 +70,8 @@ fn the_tool_reference_is_current() {
 fn links_between_pages_resolve() {
     for page in pages() {
         let text = fs::read_to_string(&page).unwrap();
-        for link in
-            text.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(|link| !link.contains("://"))
-        {
-            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+        for link in markdown::links(&text).filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((&link, ""));
             let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
             assert!(target.exists(), "{}: {link}", page.display());
             let headings = fs::read_to_string(target).unwrap_or_default().to_lowercase().replace(' ', "-");

@@ -7,12 +7,13 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use super::simulated_shots;
-use crate::support::{Home, Mcp, Ran, guest_cargo, repository, shared};
+use crate::support::{Home, Mcp, Ran, guest_cargo, markdown, repository, shared};
 
 /// The lines of the first shell block after a heading.
 fn documented(heading: &str) -> Vec<String> {
     let page = fs::read_to_string(repository().join("docs/components.md")).unwrap();
-    let block = page.split_once(heading).unwrap().1.split_once("```sh\n").unwrap().1.split_once("```").unwrap().0;
+    let blocks = markdown::code_blocks(page.split_once(heading).unwrap().1);
+    let (_, block) = blocks.iter().find(|(language, _)| language == "sh").unwrap();
     block.lines().map(String::from).collect()
 }
 
