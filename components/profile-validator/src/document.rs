@@ -30,7 +30,9 @@ pub fn split(bytes: &[u8]) -> Result<Vec<String>, ProfileError> {
     if is_shot(text) {
         return Err(Unreadable(RECORDED_SHOT.into()));
     }
-    let parts = if decent::is_tcl(text) {
+    // `Document::parse` finds whatever else is wrong with one profile, so it is not parsed here too.
+    let is_one_object = text.starts_with('{') && !is_decent && !damaged && text.len() <= LARGEST_PROFILE_KIB << 10;
+    let parts = if is_one_object || decent::is_tcl(text) {
         vec![text.to_owned()]
     } else if is_decent {
         json_parts(&without_raw_controls(text))?
@@ -72,8 +74,8 @@ fn not_json(text: &str, error: &serde_json::Error) -> ProfileError {
 /// One profile, as it was given.
 pub struct Document {
     pub text: String,
-    pub machine: Firmware,
-    json: Value,
+    pub format: Firmware,
+    pub json: Value,
 }
 
 impl Document {
@@ -82,12 +84,12 @@ impl Document {
             let cut_off = "This Decent profile is cut off, or a brace or a value is missing. \
                            Put braces around text with spaces, or export it again.";
             let json = decent::from_tcl(&text).ok_or_else(|| Unreadable(cut_off.into()))?;
-            return Ok(Self { machine: Firmware::Decent, text, json });
+            return Ok(Self { format: Firmware::Decent, text, json });
         }
         let json: Value = serde_json::from_str(&text).map_err(|error| not_json(&text, &error))?;
         let has = |pointer: &str| json.pointer(pointer).is_some();
         if !has("/phases") && (has("/steps") || has("/legacy_profile_type")) {
-            return Ok(Self { machine: Firmware::Decent, text, json });
+            return Ok(Self { format: Firmware::Decent, text, json });
         }
         if ["/samples", "/datapoints", "/elapsed", "/timeframe"].into_iter().any(has) {
             return Err(Unreadable(RECORDED_SHOT.into()));
@@ -99,7 +101,7 @@ impl Document {
         let gaggiuino_marks =
             ["/waterTemperature", "/globalStopConditions", "/phases/0/stopConditions", "/phases/0/target"];
         let is_gaggiuino = !has("/label") && gaggiuino_marks.into_iter().any(has);
-        Ok(Self { machine: if is_gaggiuino { Firmware::Gaggiuino } else { Firmware::Gaggimate }, text, json })
+        Ok(Self { format: if is_gaggiuino { Firmware::Gaggiuino } else { Firmware::Gaggimate }, text, json })
     }
 
     pub fn single(text: &str) -> Result<Self, ProfileError> {
@@ -110,16 +112,16 @@ impl Document {
     }
 
     pub fn read(&self) -> (Profile, Notes) {
-        read(self.machine, &self.json)
+        read(self.format, &self.json, self.text.len())
     }
 }
 
 /// Reads past errors, so the profile is sound only when the notes hold none.
-pub fn read(machine: Firmware, json: &Value) -> (Profile, Notes) {
+pub fn read(format: Firmware, json: &Value, text_bytes: usize) -> (Profile, Notes) {
     let notes = Default::default();
     let fields = Fields::root(json, &notes);
-    let profile = match machine {
-        Firmware::Gaggimate => gaggimate::read(&fields, json.to_string().len()),
+    let profile = match format {
+        Firmware::Gaggimate => gaggimate::read(&fields, text_bytes),
         Firmware::Gaggiuino => gaggiuino::read(&fields),
         Firmware::Decent => return decent::read(json),
     };

@@ -14,11 +14,8 @@ fn overview(profile: &Profile) -> String {
     let count = profile.phases.len();
     let kind = if profile.utility { "cleaning program" } else { "profile" };
     let plural = if count == 1 { "" } else { "s" };
-    let mut line = format!(
-        "A {} {kind} of {count} phase{plural} at {} °C",
-        profile.machine.name(),
-        rounded(profile.temperature_c)
-    );
+    let mut line =
+        format!("A {} {kind} of {count} phase{plural} at {} °C", profile.format.name(), rounded(profile.temperature_c));
     if let Some(dose) = profile.dose_g {
         line += &format!(", for a dose of {}", Weight.amount(dose));
     }
@@ -30,7 +27,7 @@ fn overview(profile: &Profile) -> String {
     let weight =
         profile.phases.last().and_then(|last| profile.weight_stop(last)).map(|(grams, _)| Weight.amount(grams));
     line + &match (weight, longest) {
-        (Some(weight), Some(longest)) if profile.machine == Firmware::Gaggimate => {
+        (Some(weight), Some(longest)) if profile.format == Firmware::Gaggimate => {
             format!(". It stops at {weight} in the cup; with no scale it runs for up to {longest}.")
         }
         (_, Some(longest)) => format!(". It runs for up to {longest}."),

@@ -14,7 +14,9 @@ pub const TARGETS: [(&str, Quantity); 5] =
 const LARGEST_MESSAGE_BYTES: usize = 64 << 10;
 const LONGEST_LOGGED_ID: usize = 31;
 
-pub fn read(fields: &Fields, bytes: usize) -> Profile {
+pub fn read(fields: &Fields, text_bytes: usize) -> Profile {
+    // It is sent without its layout, so a long text may still fit.
+    let bytes = if text_bytes < LARGEST_MESSAGE_BYTES { text_bytes } else { fields.json.to_string().len() };
     if bytes >= LARGEST_MESSAGE_BYTES {
         fields.error(
             "too_large",
@@ -35,7 +37,7 @@ pub fn read(fields: &Fields, bytes: usize) -> Profile {
         fields.particular("utility", "the mark as a cleaning program");
     }
     Profile {
-        machine: Firmware::Gaggimate,
+        format: Firmware::Gaggimate,
         name,
         utility,
         makes_espresso: !utility,

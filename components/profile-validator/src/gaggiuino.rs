@@ -22,7 +22,7 @@ pub fn read(fields: &Fields) -> Profile {
         fields.raw(key);
     }
     let profile = Profile {
-        machine: Firmware::Gaggiuino,
+        format: Firmware::Gaggiuino,
         name: fields.title("name"),
         utility: false,
         makes_espresso: true,

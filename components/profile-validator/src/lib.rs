@@ -18,11 +18,12 @@ mod warnings;
 use demitasse_sdk::Named;
 use demitasse_sdk::contract::figures::Figure;
 use demitasse_sdk::contract::profiles;
+pub use demitasse_sdk::contract::profiles::Firmware;
 
 pub use demitasse::coffee::profile_reports::{CheckedProfile, Conversion, Difference, Problem, ProfileError};
 use document::Document;
 pub use exports::demitasse::coffee::profile_validator::Guest;
-use model::{Firmware, Machine, machine_named};
+use model::Machine;
 
 wit_bindgen::generate!({
     path: "../../wit",
@@ -38,17 +39,13 @@ pub struct ProfileValidator;
 
 impl Guest for ProfileValidator {
     fn check(document: Vec<u8>, setup: Vec<Figure>) -> Result<Vec<CheckedProfile>, ProfileError> {
-        let wanted = setup.text("machine").map(machine_named).transpose()?;
-        document::split(&document)?
-            .into_iter()
-            .map(|text| Ok(check_one(Document::parse(text)?, wanted, &setup)))
-            .collect()
+        document::split(&document)?.into_iter().map(|text| Ok(check_one(Document::parse(text)?, &setup))).collect()
     }
 
     fn compare(before: String, after: String) -> Result<Vec<Difference>, ProfileError> {
         let (before, after) = (Document::single(&before)?, Document::single(&after)?);
-        if before.machine != after.machine {
-            let (one, other) = (before.machine.name(), after.machine.name());
+        if before.format != after.format {
+            let (one, other) = (before.format.name(), after.format.name());
             return Err(ProfileError::UnsupportedFormat(format!(
                 "One profile is a {one}'s and the other a {other}'s. Convert one of them first."
             )));
@@ -56,8 +53,8 @@ impl Guest for ProfileValidator {
         Ok(compare::differences(&before.read().1.settings, &after.read().1.settings))
     }
 
-    fn convert(document: String, machine: String) -> Result<Conversion, ProfileError> {
-        convert::to(Document::single(&document)?, machine_named(&machine)?)
+    fn convert(document: String, format: Firmware) -> Result<Conversion, ProfileError> {
+        convert::to(Document::single(&document)?, format)
     }
 
     fn embedded(shot_file: Vec<u8>) -> Option<profiles::Profile> {
@@ -65,14 +62,11 @@ impl Guest for ProfileValidator {
     }
 }
 
-fn check_one(document: Document, wanted: Option<Firmware>, setup: &[Figure]) -> CheckedProfile {
+fn check_one(document: Document, setup: &[Figure]) -> CheckedProfile {
     let (profile, mut notes) = document.read();
-    if let Some(wanted) = wanted.filter(|wanted| *wanted != document.machine) {
-        let message = format!(
-            "This is a {} profile and the machine is a {}. Convert it first.",
-            document.machine.name(),
-            wanted.name()
-        );
+    if let Some(wanted) = setup.text("machine").filter(|wanted| !wanted.eq_ignore_ascii_case(document.format.name())) {
+        let message =
+            format!("This is a {} profile and the machine is a {wanted}. Convert it first.", document.format.name());
         notes.errors.insert(0, Problem::new("wrong_machine", "", message));
     }
     let mut explanation = Vec::new();
@@ -81,7 +75,7 @@ fn check_one(document: Document, wanted: Option<Firmware>, setup: &[Figure]) -> 
         explanation = explain::lines(&profile);
     }
     CheckedProfile {
-        machine: document.machine.name().to_lowercase(),
+        format: document.format,
         profile: notes.errors.is_empty().then(|| typed::profile(&profile)),
         makes_espresso: profile.makes_espresso,
         name: profile.name,

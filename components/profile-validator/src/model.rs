@@ -4,23 +4,11 @@ use std::fmt;
 
 pub use demitasse_sdk::contract::profiles::{Curve, Firmware, Origin, Quantity};
 
-use crate::ProfileError;
-
 /// A GaggiMate ends every phase after this long, whatever the profile says.
 pub const LONGEST_PHASE_S: f64 = 300.0;
 pub const SHORTEST_PHASE_S: f64 = 0.5;
 /// A GaggiMate's value for "keep what there was when the phase began". See [`Profile::held_setting`].
 pub const HOLD: f64 = -1.0;
-
-/// A machine that a profile can be sent to.
-pub fn machine_named(name: &str) -> Result<Firmware, ProfileError> {
-    [Firmware::Gaggimate, Firmware::Gaggiuino]
-        .into_iter()
-        .find(|machine| machine.name().eq_ignore_ascii_case(name))
-        .ok_or_else(|| {
-            ProfileError::UnsupportedFormat(format!("Unknown machine {name:?}. Use gaggimate or gaggiuino."))
-        })
-}
 
 pub trait Machine {
     fn name(self) -> &'static str;
@@ -39,7 +27,7 @@ impl Machine for Firmware {
 }
 
 pub struct Profile {
-    pub machine: Firmware,
+    pub format: Firmware,
     pub name: String,
     pub temperature_c: f64,
     pub dose_g: Option<f64>,

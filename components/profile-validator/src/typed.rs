@@ -6,7 +6,7 @@ use crate::model::{self, HOLD};
 
 pub fn profile(profile: &model::Profile) -> Profile {
     Profile {
-        firmware: profile.machine,
+        firmware: profile.format,
         name: profile.name.clone(),
         temperature_c: finite(profile.temperature_c),
         dose_g: profile.dose_g.map(finite),

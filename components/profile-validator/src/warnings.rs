@@ -43,7 +43,7 @@ impl Review<'_> {
         let profile = self.profile;
         if !profile.utility && !profile.pumps() {
             let message = "Profile: no phase runs the pump, so it makes no drink.";
-            self.found.push(Problem::new("never_pumps", profile.machine.field("phases", "phases"), message.into()));
+            self.found.push(Problem::new("never_pumps", profile.format.field("phases", "phases"), message.into()));
         }
         if profile.phases.iter().all(|phase| phase.temperature_c.is_some_and(|own| own != profile.temperature_c)) {
             let message = format!(
@@ -52,7 +52,7 @@ impl Review<'_> {
             );
             self.found.push(Problem::new(
                 "temperature_unused",
-                profile.machine.field("temperature", "waterTemperature"),
+                profile.format.field("temperature", "waterTemperature"),
                 message,
             ));
         }
@@ -63,9 +63,9 @@ impl Review<'_> {
         if profile.time_limit_s(phase).is_some() || profile.shot_stop(Time).is_some() {
             return;
         }
-        let field = phase.field(profile.machine.field("targets", "stopConditions"));
+        let field = phase.field(profile.format.field("targets", "stopConditions"));
         let can_end = phase.stops.iter().chain(&profile.stops).any(|stop| can_be_met(stop, phase));
-        let (name, message) = match (profile.machine, can_end) {
+        let (name, message) = match (profile.format, can_end) {
             (Firmware::Gaggimate, true) => return,
             (Firmware::Gaggimate, false) => (
                 "never_ends",
@@ -84,7 +84,7 @@ impl Review<'_> {
     }
 
     fn pump(&mut self, phase: &Phase, place: usize) {
-        let machine = self.profile.machine;
+        let format = self.profile.format;
         if phase.pump.runs() && !phase.valve_open && !self.profile.utility {
             let message = "the pump runs against a closed valve, so no water reaches the coffee. Set `valve` to 1.";
             self.warn("valve_closed", phase, &phase.field("valve"), message);
@@ -97,7 +97,7 @@ impl Review<'_> {
             self.warn(
                 "ramp_cut_short",
                 phase,
-                &phase.field(machine.field("transition.duration", "target.time")),
+                &phase.field(format.field("transition.duration", "target.time")),
                 &message,
             );
         }
@@ -109,7 +109,7 @@ impl Review<'_> {
         let guarded = limit != 0.0 || phase.stops.iter().any(|stop| stop.quantity == Pressure && stop.above);
         if quantity == Flow && phase.pump.runs() && !guarded && !phase.preinfusion && self.profile.makes_espresso {
             let message = "it sets a flow with no pressure limit, so a tight puck takes all the pump can give. Add one, such as 9 bar.";
-            self.warn("no_pressure_limit", phase, &phase.field(machine.field("pump.pressure", "restriction")), message);
+            self.warn("no_pressure_limit", phase, &phase.field(format.field("pump.pressure", "restriction")), message);
         }
     }
 
@@ -130,7 +130,7 @@ impl Review<'_> {
         let profile = self.profile;
         let is_met = |stop: &&Stop| stop.quantity == Pressure && stop.above && stop.value < MOST_TRAPPED_BAR;
         let mut open_s = 0.0;
-        for phase in profile.phases.iter().filter(|_| profile.machine == Firmware::Gaggimate && !profile.utility) {
+        for phase in profile.phases.iter().filter(|_| profile.format == Firmware::Gaggimate && !profile.utility) {
             if let Some(stop) = phase.stops.iter().find(is_met).filter(|_| open_s < VENTING_S) {
                 let message = format!(
                     "pressure left from the last run can meet the stop at {stop} at once, which skips the phase. Put 2 s \
@@ -197,7 +197,7 @@ impl Review<'_> {
         if setup.flag("scale_connected").or(setup.flag("can_stop_by_weight")) == Some(false)
             && let Some(stop) = stops().rfind(|stop| matches!(stop.quantity, Weight | Ratio))
         {
-            let estimates = profile.machine == Firmware::Gaggiuino || setup.flag("can_stop_by_weight") == Some(true);
+            let estimates = profile.format == Firmware::Gaggiuino || setup.flag("can_stop_by_weight") == Some(true);
             let consequence =
                 if estimates { "rests on an estimate" } else { "is ignored and each phase runs to its duration" };
             let message = format!(
@@ -214,7 +214,7 @@ impl Review<'_> {
         {
             let message = "it goes by pressure or flow, and this machine has no pressure sensor: such stops are never \
                            met, and every such phase runs the pump at 100 %, even one set to 0. Use a pump percentage and time.";
-            self.warn("needs_pressure_sensor", phase, &phase.field(profile.machine.field("pump", "type")), message);
+            self.warn("needs_pressure_sensor", phase, &phase.field(profile.format.field("pump", "type")), message);
         }
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use demitasse_sdk::contract::figures::Figure;
 use demitasse_sdk::contract::profiles::{Control, Firmware, Level, Profile, Pump, Quantity, Stop};
+use profile_validator::Firmware::{Decent, Gaggimate, Gaggiuino};
 use profile_validator::{CheckedProfile, Guest, Problem, ProfileError, ProfileValidator};
 use serde_json::{Value, json};
 
@@ -62,8 +63,8 @@ fn typed(file: impl Into<Vec<u8>>) -> Profile {
     checked.profile.unwrap_or_else(|| panic!("{}: {:?}", checked.name, checked.errors))
 }
 
-fn convert(text: &str, machine: &str) -> (Value, Vec<Problem>) {
-    let conversion = ProfileValidator::convert(text.into(), machine.into()).unwrap();
+fn convert(text: &str, machine: Firmware) -> (Value, Vec<Problem>) {
+    let conversion = ProfileValidator::convert(text.into(), machine).unwrap();
     (serde_json::from_str(&conversion.document).unwrap(), conversion.losses)
 }
 
@@ -82,7 +83,7 @@ fn corpus(path: &str) -> Option<PathBuf> {
 #[test]
 fn an_advanced_profile_is_explained_and_is_for_no_other_machine() {
     let checked = check(ADVANCED);
-    assert_eq!((&*checked.machine, &*checked.name, checked.makes_espresso), ("decent", "Café lever", true));
+    assert_eq!((checked.format, &*checked.name, checked.makes_espresso), (Decent, "Café lever", true));
     assert_eq!(
         checked.explanation,
         [
@@ -138,7 +139,7 @@ fn a_simple_profile_is_built_from_its_settings() {
 
 #[test]
 fn a_conversion_keeps_limits_and_temperatures_and_lists_the_rest() {
-    let (gaggimate, losses) = convert(ADVANCED, "gaggimate");
+    let (gaggimate, losses) = convert(ADVANCED, Gaggimate);
     assert_eq!(
         gaggimate["phases"][1],
         json!({ "name": "2", "phase": "brew", "valve": 1, "duration": 30, "temperature": 90.5,
@@ -153,7 +154,7 @@ fn a_conversion_keeps_limits_and_temperatures_and_lists_the_rest() {
         ["advanced_shot[0].sensor", volume, "advanced_shot[2]", "", "advanced_shot[1]", weight]
     );
 
-    let (gaggiuino, losses) = convert(&ADVANCED.replace("8.5", "13").replace("90.5", "105"), "gaggiuino");
+    let (gaggiuino, losses) = convert(&ADVANCED.replace("8.5", "13").replace("90.5", "105"), Gaggiuino);
     assert_eq!(gaggiuino["globalStopConditions"], json!({ "weight": 38 }));
     assert_eq!(
         gaggiuino["phases"][1],
@@ -228,7 +229,7 @@ fn every_real_profile_converts_for_both_machines() {
         let original = typed(&*text);
         let lasting = original.phases.iter().filter(|phase| phase.duration_s > Some(0.0));
         let asked: Vec<_> = lasting.map(|phase| (phase.pump, phase.duration_s)).collect();
-        for machine in ["gaggimate", "gaggiuino"] {
+        for machine in [Gaggimate, Gaggiuino] {
             let converted = typed(convert(&text, machine).0.to_string());
             let given: Vec<_> = converted.phases.iter().map(|phase| (phase.pump, phase.duration_s)).collect();
             assert_eq!(given, asked, "{}", original.name);

@@ -1,5 +1,6 @@
 //! The two machines' profile formats, as far as an edit must know them.
 
+use demitasse_sdk::contract::profiles::Firmware;
 use serde_json::{Value, json};
 
 use super::validator::{reason, sentence};
@@ -7,6 +8,7 @@ use crate::bindings::machines::MachineError;
 use crate::bindings::{machine_read, profile_validator};
 use crate::reply::{Result, parsed};
 
+/// The formats that a machine here can hold.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
     Gaggimate,
@@ -14,8 +16,16 @@ pub enum Format {
 }
 
 impl Format {
+    pub fn firmware(self) -> Firmware {
+        if self == Self::Gaggimate { Firmware::Gaggimate } else { Firmware::Gaggiuino }
+    }
+
     pub fn of_machine() -> Result<Self> {
-        Ok(if machine_read::describe()?.kind == "gaggiuino" { Self::Gaggiuino } else { Self::Gaggimate })
+        match machine_read::describe()?.kind.as_str() {
+            "gaggimate" => Ok(Self::Gaggimate),
+            "gaggiuino" => Ok(Self::Gaggiuino),
+            other => Err(MachineError::Refused(format!("The format of a {other}'s profiles is not known.")).into()),
+        }
     }
 
     pub fn of_phases(phases: &Value) -> Self {
@@ -42,8 +52,7 @@ impl Format {
         if from == self {
             return Ok(profile);
         }
-        let machine = if self == Self::Gaggimate { "gaggimate" } else { "gaggiuino" };
-        let converted = profile_validator::convert(&profile.to_string(), machine)
+        let converted = profile_validator::convert(&profile.to_string(), self.firmware())
             .map_err(|error| MachineError::Invalid(reason(error)))?;
         losses.extend(converted.losses.iter().map(sentence));
         Ok(parsed(&converted.document))

@@ -11,20 +11,27 @@ use crate::document::Document;
 use crate::model::{Firmware, Phase, rounded};
 use crate::{Conversion, Problem, ProfileError};
 
-pub fn to(source: Document, machine: Firmware) -> Result<Conversion, ProfileError> {
+pub fn to(source: Document, format: Firmware) -> Result<Conversion, ProfileError> {
+    let write = match format {
+        Firmware::Gaggimate => to_gaggimate::write,
+        Firmware::Gaggiuino => to_gaggiuino::write,
+        Firmware::Decent => {
+            let message = "Decent profiles are read, but not written. Convert to gaggimate or gaggiuino.";
+            return Err(ProfileError::UnsupportedFormat(message.into()));
+        }
+    };
     let (mut profile, notes) = source.read();
     refuse(notes.errors)?;
-    if source.machine == machine {
+    if source.format == format {
         return Ok(Conversion { document: source.text, losses: Vec::new() });
     }
     let mut ledger = Ledger { losses: notes.particular, refusals: Vec::new() };
-    if source.machine == Firmware::Decent {
-        from_decent::fit(&mut profile, machine, &mut ledger);
+    if source.format == Firmware::Decent {
+        from_decent::fit(&mut profile, format, &mut ledger);
     }
-    let write = if machine == Firmware::Gaggimate { to_gaggimate::write } else { to_gaggiuino::write };
     let json = write(&profile, &mut ledger);
     refuse(ledger.refusals)?;
-    let converted = Document::parse(format!("{json:#}"))?;
+    let converted = Document { text: format!("{json:#}"), format, json };
     refuse(converted.read().1.errors)?;
     Ok(Conversion { document: converted.text, losses: ledger.losses })
 }

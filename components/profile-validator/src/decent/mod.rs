@@ -125,7 +125,7 @@ pub fn read(json: &Value) -> (Profile, Notes) {
     note_app_settings(&fields, key("tank_desired_water_temperature", "tank_temperature"));
 
     let profile = Profile {
-        machine: Firmware::Decent,
+        format: Firmware::Decent,
         name,
         temperature_c,
         dose_g: dose_g.flatten(),

@@ -6,7 +6,7 @@ use super::figures::Checked;
 use crate::run::{Export, Function};
 use demitasse_contract::figures::Figure;
 use demitasse_contract::profile_reports::{CheckedProfile, Conversion, Difference, ProfileError};
-use demitasse_contract::profiles::Profile;
+use demitasse_contract::profiles::{Firmware, Profile};
 
 type Validator<Arguments, T> = Export<Arguments, Result<T, ProfileError>>;
 
@@ -17,7 +17,7 @@ pub static CHECK: Validator<(Vec<u8>, Vec<Figure>), Vec<CheckedProfile>> =
     });
 pub static COMPARE: Validator<(String, String), Vec<Difference>> =
     Export::new("profile-validator", "compare", |_, _| Ok(()));
-pub static CONVERT: Validator<(String, String), Conversion> =
+pub static CONVERT: Validator<(String, Firmware), Conversion> =
     Export::new("profile-validator", "convert", |conversion, _| conversion.iter().try_for_each(check_conversion));
 pub static EMBEDDED: Export<(Vec<u8>,), Option<Profile>> = Export::new("profile-validator", "embedded", |_, _| Ok(()));
 
