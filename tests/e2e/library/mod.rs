@@ -3,6 +3,7 @@
 mod advice;
 mod files;
 mod gaggiuino;
+mod judgement;
 mod latest;
 pub mod machines;
 mod search;

@@ -6,10 +6,11 @@ use demitasse_contract::figures::{Figure, Finding, Group, Value};
 use demitasse_contract::shots::{Report, Shot};
 
 /// A row's label, its figure's group, name and unit, and the annotation that goes with it.
-const ROWS: [(&str, &str, &str, &str, &str); 11] = [
+const ROWS: [(&str, &str, &str, &str, &str); 12] = [
     ("Pump off", "facts", "pump_off_s", " s", ""),
     ("First drip", "facts", "first_drip_s", " s", ""),
     ("In the cup", "facts", "final_weight_g", " g", ""),
+    ("Puck, 36 g at 9 bar", "puck", "seconds", " s", ""),
     ("Peak pressure", "facts", "peak_pressure_bar", " bar", ""),
     ("Overshoot", "profile_compliance", "max_pressure_overshoot_bar", " bar", "pressure_overshoot"),
     ("Pressure error", "profile_compliance", "pressure_rmse_bar", " bar", "pressure_adherence"),
