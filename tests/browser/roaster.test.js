@@ -95,6 +95,9 @@ test("a roaster whose server is killed is held, with a way out", async (t) => {
   process.kill(pid, "SIGKILL");
   await page.getByText("It is sent heat 0 and fan 100").waitFor();
   await page.getByText("Interrupted").waitFor();
+  await tile(page, "Fan").getByText("100 %").waitFor();
+  await page.reload();
+  await page.getByText(/Bean \d+ °C, environment \d+ °C/).waitFor();
   page.once("dialog", (dialog) => dialog.accept());
   await press(page, "Drop the beans");
   await press(page, "Stop cooling");

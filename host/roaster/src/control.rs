@@ -1,4 +1,4 @@
-//! The command loop. Its thread touches the driver, the policy and two unbounded channels, and nothing else:
+//! The command loop. Its thread touches the driver, the policy and unbounded channels, and nothing else:
 //! no lock, no disk, no log line, no component.
 
 use std::collections::VecDeque;
@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use demitasse_contract::roast_sessions::Verdict;
 
-use crate::driver::{Monitor, STALE_AFTER, Traffic};
+use crate::driver::{Driver, Monitor, STALE_AFTER, Traffic};
 use crate::policy::{
     Activity, Alert, COOLING_S, Command, Controls, Doubt, EMPTYING_S, Needs, NoReading, Policy, Reading, Ruling, Source,
 };
@@ -19,7 +19,7 @@ const LONGEST_TICK: Duration = Duration::from_millis(25);
 const FIRST_STATUS_WITHIN: Duration = Duration::from_secs(3);
 /// In case a frame is lost.
 const REPEAT_LAST_STATE_FOR: Duration = Duration::from_millis(700);
-/// How long a process that is leaving waits for a lost port, or for a roaster that has never answered.
+/// How long the loop waits for a lost port, or for a roaster that has never answered, once it may give up.
 const WAIT_FOR_LINK: Duration = Duration::from_secs(20);
 /// Commands may still reach one that has stopped answering, so it is sent them for as long as cooling takes.
 const WAIT_FOR_ANSWER: Duration = Duration::from_secs(COOLING_S as u64);
@@ -30,6 +30,15 @@ pub struct Order<S> {
     pub command: Command,
     pub source: Source,
     pub sender: S,
+}
+
+/// The loop's ends of its channels.
+pub struct Channels<S> {
+    /// A first order must be in it already.
+    pub orders: Receiver<Order<S>>,
+    /// Each takes the place of one whose port was lost.
+    pub drivers: Receiver<Box<dyn Driver>>,
+    pub reports: Sender<Report<S>>,
 }
 
 /// The roaster at one turn of the loop.
@@ -44,6 +53,7 @@ pub struct Snapshot {
     pub reading: Result<Reading, NoReading>,
     pub traffic: Traffic,
     pub activity: Activity,
+    pub warning: Option<&'static str>,
     pub needs: Needs,
     pub poured_ago_s: Option<f64>,
     pub is_piloted: bool,
@@ -52,6 +62,10 @@ pub struct Snapshot {
 impl Snapshot {
     pub fn may_heat(&self) -> bool {
         self.sent.heat > 0 || self.is_piloted
+    }
+
+    pub fn is_heard(&self) -> bool {
+        !matches!(self.doubt, Some(Doubt::Silent | Doubt::PortLost))
     }
 
     /// In whole seconds, rounded up.
@@ -83,13 +97,14 @@ struct Waiting<S> {
     news: News<S>,
     /// For a change that the roaster must confirm: when it was made, and how many statuses had come by then.
     change: Option<(Instant, u64)>,
+    /// For a raise of the heat: the controls before it.
+    raised_from: Option<Controls>,
 }
 
 struct CommandLoop<S> {
     monitor: Monitor,
     policy: Policy,
-    orders: Receiver<Order<S>>,
-    reports: Sender<Report<S>>,
+    channels: Channels<S>,
     waiting: VecDeque<Waiting<S>>,
     /// A start that waits for the roaster's first status.
     starting: Option<Order<S>>,
@@ -105,14 +120,13 @@ struct CommandLoop<S> {
     needed: Instant,
 }
 
-/// Runs until the roaster is at rest or has been left. A first order must be in the channel already.
-pub fn run<S>(monitor: Monitor, needs: Needs, orders: Receiver<Order<S>>, reports: Sender<Report<S>>) {
+/// Runs until the roaster is at rest or has been left.
+pub fn run<S>(monitor: Monitor, needs: Needs, channels: Channels<S>) {
     let now = Instant::now();
     let mut command_loop = CommandLoop {
         monitor,
         policy: Policy::new(needs),
-        orders,
-        reports,
+        channels,
         waiting: VecDeque::new(),
         starting: None,
         is_sending: !needs.is_empty(),
@@ -136,7 +150,7 @@ impl<S> CommandLoop<S> {
     fn serve(&mut self) {
         let mut pause = Duration::ZERO;
         loop {
-            let order = self.orders.recv_timeout(pause);
+            let order = self.channels.orders.recv_timeout(pause);
             self.observe();
             match order {
                 Ok(order) => self.take(order),
@@ -157,6 +171,9 @@ impl<S> CommandLoop<S> {
     }
 
     fn observe(&mut self) {
+        if let Ok(driver) = self.channels.drivers.try_recv() {
+            self.monitor.replace_driver(driver);
+        }
         let now = Instant::now();
         self.reading = self.monitor.read(now);
         let elapsed_s = (now - std::mem::replace(&mut self.ticked, now)).as_secs_f64() * self.monitor.speed();
@@ -175,8 +192,11 @@ impl<S> CommandLoop<S> {
             self.starting = Some(order);
             return;
         }
+        let before = self.policy.controls();
         let ruling = if is_silent { (Verdict::Reject, SILENT) } else { self.rule(order.command, order.source) };
-        self.queue(News::Ruled(order.sender, ruling), ruling.0 != Verdict::Reject && order.command.needs_confirming());
+        let needs_confirming = ruling.0 != Verdict::Reject && order.command.needs_confirming();
+        let raised_from = (self.policy.controls().heat > before.heat).then_some(before);
+        self.queue(News::Ruled(order.sender, ruling), needs_confirming, raised_from);
     }
 
     fn rule(&mut self, command: Command, source: Source) -> Ruling {
@@ -192,12 +212,12 @@ impl<S> CommandLoop<S> {
     }
 
     fn queue_alert(&mut self, alert: Alert) {
-        self.queue(News::Alert(alert), alert.describe().0 != Verdict::Allow);
+        self.queue(News::Alert(alert), alert.describe().0 != Verdict::Allow, None);
     }
 
-    fn queue(&mut self, news: News<S>, needs_confirming: bool) {
+    fn queue(&mut self, news: News<S>, needs_confirming: bool, raised_from: Option<Controls>) {
         let change = (needs_confirming && self.is_sending).then_some((self.ticked, self.monitor.traffic.packets));
-        self.waiting.push_back(Waiting { news, change });
+        self.waiting.push_back(Waiting { news, change, raised_from });
     }
 
     /// Sends what is due, reports, and returns how long the loop may sleep.
@@ -207,9 +227,14 @@ impl<S> CommandLoop<S> {
         let is_sent = !self.is_sending || self.monitor.has_tried(controls);
         while is_sent
             && self.waiting.front().is_some_and(|first| self.is_settled(first))
-            && let Some(Waiting { news, change }) = self.waiting.pop_front()
+            && let Some(Waiting { news, change, raised_from }) = self.waiting.pop_front()
         {
-            self.report(news, change.and(self.monitor.doubt()));
+            let unconfirmed = change.and(self.monitor.doubt());
+            // Otherwise a roaster that listens again would heat, long after the caller was told of a failure.
+            if let Some(before) = unconfirmed.and(raised_from) {
+                self.policy.withdraw_raise(before);
+            }
+            self.report(news, unconfirmed);
         }
         self.report(News::Tick, None);
         if !self.waiting.is_empty() && !self.monitor.is_real() {
@@ -231,7 +256,7 @@ impl<S> CommandLoop<S> {
 
     fn report(&mut self, news: News<S>, unconfirmed: Option<Doubt>) {
         let report = Report { snapshot: self.snapshot(self.policy.controls()), news, unconfirmed };
-        if self.reports.send(report).is_err() {
+        if self.channels.reports.send(report).is_err() {
             self.rule(Command::Leave { is_forced: true }, Source::Automatic);
         }
     }
@@ -247,10 +272,16 @@ impl<S> CommandLoop<S> {
             reading: self.reading,
             traffic,
             activity: self.policy.activity(),
-            needs: self.policy.needs(),
+            warning: self.policy.warning(),
+            needs: self.needs(),
             poured_ago_s: self.policy.poured_ago_s(),
             is_piloted: self.policy.is_piloted(),
         }
+    }
+
+    fn needs(&self) -> Needs {
+        let needs = self.policy.needs();
+        Needs { holding: needs.holding || !self.monitor.traffic.is_heat_off, ..needs }
     }
 
     fn is_done(&mut self) -> bool {
@@ -269,18 +300,21 @@ impl<S> CommandLoop<S> {
         }
     }
 
+    /// It gives up on a roaster only if the process is leaving, or if nothing but cooling is left to do.
     fn has_given_up(&self) -> bool {
         let has_link = self.monitor.traffic.connected && self.monitor.traffic.last.is_some();
         let wait = if has_link { WAIT_FOR_ANSWER } else { WAIT_FOR_LINK };
         let unconfirmed_for = |since: Instant| self.monitor.unconfirmed_for(self.ticked).min(self.ticked - since);
-        self.leaving_since.is_some_and(|since| unconfirmed_for(since) >= wait)
+        let Needs { holding, emptying, .. } = self.needs();
+        let is_only_cooling = !holding && !emptying && !self.policy.is_in_session();
+        self.leaving_since.or(is_only_cooling.then_some(self.began)).is_some_and(|since| unconfirmed_for(since) >= wait)
     }
 
     /// After a panic the policy cannot be trusted, so the one state that is always safe goes straight to the driver.
     fn send_drop_state(&mut self) {
         let snapshot = self.snapshot(Controls::DROP);
         let snapshot = Snapshot { needs: Needs { holding: true, ..snapshot.needs }, ..snapshot };
-        let _ = self.reports.send(Report { snapshot, news: News::Panicked, unconfirmed: None });
+        let _ = self.channels.reports.send(Report { snapshot, news: News::Panicked, unconfirmed: None });
         let began = Instant::now();
         while self.is_sending && self.monitor.is_real() && began.elapsed().as_secs_f64() < EMPTYING_S {
             let _ = self.monitor.driver.send(Controls::DROP);

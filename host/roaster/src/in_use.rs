@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use crate::driver::{Connection, Model, USUAL_INTERVAL_S, Unit};
-use crate::policy::{BY_HAND, COOLING_S, Needs};
+use crate::policy::{BY_HAND, COOLING_S, Limits, Needs};
 use crate::timeline::unix_now_s;
 
 const VERSION: u64 = 1;
@@ -39,12 +39,42 @@ struct StoredRoaster {
     temperature_unit: Unit,
 }
 
+/// A missing field means the worst, as in the notes of the first release.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct StoredNeeds {
     /// The roaster reported its heat off, and had no hot beans in its drum.
     left_safe: bool,
+    is_emptying: bool,
     cooling_until_unix_s: f64,
+    max_bean_temp_c: Option<f64>,
+    max_env_temp_c: Option<f64>,
+}
+
+impl From<StoredNeeds> for Needs {
+    fn from(stored: StoredNeeds) -> Self {
+        let Limits { bean_c, env_c, unattended_s } = Limits::HIGHEST;
+        let lower = |stored: Option<f64>, highest: f64| stored.map_or(highest, |stored| stored.min(highest));
+        let (bean_c, env_c) = (lower(stored.max_bean_temp_c, bean_c), lower(stored.max_env_temp_c, env_c));
+        Self {
+            holding: !stored.left_safe,
+            emptying: stored.is_emptying,
+            cooling_s: (stored.cooling_until_unix_s - unix_now_s()).clamp(0.0, COOLING_S),
+            limits: Limits { bean_c, env_c, unattended_s },
+        }
+    }
+}
+
+impl From<Needs> for StoredNeeds {
+    fn from(Needs { holding, emptying, cooling_s, limits }: Needs) -> Self {
+        Self {
+            left_safe: !holding && !emptying,
+            is_emptying: emptying,
+            cooling_until_unix_s: if cooling_s > 0.0 { unix_now_s() + cooling_s } else { 0.0 },
+            max_bean_temp_c: Some(limits.bean_c),
+            max_env_temp_c: Some(limits.env_c),
+        }
+    }
 }
 
 impl NoteFile {
@@ -60,6 +90,11 @@ impl NoteFile {
     /// Fails, with what to do, if the roaster needs an owner and has none.
     pub fn check_not_abandoned(&self, has_owner: impl FnOnce() -> bool) -> Result<()> {
         let Some(note) = self.in_need().filter(|_| !has_owner()) else { return Ok(()) };
+        ensure!(
+            note.needs.holding,
+            "The roaster's cooling was interrupted, and nothing holds it. Its heat was off and its beans were out. \
+            Stir them by hand if they are hot."
+        );
         bail!(
             "THE ROASTER WAS LEFT RUNNING by a process that has ended, and nothing holds it. If its cable works, run \
             `demitasse call emergency_stop`. {BY_HAND} Once it is switched off, delete {}.{}",
@@ -97,15 +132,13 @@ impl NoteFile {
             let note: Json = serde_json::from_slice(&bytes).with_context(damaged)?;
             connection = StoredRoaster::deserialize(&note["roaster"]).ok().and_then(|stored| self.connection(stored));
             Newer::refuse(&self.path, note["version"].as_u64().with_context(damaged)?, VERSION)?;
-            let stored = StoredNeeds::deserialize(note).with_context(damaged)?;
-            let cooling_s = (stored.cooling_until_unix_s - unix_now_s()).clamp(0.0, COOLING_S);
-            Ok(Needs { holding: !stored.left_safe, cooling_s })
+            StoredNeeds::deserialize(note).with_context(damaged)
         });
         if needs.is_err() && !self.path.exists() {
             return None;
         }
         let flaw = needs.as_ref().err().map(|error| format!("The note of the roaster cannot be used: {error}."));
-        Some(Note { connection, needs: needs.unwrap_or(Needs { holding: true, cooling_s: 0.0 }), flaw })
+        Some(Note { connection, needs: needs.unwrap_or_default().into(), flaw })
     }
 
     fn connection(
@@ -116,10 +149,9 @@ impl NoteFile {
         Some(Connection { model, port, baudrate, unit: temperature_unit, interval_s: USUAL_INTERVAL_S, mock: None })
     }
 
-    pub(crate) fn write(&self, connection: Connection, Needs { holding, cooling_s }: Needs) -> Result<()> {
+    pub(crate) fn write(&self, connection: Connection, needs: Needs) -> Result<()> {
         let Connection { model, port, baudrate, unit, .. } = connection;
-        let cooling_until_unix_s = if cooling_s > 0.0 { unix_now_s() + cooling_s } else { 0.0 };
-        let mut note = json!(StoredNeeds { left_safe: !holding, cooling_until_unix_s });
+        let mut note = json!(StoredNeeds::from(needs));
         note["version"] = VERSION.into();
         note["roaster"] = json!(StoredRoaster { driver: model.name.into(), port, baudrate, temperature_unit: unit });
         files::replace(&self.path, note.to_string().as_bytes())

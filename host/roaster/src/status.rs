@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::control::Snapshot;
-use crate::policy::{Activity, Doubt, HELD, Reading};
+use crate::policy::{Activity, Doubt, Reading};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Status {
@@ -31,6 +31,14 @@ impl Status {
         Self { state, warning, ..Self::default() }
     }
 
+    /// For a tool's reply. While a roaster is held there may be no session whose state would show its probes.
+    pub fn warning_with_readings(self) -> Option<String> {
+        let Some(Readings { probes, .. }) = self.readings.filter(|_| self.state == Activity::Held) else {
+            return self.warning;
+        };
+        Some(format!("{} Bean {:.0} °C, environment {:.0} °C.", self.warning?, probes.bean_c, probes.env_c))
+    }
+
     pub(crate) fn of(snapshot: Snapshot) -> Self {
         let Snapshot { reading, reported, activity, doubt, traffic, .. } = snapshot;
         let is_stopped = matches!(activity, Activity::Stopped | Activity::StoppedWithBeans);
@@ -42,7 +50,7 @@ impl Status {
                 activity
             },
             readings: reading.ok().map(readings),
-            warning: doubt.map(Doubt::message).or((activity == Activity::Held).then(|| HELD.into())),
+            warning: doubt.map(Doubt::message).or(snapshot.warning.map(Into::into)),
             cooling_s: snapshot.cooling_s(),
             simulated: snapshot.is_simulated(),
         }

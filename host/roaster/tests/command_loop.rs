@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
 use demitasse_contract::roast_sessions::{Phase, RoasterError, Verdict};
-use demitasse_roaster::driver::{Connection, Driver, Model, Status, Unit};
+use demitasse_roaster::driver::{Connection, Driver, Model, Simulation, Status, Unit};
 use demitasse_roaster::policy::{Controls, Limits, Source};
 use demitasse_roaster::timeline::{MarkKind, What};
 use demitasse_roaster::{Caller, Change, Marking, NoteFile, Observer, Outcome, Owner, Request, Roaster, Setup, When};
@@ -33,15 +33,26 @@ struct Machine {
     is_deaf: bool,
     is_unplugged: bool,
     panics: bool,
+    /// Seconds of the roast in a real one.
+    speed: Option<u8>,
+}
+
+/// Gives its port.
+fn plug_in(machine: &Arc<Mutex<Machine>>) -> Connection {
+    let mut machines = MACHINES.lock();
+    machines.push(machine.clone());
+    let port = (machines.len() - 1).to_string();
+    Connection { model: &MODELS[0], port, baudrate: 0, unit: Unit::Celsius, interval_s: 0.05, mock: None }
 }
 
 struct Port(Arc<Mutex<Machine>>);
 
 impl Driver for Port {
     fn receive(&mut self) -> io::Result<Vec<Status>> {
-        let Machine { controls, bean_c, is_unplugged, panics, .. } = *self.0.lock();
+        let Machine { controls, bean_c, is_unplugged, panics, speed, .. } = *self.0.lock();
         assert!(!panics, "the panic under test");
-        let status = Status { controls, bean: bean_c, environment: 180.0, simulation: None };
+        let simulation = speed.map(|speed| Simulation { speed, cracking: false });
+        let status = Status { controls, bean: bean_c, environment: 180.0, simulation };
         if is_unplugged { Err(io::ErrorKind::NotConnected.into()) } else { Ok(vec![status]) }
     }
 
@@ -54,11 +65,13 @@ impl Driver for Port {
     }
 }
 
-struct Alone;
+/// With the roaster that its settings name.
+#[derive(Clone, Default)]
+struct Alone(Arc<Mutex<Option<Connection>>>);
 
 impl Owner for Alone {
     fn configured(&self) -> anyhow::Result<Connection> {
-        anyhow::bail!("no roaster is configured")
+        self.0.lock().clone().ok_or(anyhow::anyhow!("no roaster is configured"))
     }
 
     fn claim(&self) -> anyhow::Result<Box<dyn Send>> {
@@ -78,51 +91,92 @@ impl Observer for Alone {
 
 struct Bench {
     roaster: Arc<Roaster>,
+    owner: Alone,
     machine: Arc<Mutex<Machine>>,
+    to: Connection,
     home: tempfile::TempDir,
 }
 
 impl Bench {
-    /// A session at 60% heat, with the beans in.
+    fn new(machine: Machine) -> Self {
+        let (machine, home, owner) = (Arc::new(Mutex::new(machine)), tempfile::tempdir().unwrap(), Alone::default());
+        let roaster = Roaster::new(NoteFile::new(home.path(), MODELS, false), owner.clone());
+        roaster.is_resident.store(true, Ordering::SeqCst);
+        Self { roaster, owner, to: plug_in(&machine), machine, home }
+    }
+
+    /// A session at 60% heat, with the beans in and their limit lowered to 220 °C.
     fn roasting() -> Self {
-        let machine = Arc::new(Mutex::new(Machine { bean_c: 150.5, ..Machine::default() }));
-        let mut machines = MACHINES.lock();
-        let port = machines.len().to_string();
-        machines.push(machine.clone());
-        drop(machines);
-        let home = tempfile::tempdir().unwrap();
-        let setup = Setup {
+        let bench = Self::new(Machine { bean_c: 150.5, ..Machine::default() });
+        bench.begin(&bench.to).unwrap();
+        bench.submit(Request::Heat(60)).unwrap();
+        bench.submit(Request::Mark(Marking { kind: MarkKind::Charge, when: When::Now, evidence: Vec::new() })).unwrap();
+        bench
+    }
+
+    /// What the next process finds if this one is killed now: its note, and a machine like this one at its port.
+    fn killed(&self) -> Self {
+        let next = Self::new(Machine { ..*self.machine.lock() });
+        self.roaster.flush_log();
+        let mut note: Value = serde_json::from_slice(&fs::read(&self.roaster.note.path).unwrap()).unwrap();
+        note["roaster"]["port"] = next.to.port.as_str().into();
+        fs::write(&next.roaster.note.path, note.to_string()).unwrap();
+        next
+    }
+
+    fn taken_over(&self) -> Self {
+        let next = self.killed();
+        next.roaster.take_over().unwrap();
+        next
+    }
+
+    fn begin(&self, to: &Connection) -> Outcome {
+        self.submit(Request::Begin(Arc::new(Setup {
             cold: false,
-            connection: Connection {
-                model: &MODELS[0],
-                port,
-                baudrate: 0,
-                unit: Unit::Celsius,
-                interval_s: 0.05,
-                mock: None,
-            },
-            limits: Limits::HIGHEST,
+            connection: to.clone(),
+            limits: Limits { bean_c: 220.0, ..Limits::HIGHEST },
             unusable_limit: None,
             allows_manual_first_crack: true,
-            roasts_folder: home.path().into(),
+            roasts_folder: self.home.path().into(),
             log_interval_s: 5.0,
             label: None,
             details: Vec::new(),
             observer: Box::new(|_| Weak::<Alone>::new()),
-        };
-        let bench = Self { roaster: Roaster::new(NoteFile::new(home.path(), MODELS, false), Alone), machine, home };
-        bench.roaster.is_resident.store(true, Ordering::SeqCst);
-        let charge = Marking { kind: MarkKind::Charge, when: When::Now, evidence: Vec::new() };
-        for request in [Request::Begin(Arc::new(setup)), Request::Heat(60), Request::Mark(charge)] {
-            bench.submit(request).unwrap();
-        }
-        bench
+        })))
+    }
+
+    /// Drops the beans, ends the session, and lets the door's time pass.
+    fn cool(&self) {
+        self.submit(Request::Drop).unwrap();
+        self.submit(Request::StopCooling(None)).unwrap();
+        self.machine.lock().speed = Some(15);
+        self.comes_to(Controls::STOP);
+        self.machine.lock().speed = None;
+    }
+
+    fn unplug(&self) {
+        self.machine.lock().is_unplugged = true;
+        eventually(|| self.warning().contains("No command reaches"));
+    }
+
+    /// Plugs the machine in under another name, and corrects the settings.
+    fn replug(&mut self) {
+        self.unplug();
+        let machine = Machine { is_unplugged: false, ..*self.machine.lock() };
+        self.machine = Arc::new(Mutex::new(machine));
+        self.to = plug_in(&self.machine);
+        *self.owner.0.lock() = Some(self.to.clone());
+    }
+
+    fn warning(&self) -> String {
+        self.roaster.status().warning.unwrap_or_default()
     }
 
     fn submit(&self, request: Request) -> Outcome {
         self.roaster.submit(&Caller { component: "test".into(), tool: "test".into(), source: Source::Client }, &request)
     }
 
+    #[track_caller]
     fn comes_to(&self, controls: Controls) {
         eventually(|| self.machine.lock().controls == controls);
     }
@@ -137,7 +191,7 @@ impl Bench {
 fn eventually(holds: impl Fn() -> bool) {
     let began = Instant::now();
     while !holds() {
-        assert!(began.elapsed() < Duration::from_secs(30), "it never happened");
+        assert!(began.elapsed() < Duration::from_secs(15), "it never happened");
         thread::sleep(Duration::from_millis(5));
     }
 }
@@ -183,7 +237,7 @@ fn a_port_that_comes_back_finds_the_heat_off() {
 #[test]
 fn beans_at_their_limit_are_dropped() {
     let bench = Bench::roasting();
-    bench.machine.lock().bean_c = 230.0;
+    bench.machine.lock().bean_c = 220.0;
     bench.comes_to(Controls::DROP);
     bench.alerts("over_temperature");
     assert!(matches!(bench.submit(Request::Heat(10)), Err(RoasterError::Rejected(_))));
@@ -199,17 +253,80 @@ fn a_panic_in_the_loop_is_followed_by_the_drop_state() {
 
 #[test]
 fn the_next_owner_holds_a_roaster_that_was_left_heating() {
-    let (bench, home) = (Bench::roasting(), tempfile::tempdir().unwrap());
-    eventually(|| bench.roaster.note.path.exists());
-    let next = Roaster::new(NoteFile::new(home.path(), MODELS, false), Alone);
-    fs::copy(&bench.roaster.note.path, &next.note.path).unwrap();
-    // The first owner keeps its own handle, so it no longer reaches the machine at this port.
-    let left = Machine { controls: Controls { heat: 60, ..Controls::OFF }, bean_c: 150.0, ..Machine::default() };
-    let left = Arc::new(Mutex::new(left));
-    let port: usize = bench.roaster.latest().unwrap().setup.connection.port.parse().unwrap();
-    MACHINES.lock()[port] = left.clone();
+    let next = Bench::roasting().killed();
+    assert!(next.warning().starts_with("THE ROASTER WAS LEFT RUNNING"));
+    next.roaster.take_over().unwrap();
+    next.comes_to(Controls::HOLD);
+}
 
-    assert!(next.status().warning.unwrap().starts_with("THE ROASTER WAS LEFT RUNNING"));
-    next.take_over().unwrap();
-    eventually(|| left.lock().controls == Controls::HOLD);
+#[test]
+fn the_next_owner_drops_the_beans_at_the_limit_of_their_session_and_says_so() {
+    let next = Bench::roasting().taken_over();
+    next.comes_to(Controls::HOLD);
+    next.machine.lock().bean_c = 220.0;
+    next.comes_to(Controls::DROP);
+    eventually(|| next.warning().contains("temperature limit"));
+}
+
+#[test]
+fn a_session_that_carries_on_with_abandoned_beans_drops_them_at_the_limit() {
+    let next = Bench::roasting().taken_over();
+    next.begin(&next.to).unwrap();
+    let reason = next.submit(Request::Heat(80)).unwrap().decision.verdict_reason;
+    assert!(reason.is_some_and(|reason| reason.contains("may still be in the drum")));
+    next.machine.lock().bean_c = 220.0;
+    next.comes_to(Controls::DROP);
+}
+
+#[test]
+fn the_next_owner_finishes_a_drop_but_repeats_none_that_is_over() {
+    let bench = Bench::roasting();
+    bench.submit(Request::Drop).unwrap();
+    let next = bench.taken_over();
+    next.submit(Request::Heat(0)).unwrap();
+    assert_eq!(next.machine.lock().controls, Controls::DROP);
+
+    bench.cool();
+    bench.begin(&bench.to).unwrap();
+    let next = bench.taken_over();
+    next.submit(Request::Heat(0)).unwrap();
+    assert_eq!(next.machine.lock().controls, Controls::STOP);
+}
+
+#[test]
+fn a_roaster_that_comes_back_under_another_name_is_found_through_the_settings() {
+    let mut bench = Bench::roasting();
+    bench.replug();
+    bench.comes_to(Controls::HOLD);
+
+    bench.replug();
+    bench.submit(Request::Stop("test".into())).unwrap();
+    assert_eq!(bench.machine.lock().controls, Controls::STOP);
+
+    bench.cool();
+    bench.replug();
+    bench.begin(&bench.to).unwrap();
+}
+
+#[test]
+fn a_roaster_that_is_unplugged_after_a_confirmed_drop_is_not_said_to_be_heating() {
+    let (cooling, roasting) = (Bench::roasting(), Bench::roasting());
+    cooling.cool();
+    cooling.unplug();
+    roasting.unplug();
+    eventually(|| cooling.killed().warning().contains("heat was off"));
+    assert!(roasting.killed().warning().contains("may still be heating"));
+}
+
+#[test]
+fn a_raise_of_the_heat_that_is_not_confirmed_is_withdrawn_and_a_cut_stands() {
+    let bench = Bench::roasting();
+    for (asked, said, kept) in [(100, "withdrawn", 60), (20, "stands", 20)] {
+        bench.machine.lock().is_deaf = true;
+        let Err(RoasterError::Unavailable(message)) = bench.submit(Request::Heat(asked)) else { panic!("confirmed") };
+        bench.machine.lock().is_deaf = false;
+        bench.submit(Request::Fan(asked)).unwrap();
+        assert_eq!(bench.machine.lock().controls.heat, kept);
+        assert!(message.contains(said), "{message}");
+    }
 }

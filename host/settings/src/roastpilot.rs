@@ -126,7 +126,10 @@ impl RoastConfig {
             );
         }
         let unknown = file.into_keys().map(|key| (key, file_name.clone())).chain(unknown_elsewhere(settings));
-        let (limits, others): (Vec<_>, Vec<_>) = unknown.partition(|(key, _)| is_like_a_limit(key));
+        // All of RoastPilot's file is about the roaster, whatever its tables are called.
+        let (limits, others): (Vec<_>, Vec<_>) = unknown.partition(|(key, place)| {
+            is_like_a_limit(key) || *place == file_name && is_like_a_limit(&format!("roaster.{key}"))
+        });
         let warnings = limits.iter().chain(&others).take(MOST_WARNINGS).map(|(key, place)| unknown_key(key, place));
         let warnings: Vec<_> = warnings.collect();
         Ok(Self { source, unusable_limit: limits.first().and(warnings.first().cloned()), warnings, given })
@@ -246,9 +249,13 @@ pub fn meant_key(name: &str) -> Option<String> {
 /// Whether it reads as one of the roaster's safety limits, however it is spelt and wherever it stands.
 fn is_like_a_limit(name: &str) -> bool {
     let name = name.to_lowercase();
-    let has = |parts: &[&str]| name.split(['.', '_', '-']).any(|word| parts.iter().any(|part| word.starts_with(part)));
-    has(&["saf", "unat", "silen"])
-        || has(&["max", "limit"]) && (has(&["bean", "env"]) || has(&["roaster", "session"]) && has(&["temp"]))
+    let words = || name.split(['.', '_', '-']).map(|word| word.trim_start_matches("max"));
+    // Anywhere, since `maxBeanTemp` has lost its capitals by now.
+    let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
+    let names_probe = has(&["bean", "env"]) || words().any(|word| ["bt", "et"].contains(&word));
+    let names_heat = has(&["roast", "hottop", "drum", "session", "coffee"]) && has(&["temp", "heat"]);
+    words().any(|word| ["saf", "unat", "silen"].iter().any(|start| word.starts_with(start)))
+        || has(&["max", "limit", "highest", "ceiling", "cut"]) && (names_probe || names_heat)
 }
 
 /// Each key of `config.toml` that means nothing, and each variable that looks like a limit, with its place.

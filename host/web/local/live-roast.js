@@ -198,8 +198,10 @@ export class LiveRoast {
     this.element.hidden = !this.#roast;
     if (!this.#roast) return;
     const { phase, closed, device_state: device, samples } = this.#roast;
-    const readings = this.isUnderWay ? this.#status?.readings : undefined;
-    const badges = [device.simulated && "Simulated", closed && "Ended", !closed && !readings && this.#whyStale()];
+    // After an interruption they come from the process that has taken the roaster over.
+    const readings = closed ? undefined : this.#status?.readings;
+    const isLive = this.isUnderWay && readings;
+    const badges = [device.simulated && "Simulated", closed && "Ended", !closed && !isLive && this.#whyStale()];
     const shown = badges.map((badge) => typeof badge === "string" && h("span", { class: "badge" }, badge));
     fill(this.#title, h("h2", {}, heading(phase).replace("Pre roast", "Preheating"), shown));
     this.#drop.hidden = closed || this.#bar.offersDrop;
@@ -207,7 +209,7 @@ export class LiveRoast {
     const { roast = {}, projection = {} } = this.#log?.groups ?? {};
     const outlook = phase === "fault" ? { ror_c_per_min: projection.ror_c_per_min } : projection;
     /** @type {Figures} */
-    const now = readings ? { ...readings, ...outlook } : {};
+    const now = readings ? { ...readings, ...(isLive ? outlook : {}) } : {};
     const elapsed = this.#log && (samples.at(-1)?.monotonic_seconds ?? 0) - originOf(this.#log);
     const hasCracked = typeof roast.first_crack_s === "number";
     fill(

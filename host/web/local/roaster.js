@@ -23,6 +23,8 @@ export class RoasterBar {
   /** What became of the last press, while the roaster's own state does not say it. */
   #outcome = "";
   #shown = "";
+  /** Beside the drop, which is decided by them. A screen reader does not read out each change. */
+  #probes = h("span", { "aria-live": "off" });
   #dropButton = button("Drop the beans", () => this.drop());
   #endButton = button("Stop cooling", () => this.#follow(tool("stop_cooling")));
 
@@ -76,7 +78,7 @@ export class RoasterBar {
       stopped: STOPPED,
       stopped_with_beans: STOPPED,
       cooling: cooling_s > 0 ? cooling : "The cooling is on.",
-      running_on: cooling_s > 0 ? cooling : "The drum turns until it has cooled.",
+      running_on: cooling_s > 0 ? cooling : "The fan and the drum run until the drum has cooled.",
       fans_left_on: "The roaster was left with its heat off and its fans on.",
     };
     const text = warning ?? texts[state];
@@ -89,6 +91,9 @@ export class RoasterBar {
     const alerts = this.#alerts.filter((alert) => !this.#dismissed.has(alert));
     const mayEnd = ["stopped", "cooling", "fans_left_on"].includes(this.#status?.state ?? "");
     document.title = alerts.length > 0 || this.#status?.warning ? `⚠ Roaster · ${TITLE}` : TITLE;
+    const probes = this.#status?.readings;
+    const [bean, environment] = [probes?.bean_temp_c, probes?.env_temp_c].map((it) => Math.round(Number(it)));
+    this.#probes.textContent = probes ? `Bean ${bean} °C, environment ${environment} °C` : "";
 
     // Only on a change: a screen reader reads it out each time, and a press on a button that moves is lost.
     const all = JSON.stringify([state, outcome, alerts, mayEnd, this.offersDrop]);
@@ -97,7 +102,7 @@ export class RoasterBar {
     fill(
       this.element,
       outcome && line(outcome, this.#dismissal("outcome")),
-      state && line(state, this.offersDrop && this.#dropButton, mayEnd && this.#endButton),
+      state && line(state, ...(this.offersDrop ? [this.#probes, this.#dropButton] : []), mayEnd && this.#endButton),
       alerts.length > 0 && line(alerts.join("\n"), this.#dismissal("alerts")),
     );
   }

@@ -42,6 +42,11 @@ fn a_misspelt_or_misplaced_limit_allows_no_heat_until_it_is_corrected() {
         ("config.toml", "[roaster]\nmax_bean_temp_c = 205"),
         ("config.toml", "[saftey]\nmax_temp = 205"),
         ("config.toml", "unattended_minutes = 5"),
+        ("config.toml", "[roast]\nmax_temp_c = 205"),
+        ("config.toml", "[hottop]\nmax_temp = 205"),
+        ("config.toml", "[roaster]\nmaxBeanTempC = 205"),
+        ("config.toml", "[roaster]\nmax_bt = 205"),
+        ("coffee-roaster-mcp.yaml", "limits:\n  temperature: 205"),
         ("coffee-roaster-mcp.yaml", "max_bean_temp_c: 205"),
         ("coffee-roaster-mcp.yaml", "roaster:\n  safety:\n    max_env_temp_c: 230"),
     ];

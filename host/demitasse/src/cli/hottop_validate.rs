@@ -194,7 +194,7 @@ fn await_readback(session: &Session) -> Result<()> {
 
 fn state(session: &Session) -> Value {
     let snapshot = *session.device.lock();
-    let mut vendor = to_figures(groups::vendor(session, &snapshot));
+    let mut vendor = to_figures(groups::vendor(&session.setup.connection, &snapshot));
     vendor.iter_mut().for_each(|figure| figure.name.insert_str(0, "raw."));
-    to_object(&[to_figures(groups::device(session, &snapshot)), vendor].concat()).into()
+    to_object(&[to_figures(groups::device(&session.setup.connection, &snapshot)), vendor].concat()).into()
 }

@@ -35,6 +35,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use crate::journal::knowledge;
+use crate::roasting::{ShutdownGuard, abandoned};
 use crate::tools::Tools;
 use crate::wiring::Parts;
 use demitasse_sandbox::compile;
@@ -100,10 +101,10 @@ enum Command {
 
 pub fn run() -> Result<ExitCode> {
     let Cli { command, demo, config, folder } = Cli::parse();
-    if let Some(folder) = folder {
-        std::env::set_current_dir(&folder)
-            .with_context(|| format!("cannot enter {}, named with --folder", folder.display()))?;
-    }
+    let entered = folder.iter().try_for_each(|folder| {
+        std::env::set_current_dir(folder)
+            .with_context(|| format!("cannot enter {}, named with --folder", folder.display()))
+    });
     let only = match &command {
         Command::Compile => return compile::serve_parent().map(|()| ExitCode::SUCCESS),
         Command::Completions { shell } => return print_completions(*shell),
@@ -111,29 +112,35 @@ pub fn run() -> Result<ExitCode> {
         Command::Doctor(args) => args.only,
         _ => None,
     };
+    let demo = demo || matches!(command, Command::Demo(_));
     // No mistake in another setting, and no installed file, may stand between a person and the roaster.
-    let settings = match &command {
-        Command::Call(args) if args.cuts_heat() => Settings::of_roaster(config, demo)?,
-        _ => Settings::load(
-            config,
-            demo || matches!(command, Command::Demo(_)),
-            only,
-            &demitasse_machines::setting_prefixes(),
-        )
-        .inspect_err(|_| Settings::of_roaster(None, demo).iter().for_each(warn_of_abandoned_roaster))?,
-    };
-    start_logging(&settings)?;
+    let settings = entered.and_then(|()| match &command {
+        Command::Call(args) if args.cuts_heat() => Settings::of_roaster(config.clone(), demo),
+        _ => Settings::load(config.clone(), demo, only, &demitasse_machines::setting_prefixes()),
+    });
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
-    let parts = &Parts::new(settings, runtime.handle().clone())?;
-    let Parts { settings, runtime: handle, audit, espresso, roasting, sandbox, tools, .. } = parts;
+    let start = |settings| start_logging(&settings).and_then(|()| Parts::new(settings, runtime.handle().clone()));
+    let (parts, mistake) = match settings.and_then(start) {
+        Ok(parts) => (parts, None),
+        Err(mistake) => match Settings::of_roaster(config, demo) {
+            Ok(settings) if abandoned::check(&settings).is_err() => (start(settings)?, Some(mistake)),
+            _ => return Err(mistake),
+        },
+    };
+    let parts @ Parts { settings, runtime: handle, audit, espresso, roasting, sandbox, tools, .. } = &parts;
     // A folder that cannot be made or changed stops no command here. `doctor` reports it.
     let _ = parts.make_data_private();
     if !matches!(&command, Command::Call(args) if args.is_stop_or_drop()) {
         sandbox.reload();
     }
     if !command.takes_over_roaster(tools) {
-        warn_of_abandoned_roaster(settings);
+        abandoned::check(settings).unwrap_or_else(|abandoned| eprintln!("warning: {abandoned}"));
+    } else if let Some(mistake) = &mistake {
+        eprintln!("warning: {}. Only the roaster is looked after.", terminal::printable(&format!("{mistake:#}")));
+        let _guard = ShutdownGuard::one_shot(roasting);
+        abandoned::take_over(roasting);
     }
+    mistake.map_or(Ok(()), Err)?;
     let outcome = match command {
         Command::Serve(args) => serve::run(parts, args),
         Command::Demo(args) => demo::run(parts, args),
@@ -176,12 +183,6 @@ impl Command {
     }
 }
 
-fn warn_of_abandoned_roaster(settings: &Settings) {
-    if let Err(abandoned) = crate::roasting::abandoned::check(settings) {
-        eprintln!("warning: {abandoned}");
-    }
-}
-
 fn print_completions(shell: clap_complete::Shell) -> Result<ExitCode> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "demitasse", &mut script);
@@ -199,7 +200,10 @@ fn start_logging(settings: &Settings) -> Result<()> {
         _ => bail!("the log level is '{named}'; set DEMITASSE_LOG to debug, info, warning or error"),
     };
     let filter = Targets::new().with_target("demitasse", level).with_default(level.min(Level::WARN));
+    // No level hides the roaster's alerts.
+    let filter = filter.with_target("demitasse_roaster", level.max(Level::WARN));
     let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
-    tracing_subscriber::registry().with(lines.log_internal_errors(false)).with(filter).init();
+    // It has been started already if another setting then proved wrong.
+    let _ = tracing_subscriber::registry().with(lines.log_internal_errors(false)).with(filter).try_init();
     Ok(())
 }

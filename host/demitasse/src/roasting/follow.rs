@@ -80,7 +80,7 @@ impl Follower {
             "session_id": session.id,
             "phase": timeline.phase(),
             "closed": timeline.closed,
-            "device_state": device(&session, &snapshot),
+            "device_state": device(&session.setup.connection, &snapshot),
             "samples": samples,
             "events": events.iter().map(|event| RoastEvent::from(event).to_json()).collect::<Json>(),
         })

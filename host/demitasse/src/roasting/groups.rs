@@ -3,7 +3,8 @@
 use demitasse_contract::figures::{Figure, Group};
 use demitasse_contract::roast_sessions::Levels;
 use demitasse_contract::to_figures;
-use demitasse_roaster::{Session, Snapshot};
+use demitasse_roaster::Snapshot;
+use demitasse_roaster::driver::Connection;
 use serde_json::{Value as Json, json};
 
 use super::options::Options;
@@ -12,6 +13,14 @@ use super::pilot;
 pub fn controls(levels: Levels, cooling_s: f64, pilot: pilot::Status) -> Group {
     let figures = [to_figures(levels), to_figures(json!({"cooling_runs_on_seconds": cooling_s})), to_figures(pilot)];
     Group::new("controls", figures.concat())
+}
+
+pub fn roaster(to: &Connection, snapshot: &Snapshot, pilot: pilot::Status) -> Vec<Group> {
+    vec![
+        controls(snapshot.sent.levels(), snapshot.cooling_s(), pilot),
+        Group::new("device", to_figures(device(to, snapshot))),
+        Group::new("vendor", to_figures(vendor(to, snapshot))),
+    ]
 }
 
 /// The settings of each, with what it reports.
@@ -30,10 +39,10 @@ pub fn sensors(options: &Options, [t0, first_crack, ambient]: [Vec<Figure>; 3]) 
 }
 
 /// What the roaster reports, which may not be what it is sent.
-pub fn device(session: &Session, snapshot: &Snapshot) -> Json {
+pub fn device(to: &Connection, snapshot: &Snapshot) -> Json {
     let reading = snapshot.reading.ok();
     json!({
-        "driver": session.setup.connection.model.name,
+        "driver": to.model.name,
         "connected": snapshot.traffic.connected,
         "bean_temp_c": reading.map(|reading| reading.bean_c),
         "env_temp_c": reading.map(|reading| reading.env_c),
@@ -41,12 +50,11 @@ pub fn device(session: &Session, snapshot: &Snapshot) -> Json {
         "fan_level_percent": snapshot.reported.fan,
         "cooling_on": snapshot.reported.cooling,
         "stale": reading.is_none() || !snapshot.traffic.connected,
-        "simulated": session.simulated,
+        "simulated": snapshot.is_simulated(),
     })
 }
 
-pub fn vendor(session: &Session, Snapshot { traffic, reported: controls, .. }: &Snapshot) -> Json {
-    let connection = &session.setup.connection;
+pub fn vendor(connection: &Connection, Snapshot { traffic, reported: controls, .. }: &Snapshot) -> Json {
     let mut vendor = json!({
         "port": connection.named_port(),
         "baudrate": connection.baudrate,

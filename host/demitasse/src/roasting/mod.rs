@@ -179,7 +179,10 @@ struct Process {
 
 impl Owner for Process {
     fn configured(&self) -> Result<Connection> {
-        options::configured_roaster(&self.settings)
+        // The config file is read again, since the port may have been corrected there.
+        let corrected = Settings::of_roaster(self.settings.named_config.clone(), self.settings.demo);
+        let corrected = corrected.and_then(|settings| options::configured_roaster(&settings));
+        corrected.ok().filter(|to| to.model.is_real).map_or_else(|| options::configured_roaster(&self.settings), Ok)
     }
 
     fn claim(&self) -> Result<Box<dyn Send>> {

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use anyhow::Result;
 use demitasse_contract::figures::Group;
-use demitasse_contract::to_figures;
 use demitasse_roaster::{Change, Observer, Worker};
 use parking_lot::Mutex;
 
@@ -57,12 +56,8 @@ impl Roast {
     pub fn status(&self) -> Vec<Group> {
         let Context { session, options, .. } = &self.context;
         let snapshot = *session.device.lock();
-        let mut status = vec![
-            groups::controls(snapshot.sent.levels(), snapshot.cooling_s(), self.pilot.status()),
-            Group::new("device", to_figures(groups::device(session, &snapshot))),
-            Group::new("vendor", to_figures(groups::vendor(session, &snapshot))),
-            Group::new("recording", self.sensors.recording()),
-        ];
+        let mut status = groups::roaster(&session.setup.connection, &snapshot, self.pilot.status());
+        status.push(Group::new("recording", self.sensors.recording()));
         status
             .extend(groups::sensors(options, [self.charge.status(), self.sensors.listening(), self.sensors.ambient()]));
         status

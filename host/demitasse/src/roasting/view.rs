@@ -42,17 +42,31 @@ impl Roasting {
 
     pub fn read(&self, call: &Call, id: Option<&str>, extent: Extent) -> Result<Session, RoasterError> {
         let (id, options, found) = self.find(call, id)?;
-        let folder = options.roasts_folder().join(id);
+        let folder = options.roasts_folder().join(&id);
         let mut more = json!({"log_dir": folder.to_string_lossy(), "latest": matches!(found, Found::Live(_))});
         let mut session = match found {
             Found::Live(roast) => live(&roast, extent),
             Found::Past(roast) => past(roast, &options),
         };
+        if self.open_roast().is_none() {
+            self.show_present(&mut session, &id);
+        }
         if extent == Extent::Whole {
             more["local_date"] = local_date(&session.roast).into();
         }
         session.roast.details.extend(to_figures(more));
         Ok(session)
+    }
+
+    /// The newest session shows a roaster that is still held after it, as when its own process was killed.
+    fn show_present(&self, session: &mut Session, id: &str) {
+        let is_newest = || self.ids().is_ok_and(|ids| ids.first().is_some_and(|newest| newest == id));
+        if let Some((to, snapshot)) = self.roaster.present().filter(|(to, _)| to.model.is_real && is_newest()) {
+            let pilot = self.pilot().map(|pilot| pilot.status()).unwrap_or_default();
+            let present = groups::roaster(&to, &snapshot, pilot);
+            session.status.retain(|group| present.iter().all(|new| new.name != group.name));
+            session.status.extend(present);
+        }
     }
 
     /// Writes a session's files, and gives their paths.

@@ -65,7 +65,9 @@ impl Tools {
         {
             return answer;
         }
-        self.run(route, tool, tool, arguments).await.with_roaster_warning(self.roasting.roaster.status().warning)
+        self.run(route, tool, tool, arguments)
+            .await
+            .with_roaster_warning(self.roasting.roaster.status().warning_with_readings())
     }
 
     /// The owner's half of a roast tool that another process was asked for. `--only` does not hide one from there.
@@ -74,7 +76,9 @@ impl Tools {
             return unknown(tool);
         };
         let account = format!("{tool}{}", roasting::FROM_ANOTHER_PROCESS);
-        self.run(route, tool, &account, arguments).await.with_roaster_warning(self.roasting.roaster.status().warning)
+        self.run(route, tool, &account, arguments)
+            .await
+            .with_roaster_warning(self.roasting.roaster.status().warning_with_readings())
     }
 
     /// `account` is the name under which the call is logged.

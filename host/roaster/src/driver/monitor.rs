@@ -35,6 +35,8 @@ pub struct Traffic {
     pub writes: u64,
     /// Whether the last status reported the state that was last sent.
     pub obeyed: bool,
+    /// Whether the roaster has confirmed heat 0, and has neither been sent nor reported any heat since.
+    pub is_heat_off: bool,
 }
 
 pub struct Monitor {
@@ -75,6 +77,11 @@ impl Monitor {
             was_disobeying: false,
             cracked: false,
         })
+    }
+
+    /// The same roaster, on another port. It has its usual time to confirm what it is sent there.
+    pub fn replace_driver(&mut self, driver: Box<dyn Driver>) {
+        (self.driver, self.send_failed, self.agreed) = (driver, false, Instant::now());
     }
 
     pub fn is_real(&self) -> bool {
@@ -122,6 +129,7 @@ impl Monitor {
         self.traffic.packets += 1;
         self.traffic.ignored_packets += u64::from(reading.is_none());
         self.traffic.obeyed = self.sent.is_none_or(|(sent, _)| sent == status.controls);
+        self.traffic.is_heat_off = status.controls.heat == 0 && (self.traffic.is_heat_off || self.traffic.obeyed);
         if self.traffic.obeyed || is_back {
             self.agreed = now;
         }
@@ -168,6 +176,7 @@ impl Monitor {
             self.traffic.send_attempts += 1;
             self.traffic.writes += u64::from(!self.send_failed);
             self.traffic.obeyed &= self.has_tried(controls);
+            self.traffic.is_heat_off &= controls.heat == 0;
             self.sent = Some(((self.model.rounded)(controls), Instant::now()));
         }
         self.until_due(controls)

@@ -16,13 +16,23 @@ pub struct CoolDown {
     pub cooling_s: f64,
     /// Set while a drum that may hold beans is left to cool.
     holding_s: Option<f64>,
+    /// The drop came before any reading, so the beans are only assumed to be hot.
+    is_assumed: bool,
 }
 
 impl CoolDown {
-    pub const AFTER_HOT_DROP: Self = Self { emptying_s: EMPTYING_S, cooling_s: COOLING_S, holding_s: None };
-
     pub fn to_meet(needs: Needs) -> Self {
-        Self { emptying_s: 0.0, cooling_s: needs.cooling_s, holding_s: needs.holding.then_some(SHORTEST_HOLD_S) }
+        let holding_s = needs.holding.then_some(SHORTEST_HOLD_S);
+        let mut cool_down = Self { cooling_s: needs.cooling_s, holding_s, ..Self::default() };
+        if needs.emptying {
+            cool_down.begin_drop(false);
+        }
+        cool_down
+    }
+
+    pub fn begin_drop(&mut self, has_reading: bool) {
+        self.is_assumed = !has_reading && (self.is_assumed || self.cooling_s == 0.0);
+        (self.emptying_s, self.cooling_s) = (EMPTYING_S, COOLING_S);
     }
 
     pub fn is_emptying(&self) -> bool {
@@ -45,13 +55,15 @@ impl CoolDown {
         self.holding_s = None;
     }
 
-    pub fn end_cooling(&mut self) {
-        self.cooling_s = 0.0;
-    }
-
-    pub fn probes_read_cool(&mut self) {
-        self.emptying_s = 0.0;
-        self.holding_s.take_if(|left_s| *left_s <= 0.0);
+    /// The probes are in the drum, so they say nothing of hot beans that have reached the tray.
+    pub fn probes_read(&mut self, is_hot: bool) {
+        if std::mem::take(&mut self.is_assumed) && !is_hot {
+            self.cooling_s = 0.0;
+        }
+        if !is_hot {
+            self.emptying_s = 0.0;
+            self.holding_s.take_if(|left_s| *left_s <= 0.0);
+        }
     }
 
     /// Time counts only while the roaster reports that it is doing the thing.

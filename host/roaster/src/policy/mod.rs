@@ -48,6 +48,10 @@ pub struct Policy {
     limits: Limits,
     mode: Mode,
     load: Load,
+    /// The drum was taken over, or stopped with no session, and has not been emptied since. It may hold a roast.
+    has_unseen_load: bool,
+    /// Such a drum reached a limit, and there is no session to carry the alert.
+    is_dropped_unasked: bool,
     wanted: Controls,
     /// The last good one, however old.
     reading: Option<Reading>,
@@ -69,10 +73,13 @@ pub struct Policy {
 
 impl Policy {
     pub fn new(needs: Needs) -> Self {
+        let is_empty = needs.emptying || (needs.cooling_s > 0.0 && !needs.holding);
         Self {
-            limits: Limits::HIGHEST,
+            limits: needs.limits,
             mode: Mode::Resting,
-            load: if needs.cooling_s > 0.0 && !needs.holding { Load::Empty } else { Load::Unknown },
+            load: if is_empty { Load::Empty } else { Load::Unknown },
+            has_unseen_load: needs.holding && !is_empty,
+            is_dropped_unasked: false,
             wanted: Controls::OFF,
             reading: None,
             missing: Some(NoReading::Stale),
@@ -90,7 +97,11 @@ impl Policy {
 
     pub fn controls(&self) -> Controls {
         let controls = self.cool_down.added_to(self.wanted);
-        Controls { drum: controls.drum || controls.heat > 0 || controls.door || self.may_hold_beans(), ..controls }
+        Controls {
+            drum: controls.drum || controls.heat > 0 || controls.door || self.may_hold_beans(),
+            fan: if self.may_hold_hot_beans() && !self.is_roasting() { 100 } else { controls.fan },
+            ..controls
+        }
     }
 
     /// Whether the process must stay with the roaster. One that is leaving stays only for a cool-down.
@@ -104,9 +115,25 @@ impl Policy {
 
     /// What would be left undone if the process ended now.
     pub fn needs(&self) -> Needs {
-        let has_hot_beans = self.may_hold_beans() && self.is_hot();
-        let holding = self.is_roasting() || has_hot_beans || self.cool_down.is_holding();
-        Needs { holding, cooling_s: self.cool_down.cooling_s }
+        Needs {
+            holding: self.is_roasting() || self.may_hold_hot_beans() || self.cool_down.is_holding(),
+            emptying: self.cool_down.is_emptying(),
+            cooling_s: self.cool_down.cooling_s,
+            limits: self.limits,
+        }
+    }
+
+    /// What a person must know of, although no session's alerts may tell it.
+    pub fn warning(&self) -> Option<&'static str> {
+        let is_dropped_unasked = self.is_dropped_unasked && self.wanted.door;
+        self.cool_down.is_holding().then_some(HELD).or(is_dropped_unasked.then_some(DROPPED_UNASKED))
+    }
+
+    /// Takes back a raise of the heat, made when the controls were `before`.
+    pub fn withdraw_raise(&mut self, before: Controls) {
+        self.wanted.heat = self.wanted.heat.min(before.heat);
+        // The raise may have ended a hold, and with it the fan.
+        self.wanted.fan = self.wanted.fan.max(before.fan);
     }
 
     pub fn activity(&self) -> Activity {
@@ -121,6 +148,10 @@ impl Policy {
             _ if self.controls() == Controls::OFF => Activity::Idle,
             _ => Activity::RunningOn,
         }
+    }
+
+    pub fn is_in_session(&self) -> bool {
+        self.is_in_session
     }
 
     pub fn has_beans(&self) -> bool {
@@ -177,6 +208,8 @@ impl Policy {
         if matches!(command, Command::Begin { .. } | Command::Heat(_) | Command::Fan(_) | Command::DisarmPilot) {
             self.is_pilot_armed = false;
         }
+        let is_outside_session = !self.is_in_session && !matches!(command, Command::Begin { .. });
+        self.has_unseen_load |= is_outside_session && self.load == Load::Unknown;
         match command {
             Command::ArmPilot => self.is_pilot_armed = true,
             Command::Steer(heat, fan) => {
@@ -188,6 +221,7 @@ impl Policy {
             Command::Begin { cold, limits } => {
                 (self.mode, self.wanted, self.unattended_s) = (Mode::Roasting { cold }, Controls::OFF, 0.0);
                 (self.limits, self.is_in_session) = (limits, true);
+                self.has_unseen_load &= self.is_hot() || self.cool_down.is_holding();
                 if self.load == Load::Empty {
                     self.load = Load::Unknown;
                 }
@@ -235,13 +269,16 @@ impl Policy {
         }
         match command {
             Command::Heat(percent) | Command::Fan(percent) if !(0..=100).contains(&percent) => OUT_OF_RANGE,
+            Command::Heat(1..) if self.has_unseen_load && !self.has_beans() => {
+                (usual, "Beans from before this session may still be in the drum. drop_beans lets them out.")
+            }
             Command::Fan(..100) if self.cool_down.is_pending() => FAN_IS_NEEDED,
             Command::StopCooling if self.cool_down.cooling_s > 0.0 => {
                 (Verdict::Clamp, "Cooling runs on until five minutes after the drop, and then stops by itself.")
             }
             Command::StopCooling if self.cool_down.is_holding() => FAN_IS_NEEDED,
             Command::StopCooling if self.controls().drum => {
-                (Verdict::Clamp, "The drum keeps turning until it is empty or has cooled.")
+                (Verdict::Clamp, "The fan and the drum run on until the drum is empty or has cooled.")
             }
             _ => (usual, ""),
         }
@@ -265,12 +302,13 @@ impl Policy {
             return;
         }
         if self.reading.is_none() || self.is_hot() {
-            self.cool_down = CoolDown::AFTER_HOT_DROP;
+            self.cool_down.begin_drop(self.reading.is_some());
         }
         self.cool_down.end_hold();
         // Otherwise `wind_down` would take the end of the hold for the end of the stay, and shut the door again.
         self.has_stayed = false;
         (self.load, self.wanted) = (Load::Empty, Controls::DROP);
+        (self.has_unseen_load, self.is_dropped_unasked) = (false, false);
         self.end_roasting();
     }
 
@@ -311,6 +349,10 @@ impl Policy {
 
     fn may_hold_beans(&self) -> bool {
         self.load == Load::Beans || (self.load == Load::Unknown && self.is_hot())
+    }
+
+    fn may_hold_hot_beans(&self) -> bool {
+        self.load != Load::Empty && self.is_hot()
     }
 
     fn is_hot(&self) -> bool {

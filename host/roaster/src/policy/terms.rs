@@ -52,17 +52,27 @@ impl Limits {
     pub const HIGHEST: Self = Self { bean_c: 230.0, env_c: 250.0, unattended_s: 20.0 * 60.0 };
 }
 
+impl Default for Limits {
+    fn default() -> Self {
+        Self::HIGHEST
+    }
+}
+
 /// What a roaster needs from the next process that opens its port.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Needs {
     /// It may be heating, or have hot beans in its drum.
     pub holding: bool,
+    /// A drop has begun, and the door has not been open for long enough.
+    pub emptying: bool,
     pub cooling_s: f64,
+    /// Those of its last session.
+    pub limits: Limits,
 }
 
 impl Needs {
     pub fn is_empty(self) -> bool {
-        self == Self::default()
+        !self.holding && !self.emptying && self.cooling_s == 0.0
     }
 }
 

@@ -268,7 +268,7 @@ fn a_hot_drop_gets_15_s_of_open_door_and_five_minutes_of_cooling_by_the_roasters
 
 #[test]
 fn an_abandoned_roaster_is_held_through_a_new_session_until_heat_is_asked_for() {
-    let mut policy = Policy::new(Needs { holding: true, cooling_s: 0.0 });
+    let mut policy = Policy::new(Needs { holding: true, ..Needs::default() });
     assert_eq!(policy.controls(), Controls::HOLD, "from the first frame");
     obeying(&mut policy, 60.0, at(200.0, 220.0));
     for command in [Command::Heat(0), Command::StopCooling, BEGIN, Command::Fan(0)] {
@@ -283,4 +283,42 @@ fn an_abandoned_roaster_is_held_through_a_new_session_until_heat_is_asked_for() 
 fn a_hot_drum_of_unknown_content_turns_from_the_first_frame() {
     assert_eq!(after(at(180.0, 200.0), &[BEGIN]).controls(), Controls { drum: true, ..Controls::OFF });
     assert_eq!(after(at(24.0, 24.0), &[BEGIN]).controls(), Controls::OFF);
+}
+
+#[test]
+fn a_hot_drum_that_may_hold_beans_keeps_its_fan_outside_a_session() {
+    use Command::*;
+    for commands in [&[Stop, StopCooling][..], &[Heat(0)], &[BEGIN, Heat(80), Stop, StopCooling]] {
+        let mut policy = after(at(150.0, 190.0), commands);
+        assert_eq!(policy.controls(), Controls::HOLD, "{commands:?}");
+        obeying(&mut policy, 1.0, at(50.0, 50.0));
+        assert_eq!(policy.controls(), Controls::OFF);
+    }
+}
+
+#[test]
+fn a_roast_that_was_stopped_with_no_session_is_dropped_at_the_limit() {
+    let mut policy = after(at(215.0, 230.0), &[Command::Stop]);
+    let alerts = [225.0, 230.0].map(|bean_c| policy.observe(1.0, at(bean_c, 230.0)));
+    assert_eq!((alerts, policy.controls()), ([Some(Alert::NearLimit), Some(Alert::OverTemperature)], Controls::DROP));
+}
+
+#[test]
+fn probes_that_read_cool_cut_no_cooling_short_since_the_beans_are_in_the_tray() {
+    let dropped = after(at(180.0, 200.0), &[BEGIN, Command::Drop]);
+    let mut leaving = dropped.clone();
+    leaving.command(Command::Leave { is_forced: false }, Source::Automatic);
+    let inherited = Policy::new(Needs { cooling_s: 300.0, ..Needs::default() });
+    for mut policy in [dropped, leaving, inherited] {
+        obeying(&mut policy, 299.0, at(58.0, 58.0));
+        assert!(policy.controls().cooling && policy.needs().cooling_s == 1.0, "{policy:?}");
+    }
+}
+
+#[test]
+fn a_drop_before_the_first_reading_needs_no_cooling_if_that_is_cool() {
+    let mut policy = after(Err(NoReading::Stale), &[Command::Drop]);
+    assert_eq!(policy.needs().cooling_s, 300.0);
+    policy.observe(0.1, at(24.0, 24.0));
+    assert!(policy.needs().is_empty());
 }

@@ -29,13 +29,7 @@ impl Policy {
             }
         };
         let previous = self.reading.replace(reading);
-        if !self.is_hot() {
-            self.cool_down.probes_read_cool();
-            // A drop before the first reading was only assumed to be hot.
-            if previous.is_none() || self.must_empty {
-                self.cool_down.end_cooling();
-            }
-        }
+        self.cool_down.probes_read(self.is_hot());
         self.notice_beans(elapsed_s, reading.bean_c);
         self.wind_down();
 
@@ -49,11 +43,12 @@ impl Policy {
     }
 
     fn trip(&mut self) -> Option<Alert> {
-        let has_beans = self.has_beans();
+        let has_beans = self.drops_at_limit();
         if self.margin_c() <= 0.0 && (has_beans || self.is_roasting()) {
             self.stop();
             if has_beans {
                 self.open_door();
+                self.is_dropped_unasked = !self.is_in_session;
             }
             Some(Alert::OverTemperature)
         } else if self.wanted.heat > 0 && self.unattended_s >= self.limits.unattended_s {
@@ -67,13 +62,17 @@ impl Policy {
         }
     }
 
+    fn drops_at_limit(&self) -> bool {
+        self.has_beans() || self.has_unseen_load
+    }
+
     fn warn(&mut self, was_unattended_s: f64) -> Option<Alert> {
         let warning_s = self.limits.unattended_s * WARNING_SHARE_OF_UNATTENDED;
         if was_unattended_s < warning_s && warning_s <= self.unattended_s {
             return Some(Alert::NearlyUnattended);
         }
         self.warned_of_limit &= self.margin_c() <= WARNING_MARGIN_C + WARNING_RESET_C;
-        let is_near = self.margin_c() <= WARNING_MARGIN_C && (self.wanted.heat > 0 || self.load == Load::Beans);
+        let is_near = self.margin_c() <= WARNING_MARGIN_C && (self.wanted.heat > 0 || self.drops_at_limit());
         (is_near && !std::mem::replace(&mut self.warned_of_limit, true)).then_some(Alert::NearLimit)
     }
 

@@ -43,7 +43,7 @@ impl<'a> Entry<'a> {
     }
 
     pub fn record(&self, caller: &Caller, request: &Request, (verdict, reason): (Verdict, &str)) -> Outcome {
-        let failure = self.unconfirmed.map(Doubt::message);
+        let failure = self.unconfirmed.map(|doubt| format!("{} {}", doubt.message(), self.what_follows(request)));
         let logged = format!("{} {}", request.reason(reason), failure.as_deref().unwrap_or_default()).trim().to_owned();
         self.roaster.audit(caller, request.describe(), self.session(), (verdict, &logged));
         let (command, by, tool) = (request.describe(), caller.component.clone(), caller.tool.clone());
@@ -75,6 +75,16 @@ impl<'a> Entry<'a> {
         }
         failure
             .map_or_else(|| Ok(self.receipt(made, verdict, reason)), |message| Err(RoasterError::Unavailable(message)))
+    }
+
+    /// What has become of a request that was not confirmed.
+    fn what_follows(&self, request: &Request) -> String {
+        match (request, self.sent().heat) {
+            (Request::Heat(asked), heat) if i32::from(heat) < *asked.min(&100) => {
+                format!("The raise is withdrawn, and the roaster is sent heat {heat}%.")
+            }
+            _ => "The command stands, and is sent again.".into(),
+        }
     }
 
     pub fn record_alert(&self, code: &'static str, verdict: Verdict, message: &str) {

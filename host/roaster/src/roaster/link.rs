@@ -9,13 +9,14 @@ use anyhow::{Result, anyhow};
 use super::Roaster;
 use super::entry::Sender;
 use super::recorder::Recorder;
-use crate::control::{self, Order};
+use super::route::Route;
+use crate::control::{self, Channels, Order};
 use crate::driver::{Connection, Monitor};
 use crate::in_use::Note;
 use crate::request::Request;
 
 pub struct Link {
-    pub to: Connection,
+    pub route: Arc<Route>,
     pub orders: mpsc::Sender<Order<Sender>>,
     /// Ends after the loop, once the port and the claim on the roaster have been given up.
     recorder: JoinHandle<()>,
@@ -61,9 +62,11 @@ impl Link {
         let keeps_note = to.model.is_real && note.is_none_or(|note| note.flaw.is_none());
         let ((orders, inbox), (reports, reported)) = (mpsc::channel(), mpsc::channel());
         first.into_iter().for_each(|order| drop(orders.send(order)));
+        let (route, drivers) = Route::new(to);
+        let (route, channels) = (Arc::new(route), Channels { orders: inbox, drivers, reports });
         let command_loop = thread::Builder::new().name(control::THREAD_NAME.into());
-        let command_loop = command_loop.spawn(move || control::run(monitor, needs, inbox, reports))?;
-        let recorder = Recorder::new(roaster.clone(), to.clone(), keeps_note);
+        let command_loop = command_loop.spawn(move || control::run(monitor, needs, channels))?;
+        let recorder = Recorder::new(roaster.clone(), route.clone(), keeps_note);
         let recorder = thread::spawn(move || {
             // If the recorder fails, the loop finds nobody listening and leaves the roaster safe.
             let _ = catch_unwind(AssertUnwindSafe(|| recorder.run(reported)));
@@ -71,7 +74,7 @@ impl Link {
             *roaster.snapshot.lock() = None;
             drop(claim);
         });
-        Ok(Self { to, orders, recorder })
+        Ok(Self { route, orders, recorder })
     }
 
     /// Returns once the port is free. A loop that is still running takes this as the order to leave.

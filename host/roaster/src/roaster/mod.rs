@@ -5,6 +5,7 @@ mod entry;
 mod link;
 mod live_log;
 mod recorder;
+mod route;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
@@ -22,7 +23,7 @@ use tokio::sync::watch;
 use crate::control::{Order, Snapshot};
 use crate::driver::Connection;
 use crate::in_use::NoteFile;
-use crate::policy::{Activity, Command, not_confirmed};
+use crate::policy::{Activity, Command, Doubt, not_confirmed};
 use crate::request::{Caller, NO_ACTIVE_SESSION, Request};
 use crate::session::Session;
 use crate::status::Status;
@@ -82,18 +83,38 @@ pub struct Roaster {
     disk: Worker,
     audit_log: Worker,
     stderr: Worker,
+    ports: Worker,
 }
 
 impl Roaster {
     pub fn new(note: NoteFile, owner: impl Owner + 'static) -> Arc<Self> {
-        let (is_resident, link, snapshot, turn, latest, changes, disk, audit_log, stderr) = Default::default();
+        let (is_resident, link, snapshot, turn, latest, changes, disk, audit_log, stderr, ports) = Default::default();
         let owner = Box::new(owner);
-        Arc::new(Self { owner, note, is_resident, link, snapshot, turn, latest, changes, disk, audit_log, stderr })
+        Arc::new(Self {
+            owner,
+            note,
+            is_resident,
+            link,
+            snapshot,
+            turn,
+            latest,
+            changes,
+            disk,
+            audit_log,
+            stderr,
+            ports,
+        })
     }
 
     /// Whether this process holds the roaster.
     pub fn is_connected(&self) -> bool {
         self.link.lock().as_ref().is_some_and(Link::is_alive)
+    }
+
+    /// The roaster that this process holds, as it is now.
+    pub fn present(&self) -> Option<(Connection, Snapshot)> {
+        let to = self.link.lock().as_ref()?.route.to();
+        Some((to, (*self.snapshot.lock())?))
     }
 
     pub fn latest(&self) -> Option<Arc<Session>> {
@@ -161,6 +182,10 @@ impl Roaster {
     /// False where no roaster is connected and the order needs none.
     fn deliver(self: &Arc<Self>, mut order: Order<Sender>) -> Result<bool, RoasterError> {
         let mut link = self.link.lock();
+        let is_port_lost = self.snapshot.lock().is_some_and(|snapshot| snapshot.doubt == Some(Doubt::PortLost));
+        if let Some(link) = link.as_ref().filter(|_| is_port_lost) {
+            link.route.follow_settings(&*self.owner);
+        }
         // Under the lock, so that no session slips in behind the order to leave.
         match &order.sender.request {
             Request::Leave { .. } => self.is_resident.store(false, Ordering::SeqCst),
@@ -168,8 +193,9 @@ impl Roaster {
                 return Err(RoasterError::Rejected(ONE_SHOT.into()));
             }
             Request::Begin(setup) => {
-                let is_other = |link: &Link| link.is_alive() && !link.to.reaches_same_roaster(&setup.connection);
-                if link.as_ref().is_some_and(|link| is_other(link) && link.to.model.is_real) {
+                let is_other =
+                    |link: &Link| link.is_alive() && !link.route.to().reaches_same_roaster(&setup.connection);
+                if link.as_ref().is_some_and(|link| is_other(link) && link.route.to().model.is_real) {
                     return Err(RoasterError::Rejected(OTHER_ROASTER.into()));
                 }
                 link.take_if(|link| is_other(link)).into_iter().for_each(Link::close);

@@ -3,15 +3,16 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant};
 
 use demitasse_contract::roast_sessions::Verdict;
 
 use super::awake::Awake;
 use super::entry::{Entry, Sender};
 use super::live_log::LiveLog;
+use super::route::Route;
 use super::{Roaster, WAIT_FOR_DISK};
 use crate::control::{News, Report, Snapshot};
-use crate::driver::Connection;
 use crate::policy::{Controls, Doubt, Needs, heat_outcome, not_confirmed};
 use crate::request::Request;
 use crate::session::{Change, Session};
@@ -19,11 +20,14 @@ use crate::timeline::Sample;
 
 /// The timeline is sampled at least this often, whatever the log on disk keeps.
 const SAMPLE_EVERY_S: f64 = 1.0;
+const SEARCH_EVERY: Duration = Duration::from_millis(400);
 const MAY_SLEEP: &str = "this computer cannot be kept awake from here; do not let it sleep while the roaster runs";
 
 pub struct Recorder {
     roaster: Arc<Roaster>,
-    connection: Connection,
+    route: Arc<Route>,
+    /// When the settings were last searched for a port that is lost.
+    searched: Instant,
     /// Not for the mock, and never over a note that is not understood.
     keeps_note: bool,
     /// The latest snapshot that the note has been checked against.
@@ -34,15 +38,26 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(roaster: Arc<Roaster>, connection: Connection, keeps_note: bool) -> Self {
-        Self { roaster, connection, keeps_note, noted: None, current: None, has_marked_drop: false }
+    pub fn new(roaster: Arc<Roaster>, route: Arc<Route>, keeps_note: bool) -> Self {
+        Self {
+            roaster,
+            route,
+            searched: Instant::now(),
+            keeps_note,
+            noted: None,
+            current: None,
+            has_marked_drop: false,
+        }
     }
 
     pub fn run(mut self, reports: Receiver<Report<Sender>>) {
-        let mut awake = self.connection.model.is_real.then(Awake::begin);
+        let mut awake = self.route.to().model.is_real.then(Awake::begin);
         for report in reports {
             *self.roaster.snapshot.lock() = Some(report.snapshot);
             self.update_note(report.snapshot);
+            if report.snapshot.doubt == Some(Doubt::PortLost) {
+                self.search_for_port();
+            }
             if awake.take_if(|awake| !awake.holds()).is_some() {
                 self.roaster.warn(MAY_SLEEP.into());
             }
@@ -72,9 +87,8 @@ impl Recorder {
         match news {
             // The drop is marked when the roaster reports the open door, however late, and whoever opened it.
             News::Tick => {
-                let is_heard = !matches!(snapshot.doubt, Some(Doubt::Silent | Doubt::PortLost));
                 self.has_marked_drop &= snapshot.sent.door;
-                if snapshot.sent.door && snapshot.reported.door && is_heard && !self.has_marked_drop {
+                if snapshot.sent.door && snapshot.reported.door && snapshot.is_heard() && !self.has_marked_drop {
                     self.has_marked_drop = true;
                     entry.record_drop();
                 }
@@ -116,11 +130,25 @@ impl Recorder {
         }
     }
 
-    /// Once the roaster has been both heard and commanded, the note says that it needs holding.
+    fn search_for_port(&mut self) {
+        if self.searched.elapsed() >= SEARCH_EVERY {
+            self.searched = Instant::now();
+            let (roaster, route) = (self.roaster.clone(), self.route.clone());
+            self.roaster.ports.run(move || route.follow_settings(&*roaster.owner));
+        }
+    }
+
+    /// From when the roaster has been both heard and commanded, the note says what a kill of this process would leave.
     fn update_note(&mut self, now: Snapshot) {
         let is_in_use = self.keeps_note && now.traffic.writes > 0 && now.traffic.last.is_some();
-        if is_in_use && self.noted.replace(now).is_none_or(|before| now.needs.cooling_s > before.needs.cooling_s) {
-            self.write_note(Needs { holding: true, ..now.needs });
+        // Nobody knows what a roaster does whose sender dies, so one that still listens would need holding.
+        let if_killed = |at: Snapshot| Needs { holding: at.needs.holding || at.is_heard(), ..at.needs };
+        let has_changed = |before: Snapshot| {
+            let cooling_s = before.needs.cooling_s.min(now.needs.cooling_s);
+            before.is_heard() != now.is_heard() || if_killed(now) != Needs { cooling_s, ..if_killed(before) }
+        };
+        if is_in_use && self.noted.replace(now).is_none_or(has_changed) {
+            self.write_note(if_killed(now));
         }
     }
 
@@ -128,18 +156,17 @@ impl Recorder {
     fn close_note(&self) {
         let Some(last) = self.noted else { return };
         let is_confirmed = last.doubt.is_none() && last.reported == last.sent;
-        let needs = Needs { holding: last.needs.holding || !is_confirmed, ..last.needs };
-        if needs.is_empty() && last.sent == Controls::OFF {
+        if is_confirmed && last.needs.is_empty() && last.sent == Controls::OFF {
             let file = self.roaster.note.path.clone();
             self.roaster.disk.run(move || drop(std::fs::remove_file(file)));
         } else {
-            self.write_note(needs);
+            self.write_note(last.needs);
         }
         self.roaster.disk.wait(WAIT_FOR_DISK);
     }
 
     fn write_note(&self, needs: Needs) {
-        let (roaster, connection) = (self.roaster.clone(), self.connection.clone());
+        let (roaster, connection) = (self.roaster.clone(), self.route.to());
         self.roaster.disk.run(move || {
             if let Err(error) = roaster.note.write(connection, needs) {
                 roaster.warn(format!("{error:#}. If this process is killed, no other will know of the roaster"));

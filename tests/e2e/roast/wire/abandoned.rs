@@ -77,8 +77,47 @@ fn other_commands_warn_and_send_nothing() {
     let failed = checks.as_array().unwrap().iter().find(|check| check["ok"] == false).unwrap();
     assert_says(failed["detail"].as_str().unwrap(), "demitasse call emergency_stop");
     std::fs::write(home.path().join("config.toml"), "[[[").unwrap();
-    assert_says(&home.run(&["serve"]).stderr, "THE ROASTER WAS LEFT RUNNING");
+    assert_says(&home.run(&["audit"]).stderr, "THE ROASTER WAS LEFT RUNNING");
+    std::fs::write(home.path().join("config.toml"), "log = 'loud'").unwrap();
+    assert_says(&home.run(&["audit"]).stderr, "THE ROASTER WAS LEFT RUNNING");
     assert_eq!(rig.sent().len(), sent);
+}
+
+#[test]
+fn no_setting_prevents_the_hold_or_silences_it() {
+    let cases: [(&[&str], &str, &str); 4] = [
+        (&["serve"], "[[[", "cannot read the config file"),
+        (&["web", "--port", "0"], "log = 'loud'", "the log level is 'loud'"),
+        (&["call", "get_roast_state"], "deadline_ms = 'soon'", "DEMITASSE_DEADLINE_MS"),
+        (&["roast", "arm"], "log = 'error'", "this process stays"),
+    ];
+    let hold = |(command, config, said): (&[&str], &str, &str)| {
+        let (rig, home) = abandoned();
+        std::fs::write(home.path().join("config.toml"), config).unwrap();
+        let mut process = start(&home, command);
+        rig.shows(HELD);
+        for words in ["It is sent heat 0", said] {
+            eventually(words, || read(&json!(home.path().join("stderr"))).contains(words).then_some(()));
+        }
+        cool_down(&rig);
+        assert!(!process.0.wait().unwrap().success());
+    };
+    std::thread::scope(|scope| cases.into_iter().for_each(|case| drop(scope.spawn(move || hold(case)))));
+}
+
+#[test]
+fn the_state_during_a_hold_is_the_roasters_own() {
+    let (rig, home) = abandoned();
+    rig.read(205, 215);
+    let mut server = home.serve();
+    let state = server.state_when("the probes are read", |state| state["device_state"]["bean_temp_c"] == 205);
+    assert_eq!(
+        json!([state["interrupted"], state["heat_level_percent"], state["fan_level_percent"]]),
+        json!([true, 0, 100])
+    );
+    assert_says(state["roaster_warning"].as_str().unwrap(), "Bean 205 °C, environment 215 °C");
+    server.run("drop_beans");
+    assert!(server.run("get_roast_state")["cooling_runs_on_seconds"].as_f64() > Some(200.0));
 }
 
 #[test]

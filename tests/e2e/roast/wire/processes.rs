@@ -136,8 +136,8 @@ fn an_owner_refuses_a_newer_question_unless_it_cuts_the_heat() {
     bench.rig.shows(STOPPED);
 }
 
-#[test]
-fn a_newer_owner_is_believed_only_about_a_stop() {
+/// A data folder whose owner gives this reply to the next two questions.
+fn owned_by_another_version(reply: Value) -> Home {
     let home = Home::new();
     let folder = home.path().join("roaster");
     std::os::unix::fs::DirBuilderExt::mode(&mut std::fs::DirBuilder::new(), 0o700).create(&folder).unwrap();
@@ -145,10 +145,23 @@ fn a_newer_owner_is_believed_only_about_a_stop() {
     std::thread::spawn(move || {
         for mut stream in owner.incoming().flatten().take(2) {
             BufReader::new(&stream).lines().next();
-            let reply = json!({"version": 2, "json": {"phase": "fault"}, "text": "", "images": [], "failed": false});
             writeln!(stream, "{reply}").unwrap();
         }
     });
+    home
+}
+
+#[test]
+fn a_server_of_the_first_release_that_holds_the_roaster_is_named() {
+    let reply = json!({"json": {"error": "Unknown tool: "}, "text": "Unknown tool: ", "images": [], "failed": true});
+    let home = owned_by_another_version(reply);
+    assert_says(&home.serve().fails("start_roast_session", json!({})), "an older Demitasse");
+}
+
+#[test]
+fn a_newer_owner_is_believed_only_about_a_stop() {
+    let reply = json!({"version": 2, "json": {"phase": "fault"}, "text": "", "images": [], "failed": false});
+    let home = owned_by_another_version(reply);
     assert_says(&home.run(&["call", "get_roast_state"]).stdout, "a newer Demitasse");
     assert_eq!(home.run(&["call", "emergency_stop"]).ok().json(), json!({"phase": "fault"}));
 }
