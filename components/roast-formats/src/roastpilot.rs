@@ -23,7 +23,6 @@ const EVENTS: [(&str, &str, &str); 6] = [
     (COOLING_STOPPED, "complete", "cooling_stopped_at_utc"),
     (FAULT, "fault", "faulted_at_utc"),
 ];
-const DETECTOR_WINDOW: &str = "fc_window";
 
 /// The event's place in `EVENTS`.
 fn rank(event: &RoastEvent) -> Option<usize> {

@@ -2,7 +2,7 @@
 //!
 //! A [`Request`] to the [`Roaster`] is checked against the order of a roast, ruled on by the safety [`policy`] and
 //! sent by the command loop through a [`driver`]. What the loop reports goes on the session's [`timeline`], and from
-//! there to its [`log`] and its [`Observer`].
+//! there to its log and its [`Observer`].
 
 #![deny(unsafe_code)]
 
@@ -10,7 +10,6 @@ mod control;
 pub mod driver;
 pub mod hottop;
 mod in_use;
-pub mod log;
 pub mod policy;
 mod request;
 mod roaster;

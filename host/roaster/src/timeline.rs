@@ -6,14 +6,14 @@ use demitasse_contract::figures::{Channel, Figure, Value};
 use demitasse_contract::roast_sessions::{Levels, Phase, Verdict};
 use demitasse_contract::roasts::{Roast, RoastEvent};
 use demitasse_contract::to_figures;
+use demitasse_roast_log::WINDOW;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::policy::{Doubt, Reading};
 
-/// The kinds of event, other than marks, that are looked for in a log.
+/// The kind of event that records a command and its verdict.
 pub const COMMAND: &str = "command";
-pub const WINDOW: &str = "fc_window";
 
 /// RoastPilot's events, under its names.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -213,7 +213,7 @@ impl Timeline {
     }
 }
 
-pub(crate) fn to_roast<'a>(samples: &[Sample], events: impl Iterator<Item = &'a Event>, details: Vec<Figure>) -> Roast {
+fn to_roast<'a>(samples: &[Sample], events: impl Iterator<Item = &'a Event>, details: Vec<Figure>) -> Roast {
     let channel = |name: &str, value: fn(&Sample) -> f32| Channel {
         name: name.into(),
         values: samples.iter().map(value).collect(),
@@ -231,12 +231,6 @@ pub(crate) fn to_roast<'a>(samples: &[Sample], events: impl Iterator<Item = &'a 
         details,
         warnings: Vec::new(),
     }
-}
-
-/// As RoastPilot writes times.
-pub fn utc(unix_s: f64) -> String {
-    let moment = jiff::Timestamp::from_microsecond((unix_s * 1e6).round() as i64).unwrap_or_default();
-    format!("{:.6}", moment.display_with_offset(jiff::tz::Offset::UTC))
 }
 
 pub fn unix_now_s() -> f64 {

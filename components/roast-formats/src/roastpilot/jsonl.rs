@@ -1,21 +1,17 @@
 //! `roast.jsonl`: one JSON object on each line.
-//!
-//! Its readers know three row types and six event kinds. What else we have to keep goes under new
-//! keys: `annotations` for other events, and `details` on the first row.
 
+use demitasse_roast_log::{TIME, VERSION as LOG_VERSION, WINDOW, Writer};
+use demitasse_sdk::Named;
 use demitasse_sdk::contract::roasts::{LogError, Roast, RoastEvent};
 use demitasse_sdk::roasts::{BEAN, COOLING, ENVIRONMENT, FAN, HEAT, round3};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Controls, DETECTOR_WINDOW, add_mark, exported_samples, figures, object, parse_utc, rank, session_id};
+use super::{Controls, add_mark, exported_samples, figures, object, parse_utc, session_id};
 use crate::builder::{Builder, Sample};
 use crate::literal::to_spaced_json;
 
-const TIME: &str = "monotonic_seconds";
 const ENVELOPE: [&str; 5] = ["session_id", "type", "recorded_at_utc", TIME, "simulated"];
-/// The version of our additions.
-const LOG_VERSION: u64 = 1;
 const VERSION: &str = "log_version";
 /// Details that describe the file they came from, or that the rows already hold.
 const NOT_CARRIED: [&str; 5] = ["format", "samples", "session_id", "started_at_unix_s", "sample_interval_seconds"];
@@ -52,7 +48,7 @@ impl Row {
         let mut row: Self = serde_json::from_str(line).ok()?;
         row.r#type = row.r#type.trim().to_lowercase();
         let is_known = match row.r#type.as_str() {
-            "telemetry" | DETECTOR_WINDOW => true,
+            "telemetry" | WINDOW => true,
             "event" => row.kind.is_string(),
             _ => false,
         };
@@ -135,56 +131,20 @@ fn event(kind: &Value, time_s: f64, payload: &Value) -> Option<RoastEvent> {
 }
 
 pub fn write(roast: &Roast) -> Vec<u8> {
-    // A row, its time and its annotations. Events keep the order recorded, so that corrections still come last.
-    let mut rows: Vec<(Value, f64, Vec<Value>)> = Vec::new();
-    let mut samples = exported_samples(roast).peekable();
-    let telemetry = |sample: usize| (telemetry_row(roast, sample), roast.time_s[sample], Vec::new());
-    for event in &roast.events {
-        while let Some(sample) = samples.next_if(|&sample| roast.time_s[sample] < event.time_s || rows.is_empty()) {
-            rows.push(telemetry(sample));
-        }
-        let mut entry = json!({"kind": event.kind, TIME: event.time_s, "payload": object(&event.payload)});
-        if event.kind == DETECTOR_WINDOW {
-            entry = entry["payload"].take();
-            entry["type"] = DETECTOR_WINDOW.into();
-        } else if let Some((_, _, annotations)) = rows.last_mut().filter(|_| rank(event).is_none()) {
-            annotations.push(entry);
-            continue;
-        } else {
-            entry["type"] = "event".into();
-        }
-        rows.push((entry, event.time_s, Vec::new()));
-    }
-    rows.extend(samples.map(telemetry));
-
-    let session_id = session_id(roast);
-    let mut file = Vec::new();
-    for (mut row, time_s, annotations) in rows {
-        row["session_id"] = session_id.as_str().into();
-        row["recorded_at_utc"] = roast.utc(time_s).into();
-        row[TIME] = time_s.into();
-        if roast.is_simulated() {
-            row["simulated"] = true.into();
-        }
-        if !annotations.is_empty() {
-            row["annotations"] = annotations.into();
-        }
-        if file.is_empty() {
-            row[VERSION] = LOG_VERSION.into();
-            row["details"] = object(roast.details.iter().filter(|detail| !NOT_CARRIED.contains(&detail.name.as_str())));
-        }
-        row.sort_all_objects();
-        file.extend(to_spaced_json(&row));
-        file.push(b'\n');
-    }
-    file
+    let details = object(roast.details.iter().filter(|detail| !NOT_CARRIED.contains(&detail.name.as_str())));
+    let started_unix_s = roast.details.number("started_at_unix_s").unwrap_or(0.0);
+    let event = |event: &RoastEvent| json!({"kind": event.kind, TIME: event.time_s, "payload": object(&event.payload)});
+    let samples = exported_samples(roast).map(|sample| telemetry_row(roast, sample));
+    let mut writer = Writer::new(session_id(roast), started_unix_s, roast.is_simulated(), details);
+    let rows = writer.rows(samples, roast.events.iter().map(event));
+    rows.iter().flat_map(|row| to_spaced_json(row).into_iter().chain([b'\n'])).collect()
 }
 
 fn telemetry_row(roast: &Roast, sample: usize) -> Value {
     let Controls { heat, fan, cooling } = Controls::at(roast, Some(sample), None);
     let temperature = |name| roast.reading(name, sample).map(round3);
     json!({
-        "type": "telemetry",
+        TIME: roast.time_s[sample],
         BEAN: temperature(BEAN),
         ENVIRONMENT: temperature(ENVIRONMENT),
         HEAT: heat,

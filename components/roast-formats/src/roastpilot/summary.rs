@@ -5,7 +5,7 @@ use demitasse_sdk::contract::roasts::{LogError, Roast, RoastEvent};
 use demitasse_sdk::roasts::{COOLING, DROP, FAN, FIRST_CRACK, HEAT};
 use serde_json::{Value, json};
 
-use super::{Controls, DETECTOR_WINDOW, EVENTS, figures, object, parse_utc, phase, session_id, standing_events};
+use super::{Controls, EVENTS, figures, object, parse_utc, phase, session_id, standing_events};
 use crate::builder::Builder;
 
 const MODEL_KEYS: [&str; 9] = [
@@ -96,7 +96,8 @@ pub fn write(roast: &Roast) -> Vec<u8> {
 }
 
 fn detection(roast: &Roast, marked_by_model: bool) -> Value {
-    let windows = || roast.events.iter().filter(|event| event.kind == DETECTOR_WINDOW).map(|event| &event.payload);
+    let windows =
+        || roast.events.iter().filter(|event| event.kind == demitasse_roast_log::WINDOW).map(|event| &event.payload);
     let highest = |key| windows().filter_map(|window| window.number(key)).reduce(f64::max);
     json!({
         "model_confirmed": marked_by_model || windows().any(|window| window.flag("confirmed") == Some(true)),

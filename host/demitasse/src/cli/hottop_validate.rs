@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use demitasse_contract::{to_figures, to_object};
-use demitasse_roaster::timeline::{unix_now_s, utc};
+use demitasse_roast_log::utc;
+use demitasse_roaster::timeline::unix_now_s;
 use demitasse_roaster::{Caller, Request, Session, hottop};
 use demitasse_store::files;
 use serde_json::{Value, json};

@@ -8,7 +8,7 @@ use demitasse_contract::figures::{Figure, Value};
 use demitasse_contract::roast_sessions::RoasterError;
 use demitasse_contract::roasts::Roast;
 use demitasse_contract::to_figures;
-use demitasse_roaster::log;
+use demitasse_roast_log as log;
 use demitasse_roaster::timeline::{COMMAND, MarkKind};
 use demitasse_store::files;
 use serde::Deserialize;

@@ -6,8 +6,8 @@ use demitasse_contract::figures::{Figure, Value};
 use demitasse_contract::roast_sessions::{Extent, Levels, RoasterError, Session};
 use demitasse_contract::roasts;
 use demitasse_contract::{to_figures, to_object};
-use demitasse_roaster::log;
-use demitasse_roaster::timeline::{self, utc};
+use demitasse_roast_log::{self as log, utc};
+use demitasse_roaster::timeline;
 use serde_json::json;
 
 use super::options::{EXPORTS, Options};

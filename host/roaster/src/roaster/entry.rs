@@ -4,6 +4,7 @@ use std::sync::{Arc, mpsc};
 
 use demitasse_contract::roast_sessions::{Decision, Phase, RoasterError, Verdict};
 use demitasse_contract::roasts::RoastEvent;
+use demitasse_roast_log::utc;
 
 use super::live_log::LiveLog;
 use super::{Outcome, Receipt, Roaster};
@@ -11,7 +12,7 @@ use crate::control::Snapshot;
 use crate::policy::{Controls, Doubt, Source, heat_outcome};
 use crate::request::{Caller, Marking, Request, When};
 use crate::session::{Change, Session};
-use crate::timeline::{self, Event, Mark, MarkKind, Timeline, What, unix_now_s, utc};
+use crate::timeline::{self, Event, Mark, MarkKind, Timeline, What, unix_now_s};
 
 const ONLY_SIMULATED: &str = "Only a simulated roaster was told: the settings here name no real one.";
 /// Programs written for RoastPilot take a reply with no id for a failure.

@@ -6,13 +6,16 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use demitasse_contract::roasts::RoastEvent;
+use demitasse_contract::to_object;
+use demitasse_roast_log::{FILE, Writer};
 use parking_lot::Mutex;
+use serde_json::json;
 
 use super::Roaster;
-use crate::log::{FILE, Writer};
 use crate::request::Caller;
 use crate::session::Session;
-use crate::timeline::{Cursor, Sample, to_roast};
+use crate::timeline::{Cursor, Event, Sample};
 
 pub struct LiveLog {
     pub session: Arc<Session>,
@@ -33,7 +36,8 @@ struct Progress {
 
 impl LiveLog {
     pub fn new(session: Arc<Session>) -> Arc<Self> {
-        let writer = Writer::new(session.id.clone(), session.started_unix_s, session.simulated);
+        let details = to_object(&session.details()).into();
+        let writer = Writer::new(session.id.clone(), session.started_unix_s, session.simulated, details);
         Arc::new(Self { session, is_queued: false.into(), progress: Progress { writer, ..Progress::default() }.into() })
     }
 
@@ -82,12 +86,18 @@ impl Progress {
         let (events, last_of_all) = (events.to_vec(), timeline.samples.last().filter(|_| timeline.closed).copied());
         drop(timeline);
 
-        self.unwritten.extend(self.writer.write(&to_roast(&samples, events.iter(), session.details())));
+        self.add_rows(&samples, &events);
         // No further row will come for these annotations, so the last sample is repeated to carry them.
         if let Some(sample) = last_of_all.filter(|_| !self.writer.annotations.is_empty()) {
-            self.unwritten.extend(self.writer.write(&to_roast(&[sample], [].iter(), session.details())));
+            self.add_rows(&[sample], &[]);
         }
         events.iter().any(|event| event.mark().is_some())
+    }
+
+    fn add_rows(&mut self, samples: &[Sample], events: &[Event]) {
+        let events = events.iter().map(|event| RoastEvent::from(event).to_json());
+        let rows = self.writer.rows(samples.iter().map(|sample| json!(sample)), events);
+        self.unwritten.extend(rows.iter().flat_map(|row| format!("{row}\n").into_bytes()));
     }
 }
 
