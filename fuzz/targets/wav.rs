@@ -1,11 +1,7 @@
 //! WAV files: every sample is finite, and there are no more of them than bytes.
 #![no_main]
 
-#[path = "../../host/demitasse/src/audio/sample.rs"]
-mod sample;
-#[expect(dead_code, reason = "nothing is opened by its path")]
-#[path = "../../host/demitasse/src/audio/wav.rs"]
-mod wav;
+use demitasse_audio::{sample, wav};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let Ok(mut wav) = wav::Wav::read(file, file.len() as u64) else { return };

@@ -3,13 +3,11 @@
 
 #![deny(unsafe_code)]
 
-mod ambient;
-mod audio;
 mod capabilities;
 mod cli;
 mod contract;
-mod inference;
 mod journal;
+mod listener;
 mod mcp;
 mod roasting;
 mod shot_reader;

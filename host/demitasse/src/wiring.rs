@@ -12,12 +12,12 @@ use demitasse_store::{Audit, Database, privacy};
 use tokio::runtime::Handle;
 
 use crate::capabilities::{self, Providers};
-use crate::inference::Inference;
 use crate::journal::Journal;
 use crate::roasting::Roasting;
 use crate::tools::{Tools, native};
 use crate::web::local::LocalPage;
-use crate::{audio, mcp};
+use crate::{listener, mcp};
+use demitasse_audio::inference::Inference;
 
 /// `build.rs` writes these two.
 static BUILT_INS: &[BuiltIn] = include!(concat!(env!("OUT_DIR"), "/built_ins.rs"));
@@ -55,7 +55,7 @@ impl Parts {
             built_in_code: BUILT_IN_CODE,
             capabilities: capabilities::all(),
             make_access: Box::new(move |guest| Box::new(providers.access_for(guest))),
-            entry_points: [mcp::FUNCTIONS, audio::FUNCTIONS].concat(),
+            entry_points: [mcp::FUNCTIONS, listener::detector::FUNCTIONS].concat(),
             native_tools: &native::NAMES,
         };
         let sandbox = Arc::new(Sandbox::new(settings.clone(), runtime.clone(), embedding)?);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ort::session::RunOptions;
 
 use crate::contract::inference::{self, InferenceError};
-use crate::inference::Inference;
+use demitasse_audio::inference::Inference;
 use demitasse_sandbox::{Capability, Guest};
 use demitasse_settings::Area;
 

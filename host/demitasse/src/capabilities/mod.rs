@@ -11,9 +11,9 @@ use demitasse_machines::Espresso;
 use demitasse_sandbox::{Capability, Guest, Running};
 use demitasse_store::Audit;
 
-use crate::inference::Inference;
 use crate::journal::Journal;
 use crate::roasting::Roasting;
+use demitasse_audio::inference::Inference;
 use documents::DocumentAccess;
 use espresso::EspressoAccess;
 use inference::ModelAccess;

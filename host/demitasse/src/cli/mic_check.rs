@@ -5,10 +5,10 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::{output, terminal};
-use crate::audio::level::{Level, dbfs};
-use crate::audio::microphone;
-use crate::audio::settings::{ListeningSettings, Source};
-use crate::audio::trial::{Input, parse_seconds};
+use demitasse_audio::level::{Level, dbfs};
+use demitasse_audio::microphone;
+use demitasse_audio::settings::{ListeningSettings, Source};
+use demitasse_audio::trial::{Input, parse_seconds};
 use demitasse_settings::Settings;
 use demitasse_settings::roastpilot::RoastConfig;
 use demitasse_store::files;

@@ -6,10 +6,10 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::terminal;
-use crate::audio::level::{Level, dbfs};
-use crate::audio::recording::{self, Stream, Track};
-use crate::audio::settings::{ListeningSettings, Source};
-use crate::audio::trial::{Input, parse_seconds};
+use demitasse_audio::level::{Level, dbfs};
+use demitasse_audio::recording::{self, Stream, Track};
+use demitasse_audio::settings::{ListeningSettings, Source};
+use demitasse_audio::trial::{Input, parse_seconds};
 use demitasse_settings::Settings;
 use demitasse_settings::roastpilot::RoastConfig;
 

@@ -42,7 +42,7 @@ use sensors::SensorKit;
 pub use shutdown::ShutdownGuard;
 use tokio::runtime::Handle;
 
-use crate::inference::Inference;
+use demitasse_audio::inference::Inference;
 use demitasse_sandbox::{Call, Catalog};
 
 /// Follows the tool's name in a [`Call`] that another process asked for, and so shows in the audit log.

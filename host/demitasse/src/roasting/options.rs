@@ -13,7 +13,7 @@ use demitasse_settings::Settings;
 use demitasse_settings::roastpilot::RoastConfig;
 use serde_json::{Value, json};
 
-use crate::inference::PUBLISHED_MODEL;
+use demitasse_audio::inference::PUBLISHED_MODEL;
 use demitasse_simulators::hottop::{FASTEST, MOCK};
 
 /// Every roaster that `roaster.driver` can name. The first is the default, and the only one in a demo.

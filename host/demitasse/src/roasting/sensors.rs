@@ -16,10 +16,11 @@ use serde_json::json;
 use tokio::runtime::Handle;
 
 use super::context::Context;
-use crate::ambient::{Ambient, AmbientSettings};
-use crate::audio::listener::{Clock, Heard, Kind, Listener, Progress, Roast};
-use crate::audio::settings::{ListeningSettings, Source};
-use crate::inference::Inference;
+use crate::listener::{Heard, Kind, Listener, Progress, Roast};
+use demitasse_audio::Clock;
+use demitasse_audio::ambient::{Ambient, AmbientSettings};
+use demitasse_audio::inference::Inference;
+use demitasse_audio::settings::{ListeningSettings, Source};
 
 /// What the sensors of every session are given.
 pub struct SensorKit {

@@ -12,8 +12,8 @@ use tokio::runtime::Handle;
 use tokio::task::AbortHandle;
 use url::Url;
 
-use crate::audio::listener::Clock;
-use crate::audio::rounded;
+use crate::Clock;
+use crate::rounded;
 use demitasse_settings::address;
 use demitasse_settings::roastpilot::RoastConfig;
 

@@ -3,9 +3,9 @@
 use anyhow::{Result, anyhow};
 use serde_json::{Map, Value, json};
 
-use super::settings::{Detection, Method};
-use super::{DETECTOR_RATE, rounded};
-use crate::inference::Inference;
+use demitasse_audio::inference::Inference;
+use demitasse_audio::settings::{Detection, Method};
+use demitasse_audio::{DETECTOR_RATE, rounded};
 use demitasse_contract::crack_detector::{DetectorError, Evidence, EvidenceKind};
 use demitasse_contract::figures::{self, Figure};
 use demitasse_contract::to_object;

@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use crate::audio::detector::seconds;
-use crate::audio::level::{Level, dbfs};
-use crate::audio::settings::{ListeningSettings, Method, Source};
-use crate::audio::{DETECTOR_RATE, Overflow, rounded};
+use crate::listener::detector::seconds;
+use demitasse_audio::level::{Level, dbfs};
+use demitasse_audio::settings::{ListeningSettings, Method, Source};
+use demitasse_audio::{DETECTOR_RATE, Overflow, rounded};
 
 const MINUTE: Duration = Duration::from_secs(60);
 /// A muted or forbidden microphone sends exact zeros; a working one never does for long.

@@ -7,9 +7,9 @@ use parking_lot::Mutex;
 use serde_json::json;
 
 use super::{Progress, Roast};
-use crate::audio::recording::{self, Stream, Track, slug};
-use crate::audio::settings::RecordingSettings;
-use crate::audio::{Overflow, rounded};
+use demitasse_audio::recording::{self, Stream, Track, slug};
+use demitasse_audio::settings::RecordingSettings;
+use demitasse_audio::{Overflow, rounded};
 
 pub struct Recorder {
     id: String,

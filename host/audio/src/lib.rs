@@ -1,18 +1,24 @@
 //! Sound on its way to the crack detector: from a microphone or a file, resampled, metered and recorded.
+//! Also the runtime of the detector's model, and the room's sensor. Nothing here runs a component.
 
-pub mod detector;
+#![deny(unsafe_code)]
+
+pub mod ambient;
+pub mod inference;
 pub mod level;
-pub mod listener;
 #[cfg_attr(not(feature = "microphone"), path = "no_microphone.rs")]
 pub mod microphone;
 pub mod recording;
 pub mod resample;
-mod sample;
+pub mod sample;
 pub mod settings;
 pub mod trial;
 pub mod wav;
 
-pub use detector::FUNCTIONS;
+use std::sync::Arc;
+
+/// Seconds on a session's clock.
+pub type Clock = Arc<dyn Fn() -> f64 + Send + Sync>;
 
 /// What every detector hears, in samples a second.
 pub const DETECTOR_RATE: u32 = 16_000;

@@ -8,7 +8,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::Reading;
-use crate::audio::rounded;
+use crate::rounded;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 const REPLY_LIMIT: usize = 1 << 20;

@@ -3,6 +3,7 @@
 
 mod capture;
 mod detect;
+pub mod detector;
 mod record;
 mod status;
 
@@ -13,17 +14,15 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 use serde_json::{Map, Value};
 
-use super::settings::{ListeningSettings, Method, Source};
-use crate::inference::Inference;
+use demitasse_audio::Clock;
+use demitasse_audio::inference::Inference;
+use demitasse_audio::settings::{ListeningSettings, Method, Source};
 use demitasse_sandbox::Call;
 use detect::Queues;
 pub use record::Recorded;
 use record::Recorder;
 use status::Health;
 pub use status::Status;
-
-/// Seconds on the session's clock.
-pub type Clock = Arc<dyn Fn() -> f64 + Send + Sync>;
 
 pub struct Roast {
     pub id: String,

@@ -9,9 +9,9 @@ use anyhow::Result;
 
 use super::status::Problem;
 use super::{Heard, Kind, Shared};
-use crate::audio::detector::{Detector, Finding, seconds};
-use crate::audio::rounded;
-use crate::audio::settings::{Method, Source};
+use crate::listener::detector::{Detector, Finding, seconds};
+use demitasse_audio::rounded;
+use demitasse_audio::settings::{Method, Source};
 use demitasse_sandbox::Call;
 
 const QUEUED_WINDOW_LIMIT: f64 = 8.0;

@@ -11,11 +11,11 @@ use super::Shared;
 use super::detect::Queues;
 use super::record::Take;
 use super::status::Problem;
-use crate::audio::DETECTOR_RATE;
-use crate::audio::microphone::Microphone;
-use crate::audio::resample::Resampler;
-use crate::audio::settings::Source;
-use crate::audio::wav::Wav;
+use demitasse_audio::DETECTOR_RATE;
+use demitasse_audio::microphone::Microphone;
+use demitasse_audio::resample::Resampler;
+use demitasse_audio::settings::Source;
+use demitasse_audio::wav::Wav;
 
 const POLL: Duration = Duration::from_millis(20);
 const RETRY: Duration = Duration::from_millis(500);
