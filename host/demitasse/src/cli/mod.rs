@@ -136,7 +136,7 @@ pub fn run() -> Result<ExitCode> {
     if !command.takes_over_roaster(tools) {
         abandoned::check(settings).unwrap_or_else(|abandoned| eprintln!("warning: {abandoned}"));
     } else if let Some(mistake) = &mistake {
-        eprintln!("warning: {}. Only the roaster is looked after.", terminal::printable(&format!("{mistake:#}")));
+        eprintln!("warning: only the roaster is looked after: {}", terminal::printable(&format!("{mistake:#}")));
         let _guard = ShutdownGuard::one_shot(roasting);
         abandoned::take_over(roasting);
     }

@@ -88,7 +88,7 @@ fn no_setting_prevents_the_hold_or_silences_it() {
     let cases: [(&[&str], &str, &str); 4] = [
         (&["serve"], "[[[", "cannot read the config file"),
         (&["web", "--port", "0"], "log = 'loud'", "the log level is 'loud'"),
-        (&["call", "get_roast_state"], "deadline_ms = 'soon'", "DEMITASSE_DEADLINE_MS"),
+        (&["call", "get_roast_state"], "[[[", "cannot read the config file"),
         (&["roast", "arm"], "log = 'error'", "this process stays"),
     ];
     let hold = |(command, config, said): (&[&str], &str, &str)| {

@@ -75,8 +75,7 @@ fn each_signal_to_end_gets_the_drop() {
         let mut bench = Bench::roasting();
         bench.expect(DROPPED, 0.0, |bench| bench.signal(signal));
         assert_eq!(bench.rig.next(2), [DROPPED; 2]);
-        // Once the drum reads cold there is nothing left to wait for.
-        bench.rig.read(30, 30);
+        bench.rig.state().speed = 100;
         let ended = eventually("it exits", || bench.server.process.0.try_wait().unwrap());
         assert_eq!(ended.code(), Some(128 + signal as i32));
     }

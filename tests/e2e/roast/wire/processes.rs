@@ -99,6 +99,7 @@ fn a_client_that_comes_back_while_the_last_server_is_leaving_can_drop_and_cool()
     let mut next = bench.home.serve();
     assert_eq!(next.run("drop_beans")["event"]["payload"]["cooling_on"], true);
     bench.rig.read(30, 30);
+    bench.rig.state().speed = 100;
     bench.server.process.0.wait().unwrap();
     assert_eq!(next.run("start_cooling")["event"]["payload"]["cooling_on"], true);
     assert_eq!(bench.rig.next(2), [STOPPED; 2]);
