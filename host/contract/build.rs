@@ -60,6 +60,7 @@ fn declaration(wit: &Resolve, name: &str, definition: &TypeDef) -> Option<String
     Some(format!(
         "#[derive(Clone, {copy} Debug, PartialEq, serde::Serialize, serde::Deserialize)]
         #[serde(rename_all = \"snake_case\")]
+        #[cfg_attr(feature = \"schemars\", derive(schemars::JsonSchema))]
         #[cfg_attr(
             feature = \"wasmtime\",
             derive(wasmtime::component::ComponentType, wasmtime::component::Lift, wasmtime::component::Lower),

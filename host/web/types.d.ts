@@ -1,3 +1,5 @@
+// The page's own types. What it gets from the host is in `host.d.ts`.
+
 /** A figure of the contract; `null` where the log cannot tell. */
 type Value = number | string | boolean | null;
 type Figures = Record<string, Value | undefined>;
@@ -46,29 +48,8 @@ interface Source {
   details?: Figures;
 }
 
-/** A component as the host packed it. `glue` and each of `cores` are gzip in base64. */
-interface Part {
-  name: string;
-  version: string;
-  installed: boolean;
-  imports: string[];
-  exports: string[];
-  glue: string;
-  cores: Record<string, string>;
-}
-
 interface CompiledPart extends Omit<Part, "glue" | "cores"> {
   cores: Record<string, WebAssembly.Module>;
-}
-
-/** What the host writes into the page. */
-interface Payload {
-  /** Installed components come first. */
-  transpiled: Part[];
-  worker: string;
-  sample: string;
-  deadlineMs: number;
-  notice: string | null;
 }
 
 type Outcome = { log: Log } | { error: string };

@@ -42,7 +42,7 @@ pub fn read<Arguments: JsonSchema + DeserializeOwned>(given: Map<String, Value>)
 
 /// The arguments that a tool does not know.
 #[derive(Default, Deserialize, JsonSchema)]
-pub struct Others(Map<String, Value>);
+pub struct Others(pub Map<String, Value>);
 
 impl Others {
     /// For a reply's `ignored_arguments`.

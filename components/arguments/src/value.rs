@@ -45,7 +45,8 @@ fn text(given: &Value) -> Option<String> {
 }
 
 pub fn number(given: &Value) -> Option<f64> {
-    given.as_f64().or_else(|| given.as_str()?.trim().parse().ok()).filter(|number| number.is_finite())
+    let typed = || given.as_str()?.trim_end_matches(['%', ' ']).trim().parse().ok();
+    given.as_f64().or_else(typed).filter(|number| number.is_finite())
 }
 
 /// Null, a text with no letter, or a list or object of nothing else.

@@ -35,7 +35,7 @@ const RESULT: [&str; 12] = [
     "balance",
 ];
 
-/// What was changed between shots and what followed, against the first. One id is set against its coffee's best shot.
+/// What changed between shots and what followed, against the first. One id: against its coffee's best.
 #[derive(Deserialize, JsonSchema)]
 pub struct CompareShots {
     /// 1-6 ids; default latest
@@ -92,7 +92,7 @@ fn differences(first: &Object, other: &Object, names: &[&str]) -> Object {
     names.iter().filter_map(difference).collect()
 }
 
-/// A PNG of one shot's curves, or of several overlaid.
+/// A PNG of shots' curves, overlaid.
 #[derive(Deserialize, JsonSchema)]
 pub struct GetChart {
     /// 1-6 ids; default latest

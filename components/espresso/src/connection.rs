@@ -10,7 +10,7 @@ use crate::reply::{Outcome, success};
 
 const SLOW_MS: f64 = 100.0;
 
-/// Test the connection to the espresso machine and say what to fix.
+/// Test the espresso machine's connection and say what to fix.
 #[derive(Deserialize, JsonSchema)]
 pub struct Diagnose {}
 

@@ -14,21 +14,21 @@ use crate::kept::Kept;
 use crate::reply::{Outcome, Result, known, number, success, with_more};
 use crate::{library, unstored};
 
-/// List shots, newest first. timestamp is Unix s, duration ms, volume g.
+/// Shots, newest first. timestamp is Unix s, duration ms, volume g.
 #[derive(Deserialize, JsonSchema)]
 pub struct ListShots {
     /// 1-50, default 10
     limit: Option<i64>,
-    /// Its id, or part of its name
+    /// Id or part of name
     profile: Option<String>,
-    /// YYYY-MM-DD, today or yesterday
+    /// YYYY-MM-DD or today
     since: Option<String>,
     /// Likewise
     until: Option<String>,
     /// 1-5
     min_rating: Option<f64>,
-    /// A reply's next_offset
     #[serde(default)]
+    #[schemars(extend("unlisted" = true))]
     offset: u32,
 }
 

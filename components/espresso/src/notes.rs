@@ -19,8 +19,7 @@ use crate::shot_row::Brew;
 use crate::shots::{self, ShotId};
 use crate::stored::{BAG, TASTE_AXES, TDS};
 
-/// Read or update a shot's rating and notes. An update merges and keeps the person's own text. If the machine is off,
-/// it is kept and sent later.
+/// A shot's rating and notes. Updates merge, keep the person's text, and wait if the machine is off.
 #[derive(Deserialize, JsonSchema)]
 #[serde(tag = "action", rename_all = "snake_case")]
 #[schemars(extend("defaultAction" = "update"))]
@@ -31,12 +30,12 @@ pub enum ManageNotes {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Update {
-    /// Shot number, or latest
+    /// Number, or latest
     shot_id: String,
     /// Stars; 0 clears
     #[schemars(range(max = 5))]
     rating: Option<u8>,
-    /// Tasting notes; replace your earlier text
+    /// Replaces your last
     notes: Option<String>,
     /// How it tasted
     balance_taste: Option<Balance>,
@@ -46,12 +45,12 @@ pub struct Update {
     dose_in: Option<f64>,
     /// In the cup, g
     dose_out: Option<f64>,
-    /// false: this computer only
+    /// false: keep it local
     #[schemars(extend("default" = true))]
     sync_to_device: Option<bool>,
-    /// Corrects its coffee
+    /// Corrects it
     coffee: Option<String>,
-    /// And its bag
+    /// Corrects it
     bag: Option<i64>,
     /// Measured, %
     tds: Option<Clearable>,

@@ -20,7 +20,7 @@ pub type Outcome<Body = Value> = Result<Success<Body>>;
 #[schemars(inline)]
 pub struct Success<Body> {
     success: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     simulated: bool,
     #[serde(flatten)]
     body: Body,

@@ -21,7 +21,7 @@ const MOST_COFFEES_NAMED: usize = 50;
 /// Those of the built-in diagnostics. An installed detector may have others.
 const FINDINGS: [&str; 6] = ["channeling", "choked", "gusher", "low_temperature", "scale_dropout", "time_limit"];
 
-/// Search the shot library, newest first, with recipe and taste. With coffee, adds its trend.
+/// Search the shot library, newest first. With coffee, adds its trend.
 #[derive(Deserialize, JsonSchema)]
 pub struct SearchShots {
     /// Name
@@ -34,17 +34,17 @@ pub struct SearchShots {
     until: Option<String>,
     /// 1-5
     min_rating: Option<f64>,
-    /// e.g. channeling, choked, gusher
+    /// e.g. channeling
     finding: Option<String>,
     /// Flushes too
     #[serde(default)]
     all_runs: bool,
-    /// Do not ask the machine
+    /// Skip the machine
     #[serde(default)]
     offline: bool,
     /// Default 20
     limit: Option<i64>,
-    /// A reply's next_offset
+    /// For paging
     #[serde(default)]
     offset: u32,
 }

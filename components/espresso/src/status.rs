@@ -12,7 +12,7 @@ use crate::reply::{Outcome, known, object, success};
 
 const WARM_WITHIN_C: f64 = 1.5;
 
-/// Is the espresso machine ready? Temperature, mode, profile, scale and current bag.
+/// Is the espresso machine ready? Temperature, mode, profile, scale, bag.
 #[derive(Deserialize, JsonSchema)]
 pub struct GetStatus {}
 

@@ -11,19 +11,19 @@ use serde_json::{Value, json};
 use crate::file::File;
 use crate::reply::{self, COFFEES, Result, reply, uri};
 
-/// Journal of each coffee: bean profile, bags, dated entries. People edit it too: read before update.
+/// Each coffee's journal: beans, bags, dated entries. People edit it too: read before update.
 #[derive(Deserialize, JsonSchema)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum ManageCoffee {
     List {
-        /// A reply's next_offset
         #[serde(default)]
+        #[schemars(extend("unlisted" = true))]
         offset: u32,
     },
     Read {
         /// Name, or a unique part
         coffee_name: String,
-        /// From history; restore's default is the last
+        /// From history
         version: Option<i64>,
         #[serde(default)]
         offset: u32,
@@ -31,11 +31,10 @@ pub enum ManageCoffee {
     /// needs roaster
     Create(Box<Create>),
     LogEntry(LogEntry),
-    /// another bag of it
     AddBag(AddBag),
     Update {
         coffee_name: String,
-        /// update: the whole file
+        /// The whole file
         content: String,
     },
     Delete {
@@ -69,7 +68,7 @@ pub struct Create {
     roast_date: Option<String>,
     /// e.g. 250g
     bag_size: Option<String>,
-    /// Flavours claimed
+    /// Its flavours
     roaster_notes: Option<String>,
     /// When to use it
     freshness_note: Option<String>,
@@ -80,7 +79,7 @@ pub struct Create {
 #[derive(Deserialize, JsonSchema)]
 pub struct LogEntry {
     coffee_name: String,
-    /// Of the entry or bag opening; default today
+    /// Default today
     entry_date: Option<String>,
     /// Grind, profile, rating
     #[serde(default)]

@@ -53,19 +53,19 @@ impl Guides {
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum ReadKnowledge {
     List {
-        /// A reply's next_offset
         #[serde(default)]
+        #[schemars(extend("unlisted" = true))]
         offset: u32,
     },
     Read {
-        /// read: e.g. PRESSURE_GUIDE, profiles/EXAMPLES
+        /// e.g. PRESSURE_GUIDE
         filename: String,
         #[serde(default)]
         offset: u32,
     },
     /// the best passages
     Search {
-        /// search: a few words
+        /// A few words
         query: String,
     },
 }

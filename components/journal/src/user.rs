@@ -42,16 +42,16 @@ pub const INSIGHTS: Page = Page {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Read {
-    /// From history; restore's default is the last
+    /// From history
     version: Option<i64>,
-    /// A reply's next_offset
     #[serde(default)]
+    #[schemars(extend("unlisted" = true))]
     offset: u32,
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Write {
-    /// write: the whole file
+    /// The whole file
     content: String,
 }
 
@@ -80,7 +80,7 @@ pub fn manage_setup(action: ManageSetup) -> Outcome {
     }
 }
 
-/// Table of settings that gave 4-5 star shots.
+/// Settings that gave 4-5 star shots.
 #[derive(Deserialize, JsonSchema)]
 #[serde(tag = "action", rename_all = "snake_case")]
 #[schemars(extend("defaultAction" = "read"))]

@@ -6,6 +6,7 @@ use crate::control::Snapshot;
 use crate::policy::{Activity, Doubt, Reading};
 
 #[derive(Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(rename = "RoasterStatus"))]
 pub struct Status {
     pub state: Activity,
     /// Only while they are fresh.
@@ -18,6 +19,7 @@ pub struct Status {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 struct Readings {
     #[serde(flatten)]
     probes: Reading,

@@ -56,6 +56,7 @@ pub fn phase(is_marked: impl Fn(MarkKind) -> bool) -> Phase {
 }
 
 #[derive(Clone, Copy, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub struct Sample {
     #[serde(rename = "monotonic_seconds")]
     pub time_s: f64,

@@ -43,10 +43,10 @@ pub(crate) fn listed(tool: tools::Tool) -> Result<Tool> {
         .ok()
         .filter(|schema| schema.get("type").is_some_and(|kind| kind == "object"))
         .ok_or_else(|| anyhow!("the input schema of {name} is not a JSON Schema of type object"))?;
-    // A hint that would tell a client nothing is left out, since a model reads every byte.
+    // A hint that is MCP's default is left out, since a model reads every byte.
     let is_read_only = tool.hints.contains(Hints::READ_ONLY);
     let mut annotations = ToolAnnotations::new().read_only(is_read_only);
-    annotations.destructive_hint = (!is_read_only).then_some(tool.hints.contains(Hints::DESTRUCTIVE));
+    annotations.destructive_hint = (!is_read_only && !tool.hints.contains(Hints::DESTRUCTIVE)).then_some(false);
     annotations.idempotent_hint = tool.hints.contains(Hints::IDEMPOTENT).then_some(true);
     Ok(Tool::new(name, tool.description, Arc::new(schema)).with_annotations(annotations))
 }

@@ -1,5 +1,10 @@
 // The page's line to Demitasse.
 
+/**
+ * `lost` when the feed breaks or falls silent, and `renewed` when it begins again for another reason.
+ * @typedef {{ feed: "lost" | "renewed", news?: undefined }} Interruption
+ */
+
 const RETRY_MS = 500;
 /** Demitasse speaks twice a second. */
 const SILENCE_MS = 2000;
@@ -38,7 +43,10 @@ export async function post(path, body = {}) {
   return checked(await (await request(path, { method: "POST", headers, body: JSON.stringify(body) })).json());
 }
 
-/** @param {string} name @param {object} [parameters] */
+/**
+ * @template {keyof Tools} Name
+ * @param {Name} name @param {Tools[Name]["arguments"]} [parameters] @returns {Promise<Tools[Name]["reply"]>}
+ */
 export const tool = (name, parameters) => post(`tools/${name}`, parameters);
 
 /** @param {string} path @param {Record<string, string>} [query] */
@@ -50,9 +58,10 @@ function openSocket(path, query) {
 /**
  * A browser lets all its windows make six requests to one host at a time, but sets no such limit on WebSockets.
  * So a stop or a drop takes one of its own, and goes as a request only if that does not open.
- * @param {string} name @param {object} [parameters] @returns {Promise<any>}
+ * @template {keyof Tools} Name
+ * @param {Name} name @param {Tools[Name]["arguments"]} parameters @returns {Promise<Tools[Name]["reply"]>}
  */
-export const urgentTool = (name, parameters = {}) =>
+export const urgentTool = (name, parameters) =>
   new Promise((resolve) => {
     const socket = openSocket(`tools/${name}`);
     const patience = setTimeout(() => socket.close(), SOCKET_PATIENCE_MS);
@@ -69,8 +78,7 @@ export const urgentTool = (name, parameters = {}) =>
 
 /**
  * Follows the live feed for good. A hidden page follows only the roaster.
- * @param {(name: string, data: any) => void} hear Also hears `lost` when the feed breaks or falls silent, and
- * `renewed` when it begins again for another reason.
+ * @param {(message: LiveMessage | Interruption) => void} hear
  */
 export function followLive(hear) {
   const socket = openSocket("live", { roaster_only: String(document.hidden) });
@@ -79,8 +87,7 @@ export function followLive(hear) {
   socket.onmessage = ({ data }) => {
     clearTimeout(silence);
     silence = setTimeout(lose, SILENCE_MS);
-    const [name, message] = JSON.parse(data);
-    hear(name, message);
+    hear(JSON.parse(data));
   };
   document.addEventListener("visibilitychange", renew);
 
@@ -92,12 +99,12 @@ export function followLive(hear) {
   }
   function lose() {
     end();
-    hear("lost", null);
+    hear({ feed: "lost" });
     setTimeout(() => followLive(hear), RETRY_MS);
   }
   function renew() {
     end();
-    hear("renewed", null);
+    hear({ feed: "renewed" });
     followLive(hear);
   }
 }

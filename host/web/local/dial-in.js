@@ -69,10 +69,9 @@ export class DialIn {
     }
   }
 
-  /** The first search only finds out which coffee is current. @returns {Promise<ShotSearch>} */
+  /** The first search only finds out which coffee is current. @returns {Promise<Tools["search_shots"]["reply"]>} */
   async #search() {
     const isFirst = this.#coffee.length === 0;
-    /** @type {ShotSearch} */
     const found = await tool("search_shots", {
       coffee: this.#coffee.value || undefined,
       limit: HISTORY,
@@ -99,11 +98,10 @@ export class DialIn {
   /** @param {ShotRow} shot @param {number} asked */
   async #advise(shot, asked, draft = false) {
     const title = h("h3", {}, `Next change, after ${nameOf(shot)}`);
-    /** @type {Advice | Error} */
-    const advice = await tool("suggest_next_shot", { shot_id: shot.library_id, draft }).catch((error) => error);
+    const advice = await tool("suggest_next_shot", { shot_id: shot.library_id, draft }).catch(messageOf);
     if (asked !== this.#asked) return;
-    if (advice instanceof Error) {
-      fill(this.#advice, title, h("p", { class: "caution" }, advice.message));
+    if (typeof advice === "string") {
+      fill(this.#advice, title, h("p", { class: "caution" }, advice));
       return;
     }
     const evidence = advice.evidence.map(({ basis, text, source }) =>

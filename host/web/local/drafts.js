@@ -10,8 +10,8 @@ export class Drafts {
 
   element = h("div", { class: "stack narrow" }, this.#outcome, this.#list);
 
-  /** @param {{ drafts?: Draft[], error?: string }} news */
-  hear({ drafts = [], error }) {
+  /** @param {WaitingDrafts} news */
+  hear({ drafts, error }) {
     const none =
       error ?? "No draft is waiting. A profile that your assistant recommends appears here for your approval.";
     fill(this.#list, drafts.length > 0 ? drafts.map((draft) => this.#card(draft)) : h("p", { class: "muted" }, none));

@@ -49,7 +49,6 @@ export class Library {
   /** @param {{ offset?: number, offline?: boolean }} query */
   async #load(query) {
     try {
-      /** @type {ShotSearch} */
       const found = await tool("search_shots", { ...query, limit: PAGE, all_runs: true });
       fill(this.#note, !query.offline && found.machine_offline);
       if (query.offset || this.#olderFrom <= PAGE) this.#olderFrom = found.next_offset ?? 0;

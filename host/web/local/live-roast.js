@@ -8,18 +8,7 @@ import { button, fill, h, section, tiles } from "../dom.js";
 import { analyze } from "../engine/pool.js";
 import { heading, measure, messageOf, minutes } from "../format.js";
 
-/**
- * @typedef {{ kind: string, monotonic_seconds: number, payload: Figures }} RoastEvent
- * @typedef {object} Change
- * @property {string} session_id
- * @property {string} phase
- * @property {boolean} closed
- * @property {Figures} device_state
- * @property {Record<string, number>[]} samples
- * @property {RoastEvent[]} events
- */
-
-const CHANNELS = ["bean_temp_c", "env_temp_c", "heat_level_percent", "fan_level_percent"];
+const CHANNELS = /** @type {const} */ (["bean_temp_c", "env_temp_c", "heat_level_percent", "fan_level_percent"]);
 /** @type {Record<string, string | undefined>} */
 const TAGS = { number: "number", string: "text", boolean: "flag" };
 const NO_REFERENCE = "To draw a past roast behind this one, open its log and tick it under Shots.";
@@ -30,7 +19,7 @@ const LINK_ALERTS = ["stale_readings", "port_lost", "readback_mismatch"];
 const MOST_STANDING = 3;
 const REDRAW_MS = 500;
 
-/** The contract's `roast`. @param {Change} roast */
+/** The contract's `roast`. @param {RoastNews} roast */
 function witRoast({ samples, events }) {
   const figures = (/** @type {Figures} */ payload) =>
     Object.entries(payload).map(([name, val]) => ({
@@ -50,14 +39,14 @@ function witRoast({ samples, events }) {
   };
 }
 
-/** @param {RoastEvent} notice An alert or a fault. @param {number} originS */
+/** @param {LiveEvent} notice An alert or a fault. @param {number} originS */
 function inWords({ monotonic_seconds, payload }, originS) {
   const stop = payload.driver_error ? "A stop was NOT confirmed" : "Stopped";
   return `${minutes(monotonic_seconds - originS)} ${payload.message ?? `${stop}: ${payload.reason}`}`;
 }
 
 export class LiveRoast {
-  /** Everything so far. @type {Change | undefined} */
+  /** Everything so far. @type {RoastNews | undefined} */
   #roast;
   /** @type {Log | undefined} */
   #log;
@@ -102,7 +91,7 @@ export class LiveRoast {
     this.#render();
   }
 
-  /** @param {Change | null} change `null` when the roast has gone out of sight. */
+  /** @param {RoastNews | null} change `null` when the roast has gone out of sight. */
   hear(change) {
     if (change) {
       const before = this.#isFollowing && this.#roast?.session_id === change.session_id ? this.#roast : undefined;
@@ -155,7 +144,7 @@ export class LiveRoast {
     this.#isAnalyzing = false;
   }
 
-  /** @param {Log} log @param {Change} roast */
+  /** @param {Log} log @param {RoastNews} roast */
   #draw(log, { events }) {
     const references = this.#references();
     const layers = [{ name: "This roast", log }, ...references];

@@ -55,26 +55,26 @@ function sayOfConnection(text) {
   if (connection.textContent !== text) fill(connection, text).hidden = !text;
 }
 
-/** @param {string} name @param {any} message */
-function hear(name, message) {
-  if (name === "hello") sayOfConnection(message.may_write ? "" : READ_ONLY);
-  if (name === "roast") roast.hear(message);
-  if (name === "roaster") roast.hearRoaster(message);
-  if (name === "machine") {
-    if (shot.isUnderWay && !message.shot_running) for (const delay of SAVING_MS) setTimeout(fetchShots, delay);
-    shot.hear(message);
+/** @param {LiveMessage | import("./api.js").Interruption} message */
+function hear({ feed, news }) {
+  if (feed === "hello") sayOfConnection(news.may_write ? "" : READ_ONLY);
+  if (feed === "roast") roast.hear(news);
+  if (feed === "roaster") roast.hearRoaster(news);
+  if (feed === "machine") {
+    if (shot.isUnderWay && !news.shot_running) for (const delay of SAVING_MS) setTimeout(fetchShots, delay);
+    shot.hear(news);
   }
-  if (name === "drafts") {
-    drafts.hear(message);
-    links.drafts.dataset.badge = String(message.drafts?.length || "");
+  if (feed === "drafts") {
+    drafts.hear(news);
+    links.drafts.dataset.badge = String(news.drafts.length || "");
   }
-  if (name === "lost") {
+  if (feed === "lost") {
     sayOfConnection(LOST);
     roast.hearRoaster(undefined);
   }
-  if (name === "lost" || name === "renewed") {
+  if (feed === "lost" || feed === "renewed") {
     roast.hear(null);
-    shot.hear({ error: name === "lost" ? "No readings: Demitasse does not answer." : "Connecting…" });
+    shot.hear({ error: feed === "lost" ? "No readings: Demitasse does not answer." : "Connecting…" });
   }
   noRoast.hidden = !roast.element.hidden;
   links.live.dataset.badge = roast.isUnderWay || shot.isUnderWay ? "now" : "";

@@ -46,7 +46,7 @@ export class RoasterBar {
   }
 
   drop() {
-    if (confirm("Cut the heat and drop the beans now?")) this.#follow(urgentTool("drop_beans"), "The drop");
+    if (confirm("Cut the heat and drop the beans now?")) this.#follow(urgentTool("drop_beans", {}), "The drop");
   }
 
   #stop() {

@@ -112,7 +112,7 @@ fn routes(stage: &Stage) -> Vec<(&'static str, [f64; 2])> {
         ("the page itself", &|page, _| drop(page.get("/").bytes())),
         ("a shot's file", &|page, _| drop(page.get("/api/shots/1").bytes())),
         ("the live feed, to its first reading", &|page, _| {
-            assert!(page.live().any(|(_, news)| news["shot_running"].is_boolean()));
+            assert!(page.live().any(|message| message["news"]["shot_running"].is_boolean()));
         }),
         ("a draft, approved", &|page, draft| answer_draft(page, draft, "approve")),
         ("a draft, discarded", &|page, draft| answer_draft(page, draft, "discard")),

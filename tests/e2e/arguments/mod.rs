@@ -1,5 +1,6 @@
 //! What models and proxies send, and what clients accept, for every tool.
 
+mod doors;
 mod names;
 mod schemas;
 mod sizes;

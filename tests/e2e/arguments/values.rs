@@ -111,6 +111,7 @@ fn a_list_or_an_object_may_come_as_json_text() {
 #[test]
 fn a_value_is_read_or_its_error_lists_what_is_valid() {
     let (_rig, mut server) = kitchen();
+    assert_eq!(server.call("list_recent_shots", Value::Null)["limit"], 10);
     let found = server.call("search_shots", json!({"finding": "Channelling"}));
     assert_eq!(found["shots"][0]["id"], CHANNELED_SHOT.to_string());
     assert_eq!(server.call("search_shots", json!({"finding": "scale dropout"}))["total"], 0);

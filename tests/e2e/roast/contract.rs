@@ -24,7 +24,7 @@ fn a_roast_has_the_phases_and_keys_that_programs_expect() {
 
     let started = server.run("start_roast_session")["session"].take();
     assert!(started["device_state"].is_null() && started["session_id"].as_str().unwrap().len() == 32);
-    let control = server.call("set_heat", json!({"heat_level_percent": "60", "unknown": 1}));
+    let control = server.call("set_heat", json!({"heat_level_percent": "60"}));
     assert_eq!(
         json!([control["phase"], control["heat_level_percent"], control["verdict"]]),
         json!(["pre_roast", 60, "allow"])
@@ -90,7 +90,7 @@ fn what_is_out_of_order_is_refused_in_the_known_words() {
     refuses("get_roast_state", json!({"session_id": "../x"}), "Unknown session_id: ../x");
     refuses("set_heat", json!({"heat_level_percent": 50}), "No active roast session exists.");
     refuses("stop_cooling", json!({}), "No active roast session exists.");
-    refuses("set_recording_metadata", json!({"origin": " ", "roast_num": 1}), "origin must be");
+    refuses("set_recording_metadata", json!({"origin": " ", "roast_num": 1}), "origin is required.");
 
     server.begin();
     for (tool, message) in [

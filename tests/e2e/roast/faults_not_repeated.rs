@@ -158,8 +158,8 @@ fn a_level_is_a_whole_number_from_0_to_100() {
     let mut server = home.serve();
     server.begin();
     for (level, message) in [
-        (json!(true), "must be a whole number, not true."),
-        (json!(55.5), "must be a whole number, not 55.5."),
+        (json!(true), "must be a whole number, between 0 and 100, not true."),
+        (json!(55.5), "must be a whole number, between 0 and 100, not 55.5."),
         (json!(101), "must be between 0 and 100."),
         (json!(null), "is required."),
     ] {

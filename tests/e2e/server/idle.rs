@@ -102,7 +102,7 @@ fn once_the_page_is_closed() {
     page.get("/").bytes();
     assert_eq!(page.post("/api/tools/search_shots", &json!({})).json()["success"], true);
     let mut feed = page.live();
-    assert!(feed.any(|(_, news)| news["shot_running"].is_boolean()));
+    assert!(feed.any(|message| message["news"]["shot_running"].is_boolean()));
     drop(feed);
     assert_comes_to_rest(&server, &rig);
 }

@@ -46,12 +46,12 @@ impl Client {
     }
 
     #[track_caller]
-    pub fn post(&self, path: &str, body: &Value) -> Answer {
+    pub fn post(&self, path: &str, body: &impl ToString) -> Answer {
         self.request("POST", path, &body.to_string())
     }
 
-    /// The page's live feed: the name of each message, and its news.
-    pub fn live(&self) -> impl Iterator<Item = (String, Value)> + use<> {
+    /// The page's live feed: each message.
+    pub fn live(&self) -> impl Iterator<Item = Value> + use<> {
         let stream = TcpStream::connect(&self.address).unwrap();
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
         let (mut socket, _) = tungstenite::client(format!("ws://{}/api/live", self.address), stream).unwrap();

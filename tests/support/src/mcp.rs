@@ -1,6 +1,7 @@
 //! A plain JSON-RPC client for any MCP server on stdio. It fails on a line of stdout that is not protocol.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{ChildStdout, Command, Stdio};
 
@@ -41,7 +42,7 @@ impl Mcp {
         client
     }
 
-    pub fn write(&mut self, message: &Value) {
+    pub fn write(&mut self, message: &impl Display) {
         self.process.0.stdin.as_mut().unwrap().write_all(format!("{message}\n").as_bytes()).unwrap();
     }
 

@@ -20,8 +20,7 @@ use crate::shot_row::ShotRow;
 use crate::shots::{self, ShotId};
 use shown::ShownAdvice;
 
-/// A first recipe for a coffee in the journal, with a profile draft for the person to approve. New shots join this
-/// coffee from now on.
+/// A first recipe for a journal coffee, with a profile draft for the person to approve. New shots join it.
 #[derive(Deserialize, JsonSchema)]
 pub struct StartCoffee {
     /// Name
@@ -36,7 +35,7 @@ pub struct StartCoffee {
     temperature_c: Option<f64>,
     /// For milk drinks
     with_milk: Option<bool>,
-    /// What you read on the bag or a page
+    /// From the bag or a page
     #[serde(default)]
     #[schemars(length(max = 20))]
     findings: Vec<Reported>,
@@ -83,8 +82,8 @@ pub fn start_coffee(given: StartCoffee) -> Outcome<ShownAdvice> {
     success(ShownAdvice { current_bag, ..ShownAdvice::new(advice, draft, contact.notice()) })
 }
 
-/// Exactly one change after a shot, or keep it, with evidence. Note grind, dose and taste first. A profile change
-/// comes as a draft. Give a target only if the person stated it.
+/// One change after a shot, or none, with evidence. Note grind, dose and taste first. A profile change comes as a
+/// draft. Give a target only if the person stated it.
 #[derive(Deserialize, JsonSchema)]
 pub struct SuggestNextShot {
     /// Default latest

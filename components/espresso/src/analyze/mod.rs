@@ -46,13 +46,12 @@ const PLACED: [&str; 4] = ["facts", "run", "overview", "produced_by"];
 /// Gaggimate MCP's nested diagnostics, which `overview` stands for in a summary.
 const SUMMARISED: [&str; 6] = ["resistance", "channeling", "temperature", "extraction", "weight", "profile_compliance"];
 
-/// Diagnose an espresso shot: facts, findings with evidence, why it ended, and figures with their bands. null = the
-/// machine cannot tell.
+/// Diagnose an espresso shot: facts, findings, why it ended, figures with bands. null = the machine cannot tell.
 #[derive(Deserialize, JsonSchema)]
 pub struct AnalyzeShot {
-    /// Shot number, or latest (skips flushes)
+    /// Number, or latest (skips flushes)
     shot_id: String,
-    /// Default summary. per_phase adds diagnostics; per_phase_detailed 5 samples a phase; detailed all
+    /// Default summary; detailed has every sample
     #[serde(default)]
     detail: Detail,
     /// Later versions of Gaggimate MCP have it.

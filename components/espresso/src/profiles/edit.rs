@@ -1,10 +1,11 @@
 //! What a caller asks to change in a profile, applied to a document.
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::format::Format;
+use super::phase::Phase;
 use super::weight::{final_weight, pour_more, set_final_weight, weight};
 use crate::reply::Result;
 
@@ -15,34 +16,10 @@ pub struct Changes {
     /// Replace all. Each needs name, phase, duration (s); temperature 0 = the profile's. pump: default 9 bar; the value
     /// that is not its target is a limit (0 none); -1 holds; an integer is % power. targets end a phase; volumetric = g
     #[serde(default)]
-    #[schemars(schema_with = "phases_schema")]
+    #[schemars(with = "Vec<Phase>")]
     phases: Option<Value>,
     /// Shown on the machine
     description: Option<String>,
-}
-
-/// A GaggiMate's phases. They stay JSON, since a Gaggiuino's are taken too and the validator checks both.
-fn phases_schema(_: &mut SchemaGenerator) -> Schema {
-    let number = json!({"type": "number"});
-    let choice = |words: &str| json!({"type": "string", "enum": words.split(' ').collect::<Vec<_>>()});
-    let object = |properties: Value| json!({"type": "object", "properties": properties, "additionalProperties": true});
-    let stop =
-        json!({"type": choice("volumetric pumped pressure flow"), "operator": choice("gte lte"), "value": number});
-    let phase = json!({
-        "name": {"type": "string"},
-        "phase": choice("preinfusion brew"),
-        "duration": number,
-        "valve": {"type": "integer"},
-        "temperature": number,
-        "pump": object(json!({"target": choice("pressure flow"), "pressure": number, "flow": number})),
-        "transition": object(json!({
-            "type": choice("instant linear ease-in ease-out ease-in-out"),
-            "duration": number,
-            "adaptive": {"type": "boolean"},
-        })),
-        "targets": {"type": "array", "items": object(stop)},
-    });
-    json_schema!({"type": "array", "items": object(phase)})
 }
 
 pub struct Edit {

@@ -16,7 +16,7 @@ pub struct Wanted {
     /// From list
     #[serde(rename = "profile_id")]
     pub id: Option<String>,
-    /// Finds a profile; with profile_id, update renames
+    /// Finds one; with profile_id, update renames
     #[serde(rename = "profile_name")]
     pub name: Option<String>,
 }

@@ -6,6 +6,7 @@ mod equipment;
 mod find;
 mod format;
 mod outcome;
+mod phase;
 mod save;
 mod templates;
 mod validator;
@@ -33,20 +34,20 @@ pub use weight::set_final_weight;
 const NONE_LISTED: &str =
     "If the machine does have profiles, it has run out of file handles. Restarting it mends that.";
 
-/// Brew profiles on the machine. Yours are marked [AI]; updating a person's own makes an [AI] copy. Saving does not
-/// select. Values are clamped to 25-100 °C and 0-12 bar. No writes during a shot.
+/// The machine's profiles. Yours are marked [AI]; updating a person's makes an [AI] copy. Saving does not select.
+/// Clamped to 25-100 °C, 0-12 bar. No writes during a shot.
 #[derive(Deserialize, JsonSchema)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum ManageProfile {
     List {
-        /// A reply's next_offset
+        /// For paging
         #[serde(default)]
         offset: u32,
     },
     Get {
         #[serde(flatten)]
         wanted: Wanted,
-        /// From history, for get or undo
+        /// From history
         version: Option<i64>,
         /// To create from, or get
         template: Option<Template>,
@@ -57,7 +58,7 @@ pub enum ManageProfile {
         template: Option<Template>,
         #[serde(flatten)]
         changes: Changes,
-        /// Show the difference without writing
+        /// Only show the difference
         #[serde(default)]
         preview: bool,
     },
@@ -79,7 +80,7 @@ pub enum ManageProfile {
     Delete {
         #[serde(flatten)]
         wanted: Wanted,
-        /// Must be true to delete
+        /// Needed to delete
         #[serde(default)]
         confirm_delete: bool,
         #[serde(default)]
@@ -91,7 +92,7 @@ pub enum ManageProfile {
         #[serde(default)]
         offset: u32,
     },
-    /// reverts a save or delete (default the last)
+    /// a save or delete (default the last)
     Undo {
         #[serde(flatten)]
         wanted: Wanted,

@@ -2,12 +2,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 
 use super::{output, terminal};
 use crate::roasting::Roasting;
 use crate::roasting::{ShutdownGuard, abandoned};
-use crate::tools::{Tools, native};
+use crate::tools::{Tools, arguments, native};
 use demitasse_store::files;
 
 /// Call any tool once and print its JSON reply; with no tool, list them
@@ -36,8 +36,8 @@ impl Args {
     }
 
     pub fn cuts_heat(&self) -> bool {
-        let arguments = serde_json::from_str(&self.arguments).unwrap_or_default();
-        self.tool.as_deref().is_some_and(|tool| native::cuts_heat(tool, &arguments))
+        let Some(tool) = &self.tool else { return false };
+        arguments::read(tool, self.arguments.as_bytes()).is_ok_and(|arguments| native::cuts_heat(tool, &arguments))
     }
 
     pub fn is_for_roasting(&self, tools: &Tools) -> bool {
@@ -50,14 +50,12 @@ pub fn run(tools: &Tools, roasting: &Arc<Roasting>, args: Args) -> Result<ExitCo
     if args.is_for_roasting(tools) {
         abandoned::take_over(roasting);
     }
-    let is_urgent = args.is_stop_or_drop();
     let Some(tool) = args.tool else {
         terminal::print_json(&tools.list())?;
         return Ok(ExitCode::SUCCESS);
     };
-    let arguments = serde_json::from_str(&args.arguments)
-        .or_else(|error| if is_urgent { Ok(Default::default()) } else { Err(error) })
-        .context("the arguments must be one JSON object, quoted for the shell, such as '{\"limit\": 3}'")?;
+    let arguments = arguments::read(&tool, args.arguments.as_bytes())
+        .map_err(|flaw| anyhow!("{flaw} Quote the JSON for the shell, as in '{{\"limit\": 3}}'"))?;
     let answer = tools.call_and_wait(&tool, arguments);
     match (answer.images.first(), args.image) {
         (Some(image), Some(file)) => {

@@ -52,10 +52,10 @@ pub fn run(parts @ Parts { settings, runtime, roasting, .. }: &Parts, args: Args
     runtime.block_on(async {
         let (input, output) = rmcp::transport::io::stdio_pipes();
         let transport = AsyncRwTransport::new_server(
-            Watched::new(&roasting.roaster, input),
+            mcp::incoming::lines(Watched::new(&roasting.roaster, input)),
             Watched::new(&roasting.roaster, output),
         );
-        match parts.mcp_server().serve(transport.with_max_line_length(mcp::MESSAGE_LIMIT)).await {
+        match parts.mcp_server().serve(transport.with_max_line_length(mcp::incoming::MESSAGE_LIMIT)).await {
             Err(ServerInitializeError::ConnectionClosed(_)) => {}
             serving => drop(serving?.waiting().await?),
         }

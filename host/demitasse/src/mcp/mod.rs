@@ -1,6 +1,7 @@
 //! The MCP front door.
 
 mod elicitation;
+pub mod incoming;
 mod prompts;
 mod resources;
 
@@ -18,9 +19,6 @@ use crate::tools::{Answer, Tools};
 use demitasse_machines::drafts::Drafts;
 use demitasse_sandbox::Sandbox;
 use demitasse_settings::Area;
-
-/// In bytes. Parsed, a message can take 200 times as much memory.
-pub const MESSAGE_LIMIT: usize = 4 << 20;
 
 type Context = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
@@ -55,8 +53,20 @@ impl ServerHandler for Server {
         if let Some(state) = &request.request_state {
             return elicitation::resume(&self.drafts, state, request.input_responses).await;
         }
-        let answer = self.tools.call(&request.name, request.arguments.unwrap_or_default()).await;
+        let arguments = request.arguments.unwrap_or_default();
+        let answer = match arguments.get(incoming::AS_GIVEN).and_then(|json| json.as_str()) {
+            Some(json) => self.tools.call_with_json(&request.name, json.as_bytes()).await,
+            None => self.tools.call(&request.name, arguments).await,
+        };
         elicitation::respond(&self.drafts, answer, &context).await
+    }
+
+    async fn on_custom_request(&self, request: CustomRequest, _: Context) -> Result<CustomResult, ErrorData> {
+        let reason = request.params.as_ref().and_then(|params| params["reason"].as_str());
+        Err(match reason.filter(|_| request.method == incoming::UNREADABLE) {
+            Some(reason) => ErrorData::invalid_request(reason.to_owned(), None),
+            None => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method.clone(), None),
+        })
     }
 
     async fn list_prompts(&self, _: Page, _: Context) -> Result<ListPromptsResult, ErrorData> {

@@ -3,11 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use demitasse_contract::roast_sessions::{Crossing, RoasterError, Waited};
+use demitasse_contract::roast_sessions::{Crossing, Phase, RoasterError, Waited};
 use demitasse_contract::roasts::RoastEvent;
-use demitasse_roaster::timeline::{Cursor, Timeline, What};
+use demitasse_contract::to_object;
+use demitasse_roaster::timeline::{Cursor, Sample, Timeline, What};
 use demitasse_roaster::{NO_ACTIVE_SESSION, Roaster};
-use serde_json::{Value as Json, json};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value as Json;
 use tokio::sync::watch;
 
 use super::groups::device;
@@ -49,6 +52,32 @@ fn has_passed(timeline: &Timeline, Crossing { bean_c, rising, from_s }: Crossing
     last.is_some_and(|last| if rising { last.reading.bean_c >= bean_c } else { last.reading.bean_c <= bean_c })
 }
 
+/// A session's state, with the samples and events that are new.
+#[derive(Serialize, JsonSchema)]
+pub struct RoastNews {
+    session_id: String,
+    phase: Phase,
+    closed: bool,
+    #[schemars(extend("tsType" = "Figures"))]
+    device_state: Json,
+    samples: Vec<Sample>,
+    events: Vec<LiveEvent>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct LiveEvent {
+    kind: String,
+    monotonic_seconds: f64,
+    #[schemars(extend("tsType" = "Figures"))]
+    payload: Json,
+}
+
+impl From<RoastEvent> for LiveEvent {
+    fn from(RoastEvent { kind, time_s, payload }: RoastEvent) -> Self {
+        Self { kind, monotonic_seconds: time_s, payload: to_object(&payload).into() }
+    }
+}
+
 /// Follows the latest session of this process from its beginning, and each later one.
 pub struct Follower {
     roaster: Arc<Roaster>,
@@ -63,8 +92,8 @@ impl Follower {
         Self { roaster: roaster.clone(), changes, place: None }
     }
 
-    /// Waits for a change, and gives the state with the samples and events that are new.
-    pub async fn next(&mut self) -> Json {
+    /// Waits for a change.
+    pub async fn next(&mut self) -> RoastNews {
         let session = loop {
             let _ = self.changes.changed().await;
             if let Some(session) = self.roaster.latest() {
@@ -76,13 +105,13 @@ impl Follower {
         let snapshot = *session.device.lock();
         let timeline = session.timeline.lock();
         let (samples, events) = timeline.since(cursor);
-        json!({
-            "session_id": session.id,
-            "phase": timeline.phase(),
-            "closed": timeline.closed,
-            "device_state": device(&session.setup.connection, &snapshot),
-            "samples": samples,
-            "events": events.iter().map(|event| RoastEvent::from(event).to_json()).collect::<Json>(),
-        })
+        RoastNews {
+            session_id: session.id.clone(),
+            phase: timeline.phase(),
+            closed: timeline.closed,
+            device_state: device(&session.setup.connection, &snapshot),
+            samples: samples.to_vec(),
+            events: events.iter().map(|event| RoastEvent::from(event).into()).collect(),
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Calling tools. MCP, the terminal and the web page all come through here.
 
 mod answer;
+pub mod arguments;
 pub mod native;
 mod other_process;
 mod route;
@@ -50,6 +51,13 @@ impl Tools {
 
     pub fn call_and_wait(&self, tool: &str, arguments: JsonObject) -> Answer {
         self.runtime.block_on(self.call(tool, arguments))
+    }
+
+    pub async fn call_with_json(&self, tool: &str, json: &[u8]) -> Answer {
+        match arguments::read(tool, json) {
+            Ok(arguments) => self.call(tool, arguments).await,
+            Err(flaw) => Answer::problem("invalid_input", &flaw, "Nothing was done. Correct that and call again."),
+        }
     }
 
     pub async fn call(&self, tool: &str, arguments: JsonObject) -> Answer {

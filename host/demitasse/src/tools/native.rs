@@ -1,10 +1,11 @@
 //! The two tools that the host answers itself, so that no component stands between them and the wire.
 
-use demitasse_arguments::describe;
+use demitasse_arguments::{Others, describe, read};
 use demitasse_contract::roasts::RoastEvent;
 use demitasse_roaster::{Receipt, Request};
-use rmcp::model::{JsonObject, Tool};
+use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::answer::Answer;
@@ -15,48 +16,66 @@ const DROP: &str = "drop_beans";
 /// No component may claim these.
 pub const NAMES: [&str; 2] = [STOP, DROP];
 
-/// Whether a call is a stop, a drop or `set_heat` to 0, which nothing may stand in the way of.
-pub fn cuts_heat(tool: &str, arguments: &JsonObject) -> bool {
-    let is_zero = |level: &Json| level.as_f64().or_else(|| level.as_str()?.trim().parse().ok()) == Some(0.0);
-    NAMES.contains(&tool) || (tool == "set_heat" && arguments.get("heat_level_percent").is_some_and(is_zero))
-}
-
 /// Heat off, fan up, drum turning, door shut. Works in any state. If nothing burns, drop_beans next.
-#[derive(JsonSchema)]
-#[expect(dead_code, reason = "it only declares the schema")]
+#[derive(Default, Deserialize, JsonSchema)]
 struct Stop {
     /// For the log
     reason: Option<String>,
     /// Never a reason to refuse
     expected_session_id: Option<String>,
+    #[serde(flatten)]
+    others: Others,
 }
 
 /// Heat off, eject the beans, start cooling. Works in any state.
-#[derive(JsonSchema)]
-#[expect(dead_code, reason = "it only declares the schema")]
+#[derive(Default, Deserialize, JsonSchema)]
 struct DropBeans {
     /// Never a reason to refuse
     expected_session_id: Option<String>,
+    #[serde(flatten)]
+    others: Others,
+}
+
+/// As much of `set_heat` as the host needs to know.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(extend("additionalProperties" = true))]
+struct SetHeat {
+    heat_level_percent: u8,
+}
+
+/// Whether a call is a stop, a drop or `set_heat` to 0, which nothing may stand in the way of.
+pub fn cuts_heat(tool: &str, arguments: &JsonObject) -> bool {
+    let is_zero = || read(arguments.clone()).is_ok_and(|SetHeat { heat_level_percent }| heat_level_percent == 0);
+    NAMES.contains(&tool) || (tool == "set_heat" && is_zero())
 }
 
 pub fn tools() -> Vec<Tool> {
     let listed = |name, (description, schema): (String, Json)| {
         Tool::new(name, description, rmcp::model::object(schema))
-            .with_annotations(rmcp::model::ToolAnnotations::new().read_only(false))
+            .with_annotations(ToolAnnotations::new().read_only(false))
     };
     vec![listed(STOP, describe::<Stop>()), listed(DROP, describe::<DropBeans>())]
 }
 
 /// No argument can make either fail: a wrong `expected_session_id` is no reason to leave a roaster hot.
 pub fn call(roasting: &Roasting, account: &str, tool: &str, arguments: &JsonObject) -> Answer {
-    let reason = arguments.get("reason").and_then(Json::as_str).map(str::trim).filter(|reason| !reason.is_empty());
-    let request = match tool {
-        DROP => Request::Drop,
-        _ => Request::Stop(format!("{:.500}", reason.unwrap_or("manual emergency stop"))),
+    let all = || Others(arguments.clone());
+    let (request, expected_session_id, mut ignored) = if tool == DROP {
+        let given = read(arguments.clone()).unwrap_or_else(|_| DropBeans { others: all(), ..DropBeans::default() });
+        (Request::Drop, given.expected_session_id, given.others)
+    } else {
+        let given = read(arguments.clone()).unwrap_or_else(|_| Stop { others: all(), ..Stop::default() });
+        let reason = given.reason.as_deref().map_or("manual emergency stop", str::trim);
+        (Request::Stop(format!("{reason:.500}")), given.expected_session_id, given.others)
     };
     match roasting.submit(&roasting::caller(account, "host"), &request) {
         Ok(receipt) => {
-            let json = event_result(receipt);
+            let mut json = event_result(receipt);
+            let unmet = expected_session_id.filter(|id| json["session_id"] != id.trim());
+            ignored.0.extend(unmet.map(|id| ("expected_session_id".into(), id.into())));
+            if let Some(names) = ignored.names() {
+                json["ignored_arguments"] = names.into();
+            }
             Answer { text: json.to_string(), json, images: Vec::new(), failed: false }
         }
         Err(error) => Answer::plain_failure(format!("Error executing tool {tool}: {}", error.message())),

@@ -6,17 +6,20 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures_util::StreamExt;
+use futures_util::stream::BoxStream;
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::{self, Sender};
 use tokio::time::{sleep, timeout};
 use tokio_stream::wrappers::ReceiverStream;
 
-use crate::roasting::follow::Follower;
+use crate::roasting::follow::{Follower, RoastNews};
 use crate::roasting::owner;
 use demitasse_contract::to_object;
-use demitasse_machines::drafts::Drafts;
+use demitasse_machines::drafts::{Draft, Drafts};
 use demitasse_machines::{Machine, Outcome, detached};
-use demitasse_roaster::Roaster;
+use demitasse_roaster::{Roaster, Status};
 
 const LOOK_FOR_OWNER: Duration = Duration::from_millis(500);
 const BETWEEN_READINGS: Duration = Duration::from_millis(200);
@@ -27,8 +30,26 @@ const READINGS_FRESH_FOR: Duration = Duration::from_secs(2);
 /// The pause after a failure doubles up to this.
 const LONGEST_RETRY: Duration = Duration::from_secs(5);
 
+#[derive(Serialize, JsonSchema)]
+#[serde(tag = "feed", content = "news", rename_all = "snake_case")]
+pub enum LiveMessage {
+    Hello { may_write: bool },
+    Roaster(Status),
+    // It may come from another process, as JSON.
+    Roast(#[schemars(with = "Option<RoastNews>")] Value),
+    // The readings, or `error`.
+    Machine(#[schemars(extend("tsType" = "Figures"))] Value),
+    Drafts(WaitingDrafts),
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct WaitingDrafts {
+    drafts: Vec<Draft>,
+    error: Option<String>,
+}
+
 /// Runs `produce` for as long as somebody listens.
-fn feed<Producing>(produce: impl FnOnce(Sender<Value>) -> Producing) -> ReceiverStream<Value>
+fn feed<News: Send + 'static, Producing>(produce: impl FnOnce(Sender<News>) -> Producing) -> BoxStream<'static, News>
 where
     Producing: Future<Output: Send> + Send + 'static,
 {
@@ -40,32 +61,32 @@ where
             () = sender.closed() => {}
         }
     });
-    receiver.into()
+    ReceiverStream::new(receiver).boxed()
 }
 
 /// The same message again and again, by which the page knows that it is still being spoken to.
-pub fn heartbeat(message: Value) -> ReceiverStream<Value> {
+pub fn heartbeat(may_write: bool) -> BoxStream<'static, LiveMessage> {
     feed(async move |feed| -> Option<()> {
         loop {
-            feed.send(message.clone()).await.ok()?;
+            feed.send(LiveMessage::Hello { may_write }).await.ok()?;
             sleep(HEARTBEAT).await;
         }
     })
 }
 
 /// Looks again and again, and passes on what has changed.
-fn changes<Looking>(pause: Duration, look: impl Fn() -> Looking + Send + 'static) -> ReceiverStream<Value>
+fn changes<Looking>(pause: Duration, look: impl Fn() -> Looking + Send + 'static) -> BoxStream<'static, LiveMessage>
 where
-    Looking: Future<Output = Value> + Send,
+    Looking: Future<Output = LiveMessage> + Send,
 {
     feed(async move |feed| -> Option<()> {
         let mut sent = Value::Null;
         loop {
             let looking = look();
             let news = looking.await;
-            if news != sent {
-                feed.send(news.clone()).await.ok()?;
-                sent = news;
+            if json!(news) != sent {
+                sent = json!(news);
+                feed.send(news).await.ok()?;
             }
             sleep(pause).await;
         }
@@ -73,15 +94,15 @@ where
 }
 
 /// The roaster's status, at each change.
-pub fn roaster(roaster: Arc<Roaster>, data: PathBuf) -> ReceiverStream<Value> {
+pub fn roaster(roaster: Arc<Roaster>, data: PathBuf) -> BoxStream<'static, LiveMessage> {
     changes(LOOK_AT_ROASTER, move || {
         let (roaster, data) = (roaster.clone(), data.clone());
-        async move { json!(owner::status(&roaster, &data).await) }
+        async move { LiveMessage::Roaster(owner::status(&roaster, &data).await) }
     })
 }
 
 /// A [`Follower`]'s changes. `null` means that no roast is in sight: the next change begins from the start.
-pub fn roast(roaster: Arc<Roaster>, data: PathBuf) -> ReceiverStream<Value> {
+pub fn roast(roaster: Arc<Roaster>, data: PathBuf) -> BoxStream<'static, Value> {
     feed(async move |feed| -> Option<()> {
         let (mut own, mut has_spoken) = (Follower::new(&roaster), false);
         loop {
@@ -96,28 +117,28 @@ pub fn roast(roaster: Arc<Roaster>, data: PathBuf) -> ReceiverStream<Value> {
             }
             let change = timeout(LOOK_FOR_OWNER, own.next()).await;
             if change.is_ok() || !has_spoken {
-                feed.send(change.unwrap_or_default()).await.ok()?;
+                feed.send(json!(change.ok())).await.ok()?;
             }
             has_spoken = true;
         }
     })
 }
 
-/// The machine's readings, or `error`.
-pub fn machine(machine: Arc<Machine>) -> ReceiverStream<Value> {
+pub fn machine(machine: Arc<Machine>) -> BoxStream<'static, LiveMessage> {
     feed(async move |feed| -> Option<()> {
+        let failed = |error: &str| LiveMessage::Machine(json!({"error": error}));
         let mut pause = BETWEEN_READINGS;
         loop {
             let mut next = pin!(next_readings(&machine));
             let outcome = match timeout(READINGS_FRESH_FOR, &mut next).await {
                 Ok(outcome) => outcome,
                 Err(_) => {
-                    feed.send(json!({"error": "No fresh readings: the machine has sent none for 2 s."})).await.ok()?;
+                    feed.send(failed("No fresh readings: the machine has sent none for 2 s.")).await.ok()?;
                     next.await
                 }
             };
             pause = if outcome.is_ok() { BETWEEN_READINGS } else { LONGEST_RETRY.min(2 * pause) };
-            feed.send(outcome.unwrap_or_else(|error| json!({"error": error.message()}))).await.ok()?;
+            feed.send(outcome.map_or_else(|error| failed(&error.to_string()), LiveMessage::Machine)).await.ok()?;
             sleep(pause).await;
         }
     })
@@ -132,15 +153,15 @@ async fn next_readings(machine: &Machine) -> Outcome<Value> {
     Ok(readings)
 }
 
-/// The waiting `drafts`, or `error`, at each change. Any process may make one.
-pub fn drafts(drafts: Arc<Drafts>) -> ReceiverStream<Value> {
+/// The waiting drafts, at each change. Any process may make one.
+pub fn drafts(drafts: Arc<Drafts>) -> BoxStream<'static, LiveMessage> {
     changes(LOOK_FOR_DRAFTS, move || {
         let drafts = drafts.clone();
         async move {
-            match detached(async move || drafts.waiting()).await {
-                Ok(drafts) => json!({"drafts": drafts}),
-                Err(error) => json!({"error": error.message()}),
-            }
+            LiveMessage::Drafts(match detached(async move || drafts.waiting()).await {
+                Ok(drafts) => WaitingDrafts { drafts, error: None },
+                Err(error) => WaitingDrafts { drafts: Vec::new(), error: Some(error.to_string()) },
+            })
         }
     })
 }

@@ -3,6 +3,7 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
+use axum::body::Bytes;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
@@ -10,7 +11,6 @@ use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use futures_util::{StreamExt, stream};
-use rmcp::model::JsonObject;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -89,13 +89,13 @@ async fn call(
     State(local): State<LocalPage>,
     Extension(may_write): Extension<MayWrite>,
     Path(tool): Path<String>,
-    Json(arguments): Json<JsonObject>,
+    arguments: Bytes,
 ) -> Response {
     if !may_write.may_call(&local.tools, &tool) {
         return (StatusCode::FORBIDDEN, NEEDS_TOKEN).into_response();
     }
     // On a task of its own, so that a stop is carried through even if the page closes meanwhile.
-    match tokio::spawn(async move { local.tools.call(&tool, arguments).await }).await {
+    match tokio::spawn(async move { local.tools.call_with_json(&tool, &arguments).await }).await {
         Ok(answer) => Json(answer.json).into_response(),
         Err(panic) => (StatusCode::INTERNAL_SERVER_ERROR, panic.to_string()).into_response(),
     }
@@ -112,14 +112,12 @@ async fn call_over_socket(
         return (StatusCode::FORBIDDEN, NEEDS_TOKEN).into_response();
     }
     limited(upgrade).on_upgrade(async move |mut socket| {
-        let message = socket.recv().await.and_then(Result::ok);
-        if let Some(arguments) = message.and_then(|message| serde_json::from_slice(&message.into_data()).ok()) {
-            send(&mut socket, local.tools.call(&tool, arguments).await.json).await;
+        if let Some(Ok(arguments @ (Message::Text(_) | Message::Binary(_)))) = socket.recv().await {
+            send(&mut socket, local.tools.call_with_json(&tool, &arguments.into_data()).await.json).await;
         }
     })
 }
 
-/// Each message is a feed's name and its news.
 async fn follow(
     State(local): State<LocalPage>,
     Extension(MayWrite(may_write)): Extension<MayWrite>,
@@ -127,18 +125,17 @@ async fn follow(
     upgrade: WebSocketUpgrade,
 ) -> Response {
     limited(upgrade).on_upgrade(async move |mut socket| {
-        let hello = live::heartbeat(json!({"may_write": may_write}));
         let LocalPage { settings, roaster, espresso, .. } = local;
         let status = live::roaster(roaster.clone(), settings.data.clone());
-        let mut feeds =
-            vec![("hello", hello), ("roaster", status), ("roast", live::roast(roaster, settings.data.clone()))];
+        let roast = live::roast(roaster, settings.data.clone()).map(live::LiveMessage::Roast).boxed();
+        let mut feeds = vec![live::heartbeat(may_write), status, roast];
         if settings.only != Some(Area::Roast) && !query.roaster_only {
-            feeds.extend([("machine", live::machine(espresso.machine)), ("drafts", live::drafts(espresso.drafts))]);
+            feeds.extend([live::machine(espresso.machine), live::drafts(espresso.drafts)]);
         }
-        let mut news = stream::select_all(feeds.into_iter().map(|(name, feed)| feed.map(move |it| json!([name, it]))));
+        let mut news = stream::select_all(feeds);
         // The page says nothing but goodbye.
         while let Some(message) = tokio::select! { message = news.next() => message, _ = socket.recv() => None } {
-            if !send(&mut socket, message).await {
+            if !send(&mut socket, json!(message)).await {
                 break;
             }
         }

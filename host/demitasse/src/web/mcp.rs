@@ -19,7 +19,8 @@ use rmcp::transport::streamable_http_server::session::local::LocalSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
 use super::access::{Door, MayWrite, NEEDS_TOKEN};
-use crate::mcp::{MESSAGE_LIMIT, Server};
+use crate::mcp::Server;
+use crate::mcp::incoming::{self, MESSAGE_LIMIT};
 use crate::roasting::liveness::{Clients, OpenRequest, Purpose};
 use crate::tools::Tools;
 use demitasse_settings::Settings;
@@ -39,6 +40,7 @@ pub fn routes(server: Server, clients: Arc<Clients>) -> Router {
     let config = StreamableHttpServerConfig::default().disable_allowed_hosts();
     let service = StreamableHttpService::new(move || Ok(server.clone()), Arc::<LocalSessionManager>::default(), config);
     let answer = move |Extension(MayWrite(may_write)): Extension<MayWrite>, head: Parts, body: Bytes| async move {
+        let body = incoming::message(body);
         let message = serde_json::from_slice(&body).ok();
         if !may_write && message.as_ref().is_some_and(|message| writes(&tools, message)) {
             return (StatusCode::FORBIDDEN, NEEDS_TOKEN).into_response();

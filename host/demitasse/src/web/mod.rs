@@ -9,3 +9,5 @@ pub mod local;
 pub mod mcp;
 pub mod page;
 mod parts;
+#[cfg(test)]
+mod types;

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use base64::prelude::*;
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::{bundle, parts};
@@ -13,6 +14,18 @@ use demitasse_simulators::puck::{self, Fault, Setup};
 
 /// Text that every page holds, and that a person's own page does not.
 pub const MARK: &str = r#"<script id="payload" type="application/json">{"transpiled":"#;
+
+/// What the host writes into the page.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Payload {
+    /// Installed components come first.
+    transpiled: Vec<parts::Part>,
+    worker: String,
+    sample: String,
+    deadline_ms: u128,
+    notice: Option<String>,
+}
 
 struct Edition {
     entry: &'static str,
@@ -44,13 +57,13 @@ fn render(
     notice: Option<String>,
 ) -> Result<String> {
     let deadline = components.iter().map(|component| sandbox.time_limit(component)).max().unwrap_or_default();
-    let payload = json!({
-        "transpiled": parts::transpiled(sandbox, components)?,
-        "worker": bundle::pack(bundle::script("engine/worker.js").as_bytes())?,
-        "sample": bundle::pack(&sample()?)?,
-        "deadlineMs": deadline.as_millis(),
-        "notice": notice,
-    });
+    let payload = Payload {
+        transpiled: parts::transpiled(sandbox, components)?,
+        worker: bundle::pack(bundle::script("engine/worker.js").as_bytes())?,
+        sample: bundle::pack(&sample()?)?,
+        deadline_ms: deadline.as_millis(),
+        notice,
+    };
     let script = bundle::script(edition.entry);
     let sheets = edition.styles.iter().map(|name| bundle::source(&format!("style/{name}.css")));
     // A browser hashes the text after it has dropped carriage returns, which a Windows checkout adds.
@@ -68,7 +81,7 @@ fn render(
         .replacen("{{policy}}", &policy, 1)
         .replacen("{{style}}", &style, 1)
         .replacen("{{script}}", &script, 1)
-        .replacen("{{payload}}", &payload.to_string().replace('<', "\\u003c"), 1))
+        .replacen("{{payload}}", &serde_json::to_string(&payload)?.replace('<', "\\u003c"), 1))
 }
 
 /// A simulated shot with something to find.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use js_component_bindgen::{InstantiationMode, TranspileOpts};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -14,8 +15,8 @@ use demitasse_store::files;
 
 const INTERFACES: [&str; 4] = ["shot-formats", "shot-diagnostics", "roast-formats", "roast-metrics"];
 
-/// `glue`, which is the bindings, and each core module are [packed](bundle::pack).
-#[derive(Serialize, Deserialize)]
+/// A component. `glue`, which is the bindings, and each core module are gzip in base64.
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Part {
     name: String,
     version: String,

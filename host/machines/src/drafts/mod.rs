@@ -22,7 +22,7 @@ use target::Target;
 
 const LONGEST_REASON: usize = 500;
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub struct Draft {
     pub id: u32,
     /// `waiting`, `approved`, `discarded` or `outdated`.

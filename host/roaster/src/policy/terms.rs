@@ -26,6 +26,7 @@ impl Controls {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub struct Reading {
     #[serde(rename = "bean_temp_c")]
     pub bean_c: f64,
@@ -79,6 +80,7 @@ impl Needs {
 /// What the roaster is doing, as a person would say it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub enum Activity {
     #[default]
     Idle,

@@ -1,0 +1,268 @@
+// Generated from the Rust types by `UPDATE_DOCS=1 cargo test --release --bins web::types`.
+
+type Change =
+  "start" | "keep" | "grind" | "yield" | "temperature" | "profile" | "puck_prep" | "warm_up" | "time_limit" | "repeat";
+type Confidence = "low" | "medium" | "high";
+type Basis = "measured" | "reported" | "inferred";
+type LiveMessage =
+  | {
+      feed: "hello";
+      news: {
+        may_write: boolean;
+      };
+    }
+  | {
+      feed: "roaster";
+      news: RoasterStatus;
+    }
+  | {
+      feed: "roast";
+      news: RoastNews | null;
+    }
+  | {
+      feed: "machine";
+      news: Figures;
+    }
+  | {
+      feed: "drafts";
+      news: WaitingDrafts;
+    };
+type Activity =
+  | ("idle" | "roasting" | "stopped" | "stopped_with_beans" | "cooling")
+  | "stopping"
+  | "held"
+  | "running_on"
+  | "fans_left_on"
+  | "unknown";
+type Phase = "pre_roast" | "roasting" | "development" | "dropped" | "cooling" | "complete" | "fault";
+
+interface Host {
+  tools: Tools;
+  live: LiveMessage;
+  payload: Payload;
+}
+interface Tools {
+  manage_shot_notes: {
+    arguments: {
+      action?: "update" | "get";
+      shot_id: string;
+      rating?: number;
+      notes?: string;
+      balance_taste?: "bitter" | "balanced" | "sour";
+      grind_setting?: string;
+      dose_in?: number;
+      dose_out?: number;
+      sync_to_device?: boolean;
+      coffee?: string;
+      bag?: number;
+      tds?: number;
+      taste?: {
+        acidity?: number;
+        sweetness?: number;
+        bitterness?: number;
+        body?: number;
+        aroma?: number;
+        finish?: number;
+        overall?: number;
+      };
+    };
+    reply: {
+      success: boolean;
+      simulated?: boolean;
+      [k: string]: unknown;
+    };
+  };
+  search_shots: {
+    arguments: {
+      coffee?: string;
+      profile?: string;
+      since?: string;
+      until?: string;
+      min_rating?: number;
+      finding?: string;
+      all_runs?: boolean;
+      offline?: boolean;
+      limit?: number;
+      offset?: number;
+    };
+    reply: {
+      success: boolean;
+      simulated?: boolean;
+      shots: ShotRow[];
+      total: number;
+      next_offset?: number | null;
+      more?: string | null;
+      trend?: unknown;
+      machine_offline?: string | null;
+      coffees?: string[] | null;
+      current_bag?: CurrentBag | null;
+    };
+  };
+  suggest_next_shot: {
+    arguments: {
+      shot_id?: string;
+      coffee?: string;
+      target_time_s?: number;
+      yield_g?: number;
+      ratio?: number;
+      grinder_step?: number;
+      finer_is?: "lower" | "higher";
+      draft?: boolean;
+    };
+    reply: {
+      success: boolean;
+      simulated?: boolean;
+      change: Change;
+      summary: string;
+      confidence: Confidence;
+      figures: {
+        [k: string]: unknown;
+      };
+      evidence: Evidence[];
+      current_bag?: CurrentBag | null;
+      shot?: ShotRow | null;
+      latest?: string | null;
+      draft?: ShownDraft | null;
+      machine_offline?: string | null;
+    };
+  };
+  stop_cooling: {
+    arguments: {
+      expected_session_id?: string;
+    };
+    reply: unknown;
+  };
+  emergency_stop: {
+    arguments: {
+      reason?: string;
+      expected_session_id?: string;
+    };
+    reply: unknown;
+  };
+  drop_beans: {
+    arguments: {
+      expected_session_id?: string;
+    };
+    reply: unknown;
+  };
+}
+interface ShotRow {
+  id: string;
+  library_id: string;
+  timestamp?: number | null;
+  date?: string | null;
+  profile?: string | null;
+  kind?: string | null;
+  ended_by?: string | null;
+  time_s?: number | null;
+  first_drip_s?: number | null;
+  peak_pressure_bar?: number | null;
+  temperature_c?: number | null;
+  coffee?: string | null;
+  bag?: number | null;
+  days_off_roast?: number | null;
+  dose_g?: number | null;
+  grind?: string | null;
+  yield_g?: number | null;
+  ratio?: number | null;
+  tds_percent?: number | null;
+  extraction_yield_percent?: number | null;
+  rating?: number | null;
+  balance?: string | null;
+  taste?: {
+    [k: string]: number;
+  } | null;
+  notes?: string | null;
+  not_read?: {
+    [k: string]: string;
+  } | null;
+  findings?: string[] | null;
+  no_trace?: string | null;
+  simulated?: boolean | null;
+}
+interface CurrentBag {
+  coffee: string;
+  bag?: number | null;
+}
+interface Evidence {
+  basis: Basis;
+  text: string;
+  source?: string | null;
+}
+interface ShownDraft {
+  id?: number | null;
+  status: "waiting" | "not_needed" | "not_made";
+  title?: string | null;
+  changes?: string[] | null;
+  message: string;
+  clamped?: unknown[];
+  warnings?: string[];
+  not_carried_over?: string[];
+}
+interface RoasterStatus {
+  state: Activity;
+  readings?: Readings | null;
+  warning?: string | null;
+  cooling_s: number;
+  simulated: boolean;
+}
+interface Readings {
+  bean_temp_c: number;
+  env_temp_c: number;
+  heat_level_percent: number;
+  fan_level_percent: number;
+}
+interface RoastNews {
+  session_id: string;
+  phase: Phase;
+  closed: boolean;
+  device_state: Figures;
+  samples: Sample[];
+  events: LiveEvent[];
+}
+interface Sample {
+  monotonic_seconds: number;
+  bean_temp_c: number;
+  env_temp_c: number;
+  heat_level_percent: number;
+  fan_level_percent: number;
+  cooling_on: boolean;
+}
+interface LiveEvent {
+  kind: string;
+  monotonic_seconds: number;
+  payload: Figures;
+}
+interface WaitingDrafts {
+  drafts: Draft[];
+  error?: string | null;
+}
+interface Draft {
+  id: number;
+  status: string;
+  created: string;
+  title: string;
+  changes: string[];
+  reason: string;
+  component: string;
+  machine: string;
+  failure?: string | null;
+}
+interface Payload {
+  transpiled: Part[];
+  worker: string;
+  sample: string;
+  deadlineMs: number;
+  notice?: string | null;
+}
+interface Part {
+  name: string;
+  version: string;
+  installed: boolean;
+  imports: string[];
+  exports: string[];
+  glue: string;
+  cores: {
+    [k: string]: string;
+  };
+}
