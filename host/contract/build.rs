@@ -8,7 +8,7 @@ use heck::{ToSnakeCase, ToUpperCamelCase};
 use wit_parser::{Resolve, Type, TypeDef, TypeDefKind, TypeOwner};
 
 /// Their types mean something only beside a running component, so `bindgen!` makes them where they are used.
-const LEFT_TO_WASMTIME: [&str; 4] = ["documents", "inference", "log", "tools"];
+const LEFT_TO_WASMTIME: [&str; 3] = ["inference", "log", "tools"];
 
 fn main() {
     println!("cargo::rerun-if-changed=../../wit");

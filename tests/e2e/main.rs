@@ -1,6 +1,7 @@
 //! End-to-end tests: the built binary, driven as its users drive it.
 
 mod analyze;
+mod architecture;
 mod arguments;
 mod components;
 mod data;

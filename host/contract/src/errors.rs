@@ -4,6 +4,7 @@ use std::error::Error;
 use std::fmt::{self, Display};
 
 use crate::charts::ChartError;
+use crate::document_types::DocumentError;
 use crate::machines::MachineError;
 use crate::profile_reports::ProfileError;
 use crate::roast_plans::PlanError;
@@ -24,7 +25,7 @@ macro_rules! errors {
     )*};
 }
 
-errors!(ChartError, FormatError, LogError, MachineError, PlanError, ProfileError, RoasterError);
+errors!(DocumentError, ChartError, FormatError, LogError, MachineError, PlanError, ProfileError, RoasterError);
 
 impl ChartError {
     pub fn message(&self) -> &str {
@@ -129,5 +130,26 @@ impl RoasterError {
 
     pub fn storage(error: impl Display) -> Self {
         Self::Storage(format!("{error:#}"))
+    }
+}
+
+impl DocumentError {
+    pub fn message(&self) -> &str {
+        match self {
+            Self::NotFound => "there is no such file",
+            Self::BadName => "it is not the plain name of a Markdown file",
+            Self::NotAFile => "it is not a plain file",
+            Self::NotText => "it is not UTF-8",
+            Self::TooLarge => "it is too large",
+            Self::TooMany => "there are too many files",
+            Self::Busy => "the folder is locked",
+            Self::Storage(cause) => cause,
+        }
+    }
+}
+
+impl From<std::io::Error> for DocumentError {
+    fn from(error: std::io::Error) -> Self {
+        Self::Storage(error.to_string())
     }
 }

@@ -22,6 +22,7 @@ wasmtime::component::bindgen!({
     ",
     imports: { default: trappable },
     with: {
+        "demitasse:coffee/document-types": demitasse_contract::document_types,
         "demitasse:coffee/figures": demitasse_contract::figures,
         "demitasse:coffee/library": demitasse_contract::library,
         "demitasse:coffee/machines": demitasse_contract::machines,

@@ -6,7 +6,7 @@
 mod capabilities;
 mod cli;
 mod contract;
-mod journal;
+mod knowledge;
 mod listener;
 mod mcp;
 mod roasting;

@@ -4,6 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use anyhow::Result;
+use demitasse_journal::Journal;
 use demitasse_machines::Espresso;
 use demitasse_sandbox::{BuiltIn, Embedding, Sandbox};
 use demitasse_settings::Settings;
@@ -12,11 +13,10 @@ use demitasse_store::{Audit, Database, privacy};
 use tokio::runtime::Handle;
 
 use crate::capabilities::{self, Providers};
-use crate::journal::Journal;
 use crate::roasting::Roasting;
 use crate::tools::{Tools, native};
 use crate::web::local::LocalPage;
-use crate::{listener, mcp};
+use crate::{knowledge, listener, mcp};
 use demitasse_audio::inference::Inference;
 
 /// `build.rs` writes these two.
@@ -40,7 +40,7 @@ impl Parts {
     pub fn new(settings: Settings, runtime: Handle) -> Result<Self> {
         let (audit, settings, handle) = (Arc::new(Audit::new(&settings.data)), Arc::new(settings), runtime.clone());
         let espresso = Espresso::new(&settings, &audit, Box::new(move |kind| start_demo(kind, &handle)));
-        let journal = Arc::new(Journal::new(settings.clone()));
+        let journal = Arc::new(Journal::new(settings.clone(), || knowledge::guides().collect()));
         let inference = Arc::new(Inference::new(settings.clone(), runtime.clone()));
         let roasting = Roasting::new(settings.clone(), audit.clone(), inference.clone(), runtime.clone());
         let providers = Providers {
@@ -79,7 +79,7 @@ impl Parts {
     }
 
     pub fn databases(&self) -> impl Iterator<Item = &Database> {
-        self.espresso.databases().into_iter().chain([self.journal.history.database(), self.audit.database()])
+        self.espresso.databases().into_iter().chain([self.journal.database(), self.audit.database()])
     }
 
     /// Makes the data folder if need be, and leaves it and its databases to their owner alone.

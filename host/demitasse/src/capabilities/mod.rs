@@ -7,11 +7,11 @@ mod roaster;
 
 use std::sync::Arc;
 
+use demitasse_journal::{Journal, Session};
 use demitasse_machines::Espresso;
 use demitasse_sandbox::{Capability, Guest, Running};
 use demitasse_store::Audit;
 
-use crate::journal::Journal;
 use crate::roasting::Roasting;
 use demitasse_audio::inference::Inference;
 use documents::DocumentAccess;
@@ -41,7 +41,7 @@ impl Providers {
         let author = || self.audit.author(&guest.component.name, &guest.call.tool);
         Access {
             espresso: EspressoAccess::new(guest.clone(), author(), self.espresso.clone()),
-            documents: DocumentAccess::new(guest.clone(), author(), self.journal.clone()),
+            documents: DocumentAccess { guest: guest.clone(), session: Session::new(self.journal.clone(), author()) },
             roaster: RoasterAccess::new(guest.clone(), author(), self.roasting.clone()),
             model: ModelAccess { guest: guest.clone(), inference: self.inference.clone() },
         }
@@ -50,7 +50,7 @@ impl Providers {
 
 /// Makes the document writes that a guest asked for. Dropping the instance discards them.
 pub fn commit(running: Running) -> anyhow::Result<()> {
-    running.into_access::<Access>().documents.commit()
+    running.into_access::<Access>().documents.session.commit()
 }
 
 /// The `link` of a [`Capability`], from its module in [`crate::contract`] and its field of [`Access`].

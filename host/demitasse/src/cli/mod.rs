@@ -34,7 +34,7 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::journal::knowledge;
+use crate::knowledge;
 use crate::roasting::{ShutdownGuard, abandoned};
 use crate::tools::Tools;
 use crate::wiring::Parts;

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 
 use super::terminal;
-use crate::journal::knowledge;
+use crate::knowledge;
 use demitasse_store::files;
 
 /// List the assistant's skills, or install them as SKILL.md files

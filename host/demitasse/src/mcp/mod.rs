@@ -14,7 +14,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 pub use resources::FUNCTIONS;
 
-use crate::journal::knowledge;
+use crate::knowledge;
 use crate::tools::{Answer, Tools};
 use demitasse_machines::drafts::Drafts;
 use demitasse_sandbox::Sandbox;

@@ -4,7 +4,7 @@ use demitasse_settings::Area;
 use rmcp::ErrorData;
 use rmcp::model::*;
 
-use crate::journal::knowledge;
+use crate::knowledge;
 
 const ARGUMENT: &str = "request";
 

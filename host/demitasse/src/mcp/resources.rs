@@ -5,7 +5,7 @@ use rmcp::model::*;
 use wasmtime::component::{ComponentNamedList, Lift, Lower};
 
 use super::Server;
-use crate::journal::knowledge;
+use crate::knowledge;
 use demitasse_contract::resources::{Content, Offer, ResourceError};
 use demitasse_sandbox::{Export, Function};
 use demitasse_settings::Area;

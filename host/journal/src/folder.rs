@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use cap_std::fs::{Dir, Metadata, OpenOptions};
 
-use crate::contract::documents::DocumentError;
+use demitasse_contract::document_types::DocumentError;
 use demitasse_settings::{Settings, gaggimate_mcp};
 use demitasse_store::files;
 
@@ -48,12 +48,6 @@ impl Area {
     }
 }
 
-impl From<io::Error> for DocumentError {
-    fn from(error: io::Error) -> Self {
-        Self::Storage(error.to_string())
-    }
-}
-
 pub struct Folder {
     pub path: PathBuf,
     /// Names the folder in the history. Relative where it can be, so that a moved data folder keeps its history.
@@ -62,7 +56,7 @@ pub struct Folder {
 }
 
 impl Folder {
-    pub(super) fn locate(settings: &Settings, area: Area) -> Self {
+    pub fn locate(settings: &Settings, area: Area) -> Self {
         let setting = format!("GAGGIMATE_{}_DIR", area.name().to_uppercase());
         let path =
             gaggimate_mcp::folder(settings, &setting, area.name()).unwrap_or_else(|| settings.data.join(area.name()));

@@ -8,17 +8,22 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 
-use crate::contract::documents::DocumentError;
-use crate::journal::{Area, DOCUMENT_LIMIT, FOLDER_LIMIT, Fingerprint, Folder, Journal, knowledge};
+use crate::folder::{Area, DOCUMENT_LIMIT, FOLDER_LIMIT, Folder};
+use crate::journal::{Fingerprint, Journal};
+use demitasse_contract::document_types::{DocumentError, Version};
 use demitasse_store::Author;
 
 const CHANGE_LIMIT: usize = 16;
+/// These guides explain our own figures. A Gaggimate MCP folder has files of the same names that explain other ones.
+const IRREPLACEABLE: [&str; 2] =
+    ["diagnostics/SHOT_DIAGNOSTICS_REFERENCE.md", "research/ESPRESSO_PHYSICS_AND_THRESHOLD_CALIBRATION.md"];
 
 type Result<T> = std::result::Result<T, DocumentError>;
 type Key = (Area, String);
 
 pub struct Session {
     journal: Arc<Journal>,
+    author: Author,
     locks: BTreeMap<Area, File>,
     /// The first reading of each file under its folder's lock. An editor takes no lock, so `commit` looks again.
     found: BTreeMap<Key, Fingerprint>,
@@ -35,26 +40,21 @@ struct Change<'a> {
 }
 
 impl Session {
-    pub(super) fn new(journal: Arc<Journal>) -> Self {
-        Self { journal, locks: BTreeMap::new(), found: BTreeMap::new(), staged: BTreeMap::new() }
+    pub fn new(journal: Arc<Journal>, author: Author) -> Self {
+        Self { journal, author, locks: BTreeMap::new(), found: BTreeMap::new(), staged: BTreeMap::new() }
     }
 
-    /// Asks the history about a folder.
-    pub(super) fn past<T>(&self, area: Area, ask: impl FnOnce(&Journal, &Folder) -> anyhow::Result<T>) -> Result<T> {
-        ask(&self.journal, self.journal.folder(area)?).map_err(|error| DocumentError::Storage(format!("{error:#}")))
-    }
-
-    pub(super) fn lock(&mut self, area: Area, patience: Duration) -> Result<()> {
+    pub fn lock(&mut self, area: Area, patience: Duration) -> Result<()> {
         if let Entry::Vacant(slot) = self.locks.entry(area) {
             slot.insert(self.journal.folder(area)?.lock(patience)?);
         }
         Ok(())
     }
 
-    pub(super) fn names(&self, area: Area) -> Result<Vec<String>> {
+    pub fn names(&self, area: Area) -> Result<Vec<String>> {
         let mut names: BTreeSet<_> = self.journal.folder(area)?.names()?.into_iter().collect();
         if area == Area::Knowledge {
-            names.extend(knowledge::guides().map(|(name, _)| name.to_owned()));
+            names.extend((self.journal.guides)().into_iter().map(|(name, _)| name.to_owned()));
         }
         for ((_, name), text) in self.staged.iter().filter(|((own, _), _)| *own == area) {
             match text {
@@ -65,14 +65,14 @@ impl Session {
         Ok(names.into_iter().collect())
     }
 
-    pub(super) fn read(&mut self, area: Area, name: &str) -> Result<String> {
-        let built_in = || knowledge::guides().find(|(own, _)| area == Area::Knowledge && *own == name);
-        let is_ours = area == Area::Knowledge && knowledge::IRREPLACEABLE.contains(&name);
+    pub fn read(&mut self, area: Area, name: &str) -> Result<String> {
+        let is_ours = area == Area::Knowledge && IRREPLACEABLE.contains(&name);
         let stored = if is_ours { None } else { self.current(area, name)? };
+        let built_in = || (self.journal.guides)().into_iter().find(|(own, _)| area == Area::Knowledge && *own == name);
         text(stored.or_else(|| built_in().map(|(_, text)| text.into())))
     }
 
-    pub(super) fn show(&mut self, area: Area, name: &str) -> Result<String> {
+    pub fn show(&mut self, area: Area, name: &str) -> Result<String> {
         let shown = self.read(area, name);
         let (mut seen, key) = (self.journal.seen.lock(), (area, name.to_owned()));
         match &shown {
@@ -82,14 +82,32 @@ impl Session {
         shown
     }
 
-    pub(super) fn is_stale(&mut self, area: Area, name: &str) -> bool {
+    pub fn is_stale(&mut self, area: Area, name: &str) -> bool {
         let seen = self.journal.seen.lock().get(&(area, name.to_owned())).copied();
         let current = self.current(area, name).ok().flatten();
         seen.zip(current).is_some_and(|(seen, current)| seen != Fingerprint::of(Some(&current)))
     }
 
-    /// Returns the file's path.
-    pub(super) fn stage(&mut self, area: Area, name: &str, text: Option<String>) -> Result<String> {
+    pub fn names_with_versions(&self, area: Area) -> Result<Vec<String>> {
+        self.journal.history.names(self.journal.folder(area)?).map_err(storage)
+    }
+
+    pub fn versions(&self, area: Area, name: &str) -> Result<Vec<Version>> {
+        self.journal.history.versions(self.journal.folder(area)?, name).map_err(storage)
+    }
+
+    pub fn read_version(&self, area: Area, name: &str, number: u32) -> Result<String> {
+        text(self.journal.history.text(self.journal.folder(area)?, name, number).map_err(storage)?)
+    }
+
+    /// Returns the file's path. No `text` deletes it.
+    pub fn stage(&mut self, area: Area, name: &str, text: Option<String>) -> Result<String> {
+        let (action, target) = (action(text.as_deref()), format!("{}/{name}", area.name()));
+        self.try_to_stage(area, name, text)
+            .inspect_err(|error| self.author.record(action, &target, &format!("reject: {error}")))
+    }
+
+    fn try_to_stage(&mut self, area: Area, name: &str, text: Option<String>) -> Result<String> {
         let (key, exists) = ((area, name.to_owned()), self.current(area, name)?.is_some());
         match &text {
             None if !exists => return Err(DocumentError::NotFound),
@@ -120,11 +138,11 @@ impl Session {
     }
 
     /// Makes all of the staged writes, or none.
-    pub fn commit(self, author: &Author) -> anyhow::Result<()> {
+    pub fn commit(self) -> anyhow::Result<()> {
         let outcome = self.land();
         let verdict = outcome.as_ref().map_or_else(|error| format!("failed: {error:#}"), |()| "allow".to_owned());
         for ((area, name), text) in &self.staged {
-            author.record(action(text.as_deref()), &format!("{}/{name}", area.name()), &verdict);
+            self.author.record(action(text.as_deref()), &format!("{}/{name}", area.name()), &verdict);
         }
         outcome
     }
@@ -132,7 +150,7 @@ impl Session {
     fn land(&self) -> anyhow::Result<()> {
         let mut changes = Vec::new();
         for (key @ (area, name), new) in &self.staged {
-            let unreadable = |error| anyhow::anyhow!("cannot read {name}: {}", reason(&error));
+            let unreadable = |error: DocumentError| anyhow::anyhow!("cannot read {name}: {error}");
             let folder = self.journal.folder(*area).map_err(unreadable)?;
             let old = folder.read(name).map_err(unreadable)?;
             changes.push(Change { folder, key, old, new: new.as_deref().map(str::as_bytes) });
@@ -174,24 +192,15 @@ impl Session {
     }
 }
 
-pub(super) fn text(bytes: Option<Vec<u8>>) -> Result<String> {
+fn storage(error: anyhow::Error) -> DocumentError {
+    DocumentError::Storage(format!("{error:#}"))
+}
+
+fn text(bytes: Option<Vec<u8>>) -> Result<String> {
     String::from_utf8(bytes.ok_or(DocumentError::NotFound)?).map_err(|_| DocumentError::NotText)
 }
 
 /// What the audit log calls a write.
-pub(super) fn action(text: Option<&str>) -> &'static str {
+fn action(text: Option<&str>) -> &'static str {
     if text.is_some() { "write document" } else { "delete document" }
-}
-
-pub(super) fn reason(error: &DocumentError) -> &str {
-    match error {
-        DocumentError::NotFound => "there is no such file",
-        DocumentError::BadName => "it is not the plain name of a Markdown file",
-        DocumentError::NotAFile => "it is not a plain file",
-        DocumentError::NotText => "it is not UTF-8",
-        DocumentError::TooLarge => "it is too large",
-        DocumentError::TooMany => "there are too many files",
-        DocumentError::Busy => "the folder is locked",
-        DocumentError::Storage(cause) => cause,
-    }
 }

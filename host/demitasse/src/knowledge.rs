@@ -7,9 +7,6 @@ use demitasse_settings::Area;
 
 static KNOWLEDGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../knowledge");
 const NOT_GUIDES: [&str; 3] = ["instructions", "skills", "templates"];
-/// These explain our own figures. A Gaggimate MCP folder has files of the same names that explain other ones.
-pub const IRREPLACEABLE: [&str; 2] =
-    ["diagnostics/SHOT_DIAGNOSTICS_REFERENCE.md", "research/ESPRESSO_PHYSICS_AND_THRESHOLD_CALIBRATION.md"];
 
 /// Each guide's name, such as `profiles/EXAMPLES.md`, and text.
 pub fn guides() -> impl Iterator<Item = (&'static str, &'static str)> {

@@ -1,7 +1,5 @@
 //! The journal's folders, each with a grant for reading and another for writing.
 
-mod session;
-
 use std::sync::Arc;
 
 use wasmtime::Result;
@@ -10,11 +8,9 @@ use wasmtime::component::Resource;
 use super::linking;
 use crate::contract::documents::{self, DocumentError, Reader, Version, Writer};
 use crate::contract::{coffees_read, coffees_write, knowledge_read, user_read, user_write};
-use crate::journal::{Area, Journal};
+use demitasse_journal::{Area, Session};
 use demitasse_sandbox::{Capability, Guest};
 use demitasse_settings::Area::Espresso;
-use demitasse_store::Author;
-use session::Session;
 
 pub const CAPABILITIES: &[Capability] = &[
     Capability { interface: "documents", allows: None, area: None, link: linking!(documents, documents) },
@@ -62,35 +58,15 @@ fn area<T: 'static>(handle: &Resource<T>) -> Area {
 }
 
 pub struct DocumentAccess {
-    guest: Arc<Guest>,
-    author: Author,
-    session: Session,
+    pub guest: Arc<Guest>,
+    pub session: Session,
 }
 
 impl DocumentAccess {
-    pub fn new(guest: Arc<Guest>, author: Author, journal: Arc<Journal>) -> Self {
-        Self { guest, author, session: Session::new(journal) }
-    }
-
-    pub fn commit(self) -> anyhow::Result<()> {
-        self.session.commit(&self.author)
-    }
-
     fn open_writer(&mut self, area: Area) -> Outcome<Resource<Writer>> {
         // The rest of the time is for telling the caller why.
         let patience = self.guest.time_left().mul_f32(0.8);
         Ok(self.session.lock(area, patience).map(|()| handle(area)))
-    }
-
-    fn stage(&mut self, area: Area, name: &str, text: Option<String>) -> Result<String, DocumentError> {
-        let action = session::action(text.as_deref());
-        self.session.stage(area, name, text).inspect_err(|error| {
-            self.author.record(
-                action,
-                &format!("{}/{name}", area.name()),
-                &format!("reject: {}", session::reason(error)),
-            );
-        })
     }
 }
 
@@ -114,16 +90,15 @@ impl documents::HostReader for DocumentAccess {
     }
 
     fn names_with_versions(&mut self, reader: Resource<Reader>) -> Outcome<Vec<String>> {
-        Ok(self.session.past(area(&reader), |journal, folder| journal.history.names(folder)))
+        Ok(self.session.names_with_versions(area(&reader)))
     }
 
     fn versions(&mut self, reader: Resource<Reader>, name: String) -> Outcome<Vec<Version>> {
-        Ok(self.session.past(area(&reader), |journal, folder| journal.history.versions(folder, &name)))
+        Ok(self.session.versions(area(&reader), &name))
     }
 
     fn read_version(&mut self, reader: Resource<Reader>, name: String, number: u32) -> Outcome<String> {
-        let kept = self.session.past(area(&reader), |journal, folder| journal.history.text(folder, &name, number));
-        Ok(kept.and_then(session::text))
+        Ok(self.session.read_version(area(&reader), &name, number))
     }
 
     fn drop(&mut self, _: Resource<Reader>) -> Result<()> {
@@ -133,11 +108,11 @@ impl documents::HostReader for DocumentAccess {
 
 impl documents::HostWriter for DocumentAccess {
     fn write(&mut self, writer: Resource<Writer>, name: String, text: String) -> Outcome<String> {
-        Ok(self.stage(area(&writer), &name, Some(text)))
+        Ok(self.session.stage(area(&writer), &name, Some(text)))
     }
 
     fn delete(&mut self, writer: Resource<Writer>, name: String) -> Outcome<()> {
-        Ok(self.stage(area(&writer), &name, None).map(drop))
+        Ok(self.session.stage(area(&writer), &name, None).map(drop))
     }
 
     fn today(&mut self, _: Resource<Writer>) -> Result<String> {

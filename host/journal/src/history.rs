@@ -8,8 +8,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use rusqlite::params;
 
-use super::Folder;
-use crate::contract::documents::Version;
+use crate::folder::Folder;
+use demitasse_contract::document_types::Version;
 use demitasse_store::sql::{rows, run};
 use demitasse_store::{Database, Durability, Format};
 
@@ -27,7 +27,7 @@ static FORMAT: Format = Format {
 pub struct History(Database);
 
 impl History {
-    pub(super) fn new(data: &Path) -> Self {
+    pub fn new(data: &Path) -> Self {
         Self(Database::new(data, &FORMAT))
     }
 
