@@ -61,7 +61,7 @@ pub fn list_recent_shots(ListShots { limit, profile, since, until, min_rating, o
 }
 
 fn from_library(filter: Filter, limit: u32, kept: &Kept, contact: &Contact) -> Result<Vec<StoredShot>> {
-    if contact.is_silent() || !library::keeps_notes() {
+    if contact.is_silent() || !library::lists_shots() {
         library_read::analyse()?;
     }
     if contact.is_silent() && library_read::newest(&Filter::default(), 1)?.is_empty() {

@@ -57,7 +57,7 @@ pub fn open(contact: &mut Contact) -> Result<Analysed> {
 
 /// The machine's file if it may have changed, else the library's. A machine with no index lists only whole files.
 fn with_file(listed: StoredShot, contact: &mut Contact) -> Result<(StoredShot, Option<Vec<u8>>)> {
-    let to_fetch = listed.number.filter(|_| !listed.has_file || library::keeps_notes());
+    let to_fetch = listed.number.filter(|_| !listed.has_file || library::lists_shots());
     let fetched = match to_fetch.map(|number| contact.ask(|| machine_read::shot_file(number))) {
         Some(Err(MachineError::ShotNotFound(_))) | None => None,
         Some(answer) => answer?,

@@ -15,13 +15,18 @@ pub fn coffee_filter() -> Filter {
     Filter { except_kinds: NOT_COFFEE.map(String::from).into(), ..Filter::default() }
 }
 
-/// A Gaggiuino has no list, so only a shot that was fetched is known to exist.
+/// On a machine with no list, only a shot that was fetched is known to exist.
 pub fn to_fetch_for_a_list(count: u32) -> u32 {
-    if keeps_notes() { 0 } else { count }
+    if lists_shots() { 0 } else { count }
 }
 
+/// This and [`lists_shots`] hold if the settings are unusable, so that asking the machine reports them.
 pub fn keeps_notes() -> bool {
-    !machine_read::describe().is_ok_and(|machine| machine.kind == "gaggiuino")
+    machine_read::keeps_notes().unwrap_or(true)
+}
+
+pub fn lists_shots() -> bool {
+    machine_read::lists_shots().unwrap_or(true)
 }
 
 /// Narrows a filter to the machine's own shots, unless it is off and none of them has been seen.

@@ -36,6 +36,8 @@ pub struct Kind {
     pub prefix: &'static str,
     pub requests_at_once: usize,
     pub keeps_notes: bool,
+    /// It has a [`Device::shot_index`].
+    pub lists_shots: bool,
     /// It chooses a new profile's id itself, and may use that of a deleted one.
     pub numbers_profiles: bool,
     /// After a restart it is back on its boot profile, whatever was selected.

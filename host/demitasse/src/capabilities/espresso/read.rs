@@ -12,6 +12,14 @@ impl machine_read::Host for EspressoAccess {
         Ok(self.espresso.machine.device().map(|device| device.link().describe()))
     }
 
+    fn keeps_notes(&mut self) -> Answer<bool> {
+        Ok(self.espresso.machine.device().map(|device| device.link().kind.keeps_notes))
+    }
+
+    fn lists_shots(&mut self) -> Answer<bool> {
+        Ok(self.espresso.machine.device().map(|device| device.link().kind.lists_shots))
+    }
+
     fn probe(&mut self) -> Answer<Vec<ProbeStep>> {
         self.guest.wait_for(async {
             let steps = self.espresso.machine.device()?.probe().await;

@@ -31,6 +31,7 @@ pub static KIND: Kind = Kind {
     prefix: "GAGGIMATE",
     requests_at_once: 3,
     keeps_notes: true,
+    lists_shots: true,
     numbers_profiles: false,
     forgets_selection: false,
     display_copies_begin: Some("Copy of "),

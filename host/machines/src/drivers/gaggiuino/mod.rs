@@ -33,6 +33,7 @@ pub static KIND: Kind = Kind {
     prefix: "GAGGIUINO",
     requests_at_once: 1,
     keeps_notes: false,
+    lists_shots: false,
     numbers_profiles: true,
     forgets_selection: true,
     display_copies_begin: None,
