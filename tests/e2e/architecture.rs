@@ -123,8 +123,8 @@ fn built_with(package: &str) -> BTreeSet<String> {
 }
 
 #[test]
-fn what_drives_a_device_builds_without_wasmtime_and_the_components() {
-    for package in ["machines", "roaster", "audio", "simulators"] {
+fn devices_and_the_journal_build_without_wasmtime_and_the_components() {
+    for package in ["machines", "roaster", "simulators", "journal"] {
         let built = built_with(&format!("demitasse-{package}"));
         for unwanted in ["wasmtime", "demitasse-sandbox", "demitasse-sdk"] {
             assert!(!built.contains(unwanted), "{package} needs {unwanted}");
