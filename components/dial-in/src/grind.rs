@@ -2,9 +2,9 @@
 
 use demitasse_sdk::contract::figures::Figure;
 
+use crate::case::Case;
 use crate::goal::Goal;
 use crate::grinder::Grinder;
-use crate::next::Case;
 use crate::reply::{counted, tenths};
 use crate::setting::Setting;
 use crate::{Advice, AdviceError, Change, Confidence, ExpectedTime};

@@ -1,5 +1,6 @@
 //! A starting recipe for a coffee, and exactly one change after each shot.
 
+mod case;
 mod goal;
 mod grind;
 mod grinder;
@@ -12,10 +13,10 @@ mod start;
 mod taste;
 mod templates;
 
+use case::Case;
 pub use demitasse::coffee::dial_in_advice::*;
 pub use demitasse::coffee::machines::Balance;
 pub use exports::demitasse::coffee::dial_in::Guest;
-use next::Case;
 
 wit_bindgen::generate!({
     path: "../../wit",

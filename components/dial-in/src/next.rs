@@ -4,41 +4,14 @@ use demitasse_sdk::contract::figures::Figure;
 
 use crate::Basis::{Inferred, Measured, Reported};
 use crate::Confidence::{High, Low, Medium};
-use crate::goal::Goal;
+use crate::case::Case;
 use crate::grinder::Grinder;
 use crate::reply::tenths;
-use crate::shot::{Doubt, Shot};
+use crate::shot::Doubt;
 use crate::taste::{self, Lean};
-use crate::{Advice, AdviceError, Change, Evidence, StatedGoal, grind, templates};
+use crate::{Advice, Change, Evidence, grind, templates};
 
-/// A shot to advise on, with all that came before it.
-pub struct Case<'a> {
-    shots: &'a [Shot<'a>],
-    pub last: &'a Shot<'a>,
-    pub goal: Goal,
-}
-
-impl<'a> Case<'a> {
-    pub fn new(shots: &'a [Shot<'a>], goal: &StatedGoal) -> Result<Self, AdviceError> {
-        let none = || {
-            AdviceError::NoShot(
-                "There is no coffee shot to go by; flushes and water do not count. Pull one first.".into(),
-            )
-        };
-        let last = shots.last().ok_or_else(none)?;
-        Ok(Self { shots, last, goal: Goal::new(goal, shots, last)? })
-    }
-
-    /// The shots of this coffee and profile, newest first.
-    pub fn recent(&self) -> impl Iterator<Item = &'a Shot<'a>> {
-        self.shots.iter().rev().filter(|shot| shot.same_recipe(self.last))
-    }
-
-    pub fn grinder(&self) -> Option<Grinder> {
-        let yield_g = self.goal.yield_g.or_else(|| self.recent().find(|shot| shot.doubt(None).is_none())?.yield_g)?;
-        Grinder::learn(self.shots, &self.goal, yield_g)
-    }
-
+impl Case<'_> {
     pub fn advise(&self) -> Advice {
         let mut advice = self.choose();
         advice.evidence.splice(0..0, self.facts());

@@ -1,7 +1,7 @@
 //! What the cup asks for, and which lever to pull for it.
 
+use crate::case::Case;
 use crate::grinder::{Grinder, YIELD_EXPONENT};
-use crate::next::Case;
 use crate::poroelastic::{Cup, Fit};
 use crate::reply::{counted, tenths};
 use crate::shot::Shot;
