@@ -22,10 +22,14 @@ pub struct Equipment {
 
 impl Equipment {
     pub fn of_machine() -> Result<Self> {
-        // It always has the sensor, and estimates the weight where it has no scale.
-        if Format::of_machine()? == Format::Gaggiuino {
-            return Ok(Self { has_pressure_sensor: true, stops_by_weight: true });
+        match Format::of_machine()? {
+            Format::Gaggimate => Self::of_gaggimate(),
+            // It always has the sensor, and estimates the weight where it has no scale.
+            Format::Gaggiuino => Ok(Self { has_pressure_sensor: true, stops_by_weight: true }),
         }
+    }
+
+    fn of_gaggimate() -> Result<Self> {
         let readings = machine_read::status()?;
         let signs = ["scale_connected", "can_stop_by_weight"].map(|name| readings.flag(name));
         let weighs_now = signs.contains(&Some(true)) || signs == [None; 2];

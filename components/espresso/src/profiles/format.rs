@@ -24,16 +24,25 @@ impl Format {
     }
 
     pub fn label_key(self) -> &'static str {
-        if self == Self::Gaggimate { "label" } else { "name" }
+        match self {
+            Self::Gaggimate => "label",
+            Self::Gaggiuino => "name",
+        }
     }
 
     pub fn temperature_key(self) -> &'static str {
-        if self == Self::Gaggimate { "temperature" } else { "waterTemperature" }
+        match self {
+            Self::Gaggimate => "temperature",
+            Self::Gaggiuino => "waterTemperature",
+        }
     }
 
     /// What a profile has besides its name, temperature and phases.
     pub fn blank(self) -> Value {
-        if self == Self::Gaggimate { json!({"type": "pro", "description": ""}) } else { json!({}) }
+        match self {
+            Self::Gaggimate => json!({"type": "pro", "description": ""}),
+            Self::Gaggiuino => json!({}),
+        }
     }
 
     /// A profile of format `from` in this one. What does not carry over is added to `losses`.

@@ -36,15 +36,20 @@ pub fn pour_more(profile: &mut Value, factor: f64) {
 }
 
 fn add_stop(profile: &mut Value, format: Format, grams: f64) {
-    if format == Format::Gaggiuino {
-        if !profile["globalStopConditions"].is_object() {
-            profile["globalStopConditions"] = json!({});
+    match format {
+        Format::Gaggiuino => {
+            if !profile["globalStopConditions"].is_object() {
+                profile["globalStopConditions"] = json!({});
+            }
+            profile["globalStopConditions"]["weight"] = grams.into();
         }
-        profile["globalStopConditions"]["weight"] = grams.into();
-    } else if let Some(Value::Object(last)) = profile["phases"].as_array_mut().and_then(|phases| phases.last_mut())
-        && let Value::Array(targets) = last.entry("targets").or_insert(json!([]))
-    {
-        targets.push(json!({"type": "volumetric", "operator": "gte", "value": grams}));
+        Format::Gaggimate => {
+            if let Some(Value::Object(last)) = profile["phases"].as_array_mut().and_then(|phases| phases.last_mut())
+                && let Value::Array(targets) = last.entry("targets").or_insert(json!([]))
+            {
+                targets.push(json!({"type": "volumetric", "operator": "gte", "value": grams}));
+            }
+        }
     }
 }
 
