@@ -13,7 +13,10 @@ pub const HOLD: f64 = -1.0;
 impl ProfileFormat {
     /// This format's name for a field.
     pub fn field(self, gaggimate: &'static str, gaggiuino: &'static str) -> &'static str {
-        if self == Self::Gaggimate { gaggimate } else { gaggiuino }
+        match self {
+            Self::Gaggimate => gaggimate,
+            Self::Gaggiuino => gaggiuino,
+        }
     }
 }
 
