@@ -1,4 +1,4 @@
-// Generated from the Rust types by `UPDATE_DOCS=1 cargo test --release --bins web::types`.
+// Generated from the Rust types by `UPDATE_DOCS=1 cargo test --release --bins web::tests`.
 
 type Change =
   "start" | "keep" | "grind" | "yield" | "temperature" | "profile" | "puck_prep" | "warm_up" | "time_limit" | "repeat";

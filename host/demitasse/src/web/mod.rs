@@ -10,4 +10,4 @@ pub mod mcp;
 pub mod page;
 mod parts;
 #[cfg(test)]
-mod types;
+mod tests;

@@ -14,7 +14,7 @@ use crate::wiring::Parts;
 
 const TOOLS_OF_THE_PAGE: [&str; 6] =
     ["search_shots", "suggest_next_shot", "manage_shot_notes", "stop_cooling", "emergency_stop", "drop_beans"];
-const BANNER: &str = "// Generated from the Rust types by `UPDATE_DOCS=1 cargo test --release --bins web::types`.";
+const BANNER: &str = "// Generated from the Rust types by `UPDATE_DOCS=1 cargo test --release --bins web::tests`.";
 
 /// An object that has each of `properties`.
 fn object(properties: Value) -> Value {
