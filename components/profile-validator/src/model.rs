@@ -22,7 +22,11 @@ impl Machine for Firmware {
     }
 
     fn field(self, gaggimate: &'static str, gaggiuino: &'static str) -> &'static str {
-        [gaggimate, gaggiuino, ""][self as usize]
+        match self {
+            Self::Gaggimate => gaggimate,
+            Self::Gaggiuino => gaggiuino,
+            Self::Decent => "",
+        }
     }
 }
 

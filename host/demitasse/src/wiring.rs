@@ -4,6 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use anyhow::Result;
+use demitasse_journal::Journal;
 use demitasse_machines::Espresso;
 use demitasse_sandbox::{BuiltIn, Embedding, Sandbox};
 use demitasse_settings::Settings;
@@ -12,12 +13,11 @@ use demitasse_store::{Audit, Database, privacy};
 use tokio::runtime::Handle;
 
 use crate::capabilities::{self, Providers};
-use crate::inference::Inference;
-use crate::journal::Journal;
 use crate::roasting::Roasting;
 use crate::tools::{Tools, native};
 use crate::web::local::LocalPage;
-use crate::{audio, mcp};
+use crate::{knowledge, listener, mcp};
+use demitasse_audio::inference::Inference;
 
 /// `build.rs` writes these two.
 static BUILT_INS: &[BuiltIn] = include!(concat!(env!("OUT_DIR"), "/built_ins.rs"));
@@ -40,7 +40,7 @@ impl Parts {
     pub fn new(settings: Settings, runtime: Handle) -> Result<Self> {
         let (audit, settings, handle) = (Arc::new(Audit::new(&settings.data)), Arc::new(settings), runtime.clone());
         let espresso = Espresso::new(&settings, &audit, Box::new(move |kind| start_demo(kind, &handle)));
-        let journal = Arc::new(Journal::new(settings.clone()));
+        let journal = Arc::new(Journal::new(settings.clone(), || knowledge::guides().collect()));
         let inference = Arc::new(Inference::new(settings.clone(), runtime.clone()));
         let roasting = Roasting::new(settings.clone(), audit.clone(), inference.clone(), runtime.clone());
         let providers = Providers {
@@ -55,7 +55,7 @@ impl Parts {
             built_in_code: BUILT_IN_CODE,
             capabilities: capabilities::all(),
             make_access: Box::new(move |guest| Box::new(providers.access_for(guest))),
-            entry_points: [mcp::FUNCTIONS, audio::FUNCTIONS].concat(),
+            entry_points: [mcp::FUNCTIONS, listener::detector::FUNCTIONS].concat(),
             native_tools: &native::NAMES,
         };
         let sandbox = Arc::new(Sandbox::new(settings.clone(), runtime.clone(), embedding)?);
@@ -79,7 +79,7 @@ impl Parts {
     }
 
     pub fn databases(&self) -> impl Iterator<Item = &Database> {
-        self.espresso.databases().into_iter().chain([self.journal.history.database(), self.audit.database()])
+        self.espresso.databases().into_iter().chain([self.journal.database(), self.audit.database()])
     }
 
     /// Makes the data folder if need be, and leaves it and its databases to their owner alone.

@@ -22,8 +22,7 @@ use crate::shots::{self, ShotId};
 pub use past::past_shot;
 use shown::ShownAdvice;
 
-/// A first recipe for a coffee in the journal, with a profile draft for the person to approve. New shots join this
-/// coffee from now on.
+/// A first recipe for a journal coffee, with a profile draft for the person to approve. New shots join it.
 #[derive(Deserialize, JsonSchema)]
 pub struct StartCoffee {
     /// Name
@@ -38,7 +37,7 @@ pub struct StartCoffee {
     temperature_c: Option<f64>,
     /// For milk drinks
     with_milk: Option<bool>,
-    /// What you read on the bag or a page
+    /// From the bag or a page
     #[serde(default)]
     #[schemars(length(max = 20))]
     findings: Vec<Reported>,
@@ -85,8 +84,8 @@ pub fn start_coffee(given: StartCoffee) -> Outcome<ShownAdvice> {
     success(ShownAdvice { current_bag, ..ShownAdvice::new(advice, draft, contact.notice()) })
 }
 
-/// Exactly one change after a shot, or keep it, with evidence. Note grind, dose and taste first. A profile change
-/// comes as a draft. Give a target only if the person stated it.
+/// One change after a shot, or none, with evidence. Note grind, dose and taste first. A profile change comes as a
+/// draft. Give a target only if the person stated it.
 #[derive(Deserialize, JsonSchema)]
 pub struct SuggestNextShot {
     /// Default latest

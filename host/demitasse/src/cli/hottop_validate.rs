@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use demitasse_contract::{to_figures, to_object};
-use demitasse_roaster::timeline::{unix_now_s, utc};
+use demitasse_roast_log::utc;
+use demitasse_roaster::timeline::unix_now_s;
 use demitasse_roaster::{Caller, Request, Session, hottop};
 use demitasse_store::files;
 use serde_json::{Value, json};
@@ -194,7 +195,7 @@ fn await_readback(session: &Session) -> Result<()> {
 
 fn state(session: &Session) -> Value {
     let snapshot = *session.device.lock();
-    let mut vendor = to_figures(groups::vendor(session, &snapshot));
+    let mut vendor = to_figures(groups::vendor(&session.setup.connection, &snapshot));
     vendor.iter_mut().for_each(|figure| figure.name.insert_str(0, "raw."));
-    to_object(&[to_figures(groups::device(session, &snapshot)), vendor].concat()).into()
+    to_object(&[to_figures(groups::device(&session.setup.connection, &snapshot)), vendor].concat()).into()
 }

@@ -1,6 +1,7 @@
 //! Calling tools. MCP, the terminal and the web page all come through here.
 
 mod answer;
+pub mod arguments;
 pub mod native;
 mod other_process;
 mod route;
@@ -52,6 +53,13 @@ impl Tools {
         self.runtime.block_on(self.call(tool, arguments))
     }
 
+    pub async fn call_with_json(&self, tool: &str, json: &[u8]) -> Answer {
+        match arguments::read(tool, json) {
+            Ok(arguments) => self.call(tool, arguments).await,
+            Err(flaw) => Answer::problem("invalid_input", &flaw, "Nothing was done. Correct that and call again."),
+        }
+    }
+
     pub async fn call(&self, tool: &str, arguments: JsonObject) -> Answer {
         let Some(route) = self.route(tool).filter(|route| self.offers(route.area())) else { return unknown(tool) };
         if route.area() != Some(Area::Roast) {
@@ -65,7 +73,9 @@ impl Tools {
         {
             return answer;
         }
-        self.run(route, tool, tool, arguments).await.with_roaster_warning(self.roasting.roaster.status().warning)
+        self.run(route, tool, tool, arguments)
+            .await
+            .with_roaster_warning(self.roasting.roaster.status().warning_with_readings())
     }
 
     /// The owner's half of a roast tool that another process was asked for. `--only` does not hide one from there.
@@ -74,7 +84,9 @@ impl Tools {
             return unknown(tool);
         };
         let account = format!("{tool}{}", roasting::FROM_ANOTHER_PROCESS);
-        self.run(route, tool, &account, arguments).await.with_roaster_warning(self.roasting.roaster.status().warning)
+        self.run(route, tool, &account, arguments)
+            .await
+            .with_roaster_warning(self.roasting.roaster.status().warning_with_readings())
     }
 
     /// `account` is the name under which the call is logged.
