@@ -104,14 +104,15 @@ fn listed(shot: &StoredShot, kept: &Kept) -> Value {
         "incomplete": listing.flag("completed") == Some(false) || shot.is("incomplete"),
         "has_notes": listing.flag("has_notes") == Some(true) || !is_in_index(shot) && shot.notes.document.is_some(),
     });
-    for (key, value) in known(json!({
-        "avg_temp": listing.number("avg_temperature_c"),
-        "max_pressure": listing.number("peak_pressure_bar"),
-        "avg_flow": listing.number("avg_flow_ml_s"),
-        "simulated": shot.is("simulated").then_some(true),
-        "user_rating": noted.and_then(|notes| notes.rating),
-        "user_notes": noted.and_then(|notes| notes.text.as_ref()),
-    })) {
+    let where_known = [
+        ("avg_temp", listing.number("avg_temperature_c").map(number)),
+        ("max_pressure", listing.number("peak_pressure_bar").map(number)),
+        ("avg_flow", listing.number("avg_flow_ml_s").map(number)),
+        ("simulated", shot.is("simulated").then_some(true.into())),
+        ("user_rating", noted.and_then(|notes| notes.rating).map(number)),
+        ("user_notes", noted.and_then(|notes| notes.text.clone()).map(Into::into)),
+    ];
+    for (key, value) in where_known.into_iter().filter_map(|(key, value)| Some((key, value?))) {
         row[key] = value;
     }
     row

@@ -11,7 +11,8 @@ const PUNCTUATION: &str = ".,;!?'\"`’‘“”„«»()[]/\\&、。・\u{fe0f}
 
 /// Equal for texts that differ only in letter case, spacing or Unicode composition.
 pub fn fold(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").to_uppercase().to_lowercase().nfc().collect()
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    if text.is_ascii() { text.to_ascii_lowercase() } else { text.to_uppercase().to_lowercase().nfc().collect() }
 }
 
 /// A file's name without `.md`.

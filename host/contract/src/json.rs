@@ -28,7 +28,7 @@ pub fn to_figures(object: impl serde::Serialize) -> Vec<Figure> {
 }
 
 /// The reverse of [`to_object`].
-pub fn from_object(fields: Map<String, serde_json::Value>) -> Vec<Figure> {
+pub fn from_object(fields: impl IntoIterator<Item = (String, serde_json::Value)>) -> Vec<Figure> {
     let value = |json| match json {
         serde_json::Value::Bool(flag) => Value::Flag(flag),
         serde_json::Value::String(text) => Value::Text(text),

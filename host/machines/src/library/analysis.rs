@@ -1,19 +1,24 @@
 //! The summary of each shot's report, made again whenever a component behind it changes.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use rayon::prelude::*;
 use rusqlite::params;
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::listing::{self, Details};
 use super::{Library, ShotReader};
-use demitasse_contract::figures::Group;
+use demitasse_contract::figures::{Figure, Group};
 use demitasse_contract::library::{Analysis, Summary};
 use demitasse_contract::shots::Report;
 use demitasse_contract::{from_object, to_object};
 use demitasse_store::sql::{rows, run, value};
 
 const KEPT_GROUPS: [&str; 4] = ["facts", "run", "overview", "summary"];
+/// Those that come with a stored shot. A search hands over hundreds, so each figure counts.
+const HANDED_OVER: [&str; 4] = ["facts", "run", "summary.temperature", "summary.extraction"];
 /// A batch shares its instances and is saved at once, so work that is cut short is not lost.
 const BATCH: usize = 256;
 /// A component chooses what a report holds, and must not fill the disk with it.
@@ -100,21 +105,21 @@ fn summarise(details: Details, report: &Report) -> Result<(String, String), Stri
 }
 
 /// The reverse of [`summarise`].
-pub(super) fn read(stored: Map<String, Value>) -> Analysis {
-    if stored.is_empty() {
-        return Analysis::Pending;
+pub(super) fn read(json: &str) -> Analysis {
+    let stored: BTreeMap<String, &RawValue> = serde_json::from_str(json).unwrap_or_default();
+    let part = |name: &str| stored.get(name).map_or("", |part| part.get());
+    let group = |name: &str| Group { name: name.into(), figures: figures(part(name)), annotations: Vec::new() };
+    match serde_json::from_str(part("findings")) {
+        Ok(findings) => Analysis::Made(Summary {
+            details: figures(part("details")),
+            groups: HANDED_OVER.map(group).into(),
+            findings,
+        }),
+        Err(_) => serde_json::from_str(part("error")).map_or(Analysis::Pending, Analysis::Failed),
     }
-    let mut summary = Summary { details: Vec::new(), groups: Vec::new(), findings: Vec::new() };
-    for (name, part) in stored {
-        match (name.as_str(), part) {
-            ("error", Value::String(why)) => return Analysis::Failed(why),
-            ("findings", names) => summary.findings = serde_json::from_value(names).unwrap_or_default(),
-            ("details", Value::Object(details)) => summary.details = from_object(details),
-            (_, Value::Object(group)) => {
-                summary.groups.push(Group { name, figures: from_object(group), annotations: Vec::new() });
-            }
-            _ => {}
-        }
-    }
-    Analysis::Made(summary)
+}
+
+/// A stored JSON object, in the order of its names.
+pub(super) fn figures(json: &str) -> Vec<Figure> {
+    from_object(serde_json::from_str::<BTreeMap<_, _>>(json).unwrap_or_default())
 }

@@ -10,7 +10,6 @@ use super::{Library, analysis, numbers};
 use crate::device::note;
 use crate::identity::{MachineId, Presumed};
 use crate::outcome::{Outcome, storage};
-use demitasse_contract::from_object;
 use demitasse_contract::library::{Bag, Filter, Page, StoredShot};
 use demitasse_store::sql::rows;
 
@@ -82,7 +81,7 @@ impl View<'_> {
             FROM shots WHERE key = ?";
         let shot = |row: &Row| {
             let started: Option<i64> = row.get(2)?;
-            let object = |column| row.get(column).map(|json: String| serde_json::from_str(&json).unwrap_or_default());
+            let json = |column| row.get_ref(column).map(|json| json.as_str().unwrap_or_default());
             Ok(StoredShot {
                 key,
                 number: row.get(0)?,
@@ -90,10 +89,10 @@ impl View<'_> {
                 started,
                 day: started.and_then(|second| Timestamp::from_second(second).ok()).map(day),
                 has_file: row.get(3)?,
-                listing: from_object(object(4)?),
-                analysis: analysis::read(object(5)?),
-                notes: note::read_rated(&object(6)?, row.get(11)?),
-                extras: from_object(object(7)?),
+                listing: analysis::figures(json(4)?),
+                analysis: analysis::read(json(5)?),
+                notes: note::read_rated(&serde_json::from_str(json(6)?).unwrap_or_default(), row.get(11)?),
+                extras: analysis::figures(json(7)?),
                 coffee: row.get(8)?,
                 joined: Option::zip(row.get(9)?, row.get(10)?).map(|(coffee, number)| Bag { coffee, number }),
             })
