@@ -1,4 +1,4 @@
-//! Profiles of every machine: a valid one equals itself, and converts to a valid one or is refused.
+//! GaggiMate, Gaggiuino and Decent profiles: a valid one equals itself, and converts to a valid one or is refused.
 #![no_main]
 
 use profile_validator::Firmware::{Gaggimate, Gaggiuino};
@@ -13,8 +13,8 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     for profile in profiles.into_iter().filter(|profile| profile.errors.is_empty()) {
         assert!(!profile.explanation.is_empty() && profile.profile.is_some());
         assert!(ProfileValidator::compare(profile.document.clone(), profile.document.clone()).unwrap().is_empty());
-        let other = if profile.format == Gaggimate { Gaggiuino } else { Gaggimate };
-        if let Ok(converted) = ProfileValidator::convert(profile.document, other) {
+        for other in [Gaggimate, Gaggiuino].into_iter().filter(|&other| other != profile.format) {
+            let Ok(converted) = ProfileValidator::convert(profile.document.clone(), other) else { continue };
             let checked = &ProfileValidator::check(converted.document.into(), Vec::new()).unwrap()[0];
             assert!(checked.format == other && checked.errors.is_empty(), "{checked:?}");
         }

@@ -10,6 +10,8 @@ interface Finding {
   at?: number;
   message: string;
   evidence: Figures;
+  /** The installed detector that found it. */
+  source?: string;
 }
 
 /** A shot or a roast, with what the components made of it. */
@@ -59,12 +61,16 @@ interface Part {
 
 interface CompiledPart extends Omit<Part, "glue" | "cores"> {
   cores: Record<string, WebAssembly.Module>;
+  /** It is one of the payload's `addingDetectors`. */
+  addsFindings: boolean;
 }
 
 /** What the host writes into the page. */
 interface Payload {
   /** Installed components come first. */
   transpiled: Part[];
+  /** The names of those that add findings to another's report. */
+  addingDetectors: string[];
   worker: string;
   sample: string;
   deadlineMs: number;

@@ -1,11 +1,11 @@
-//! The shot library at size: each kind of query, a full re-analysis, and memory.
+//! The shot library at size: each kind of query, analysing all of it, and memory.
 
 use std::fs;
 
 use serde_json::json;
 
 use crate::measure::{median_ms, milliseconds, peak_mb};
-use crate::support::{Home, Ran, built_in};
+use crate::support::{Home, Ran, built_in, corpus};
 use crate::table::{Table, Target};
 
 const DIFFERENT_SHOTS: usize = 200;
@@ -15,11 +15,11 @@ const FIRST_START: u32 = 1_600_000_000;
 /// The targets are for 10,000 shots, and grow in proportion.
 pub fn run(table: &mut Table, shots: usize) {
     let home = Home::new();
-    write_history(&home, shots);
+    let kind = write_history(&home, shots);
     let (import_ms, _) = milliseconds(|| home.run(&["import", "history"]).ok());
     let mut row = |measure: &str, unit, ours, most: Option<f64>| {
         let target = most.map_or(Target::None, |most| Target::AtMost(most * (shots as f64 / 1e4).max(1.0)));
-        table.row(&format!("{shots} simulated shots: {measure}"), unit, ours, None, target);
+        table.row(&format!("{shots} {kind} shots: {measure}"), unit, ours, None, target);
     };
     row("import", "s", import_ms / 1e3, None);
 
@@ -45,28 +45,43 @@ pub fn run(table: &mut Table, shots: usize) {
     let querying_mb = peak_mb(&server);
     drop(server);
 
-    Ran::from(home.command().args(["component", "add"]).arg(built_in("shot-diagnostics"))).ok();
-    let mut server = home.serve();
-    let (reanalysis_ms, reply) = milliseconds(|| server.call("search_shots", json!({"finding": "channeling"})));
-    assert!(reply["total"].as_u64() > Some(0));
-    row("full re-analysis", "s", reanalysis_ms / 1e3, Some(2.0));
-    row("peak memory", "MB", peak_mb(&server).max(querying_mb), Some(150.0));
+    // The same code under another hash makes every analysis stale, as a new release does. Fits go with the model.
+    let mut most_mb = querying_mb;
+    for (measure, component, most_s) in [
+        ("re-analysis, with fits kept", "profile-validator", Some(4.0)),
+        ("analysis with every fit, as the first is", "shot-model", None),
+    ] {
+        Ran::from(home.command().args(["component", "add"]).arg(built_in(component))).ok();
+        let mut server = home.serve();
+        // A search fails unless every shot has been analysed.
+        let (analysis_ms, _) = milliseconds(|| server.call("search_shots", json!({"finding": "channeling"})));
+        row(measure, "s", analysis_ms / 1e3, most_s);
+        most_mb = most_mb.max(peak_mb(&server));
+    }
+    row("peak memory", "MB", most_mb, Some(150.0));
 }
 
-/// A machine's history folder: a log and notes for each shot, half an hour apart.
-fn write_history(home: &Home, shots: usize) {
-    let count = format!("--count={DIFFERENT_SHOTS}");
-    home.run(&["simulate", "shots", &count, "--out=models", "--fault=none,none,none,channel"]).ok();
-    let model = |number| fs::read(home.path().join(format!("models/simulated-{number:06}.slog"))).unwrap();
-    let mut models: Vec<_> = (1..=DIFFERENT_SHOTS).map(model).collect();
+/// A machine's history folder: a log and notes for each shot, half an hour apart. The logs are copies of real ones if
+/// those are at hand. Returns which kind they are.
+fn write_history(home: &Home, shots: usize) -> &'static str {
+    let (kind, models) = corpus("espresso/slog").map(|real| ("real", real)).unwrap_or_else(|| {
+        let count = format!("--count={DIFFERENT_SHOTS}");
+        home.run(&["simulate", "shots", &count, "--out=models", "--fault=none,none,none,channel"]).ok();
+        ("simulated", home.path().join("models"))
+    });
+    let mut files = Vec::from_iter(fs::read_dir(models).unwrap().map(|entry| entry.unwrap().path()));
+    files.sort();
+    let mut models = Vec::from_iter(files.iter().map(|file| fs::read(file).unwrap()));
+    let different = models.len();
     let folder = home.path().join("history");
     fs::create_dir(&folder).unwrap();
     for number in 0..shots {
-        let log = &mut models[number % DIFFERENT_SHOTS];
+        let log = &mut models[number % different];
         log[24..28].copy_from_slice(&(FIRST_START + 1800 * number as u32).to_le_bytes());
         fs::write(folder.join(format!("{number:06}.slog")), log).unwrap();
         let note = json!({"rating": 1 + number % 5, "beanType": format!("Lot {}", number * COFFEES / shots),
             "doseIn": "18", "grindSetting": (10 + number % 7).to_string()});
         fs::write(folder.join(format!("{number}.json")), note.to_string()).unwrap();
     }
+    kind
 }

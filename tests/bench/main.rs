@@ -4,6 +4,7 @@ mod espresso;
 mod library;
 mod listening;
 mod measure;
+mod model;
 mod roast;
 mod roaster;
 mod sandbox;
@@ -47,6 +48,7 @@ struct Options {
 enum Section {
     Espresso,
     Library,
+    Model,
     Sandbox,
     Roast,
     Listening,
@@ -63,6 +65,7 @@ fn main() -> ExitCode {
         match section {
             Section::Espresso => espresso::run(&mut table, options.peer.as_deref()),
             Section::Library => [10_000, 100_000].into_iter().for_each(|shots| library::run(&mut table, shots)),
+            Section::Model => model::run(&mut table),
             Section::Sandbox => sandbox::run(&mut table),
             Section::Roast => roast::run(&mut table, options.roast_peer.as_deref()),
             Section::Listening => listening::run(&mut table, options.roast_peer_python.as_deref()),

@@ -23,6 +23,12 @@ pub fn median_ms<T>(runs: usize, mut work: impl FnMut(usize) -> T) -> f64 {
     median((0..runs).map(|run| milliseconds(|| work(run)).0))
 }
 
+/// The sum of each step's median, from the times that the host logs at debug level.
+pub fn logged_us(log: &str, steps: &[&str]) -> f64 {
+    let times = |step| log.lines().filter_map(move |line| line.split_once(step)?.1.strip_prefix(" us=")?.parse().ok());
+    steps.iter().map(|step| median(times(*step))).sum()
+}
+
 /// Our server, or with `peer` another one in the same folder and environment. The line is split at spaces.
 pub fn server(home: &Home, peer: Option<&str>) -> Command {
     let mut command = home.command();

@@ -3,10 +3,10 @@
 use std::fs::{self, File};
 use std::path::Path;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::espresso::shot_files;
-use crate::measure::{median, median_ms, milliseconds};
+use crate::measure::{logged_us, median_ms, milliseconds};
 use crate::support::{Home, Mcp, Ran, eventually, guest_cargo, guest_target_dir, repository};
 use crate::table::{Table, Target};
 
@@ -36,18 +36,13 @@ pub fn run(table: &mut Table) {
     let round_trip_us = median_ms(RUNS, |_| server.call("misbehave_once", json!({}))) * 1e3;
     table.row("A tool that does nothing, over MCP", "µs", round_trip_us, None, Target::None);
 
-    let log = home.path().join("log");
-    let mut server =
-        Mcp::start(home.command().env("DEMITASSE_LOG", "debug").arg("serve").stderr(File::create(&log).unwrap()));
-    (0..RUNS).for_each(|_| drop(server.call("misbehave_once", json!({}))));
-    let log = fs::read_to_string(log).unwrap();
+    let log = log_of_calls(&home, "misbehave_once", json!({}));
     let added_us = logged_us(&log, &["started unruly", "ran tools.call", "ended unruly"]);
     table.row("Of that the sandbox: a fresh instance, the call, its end", "µs", added_us, None, Target::AtMost(100.0));
 
     let shot = typical_shot(&shot_files(&home));
-    let mut analyze = home.command();
-    analyze.env("DEMITASSE_LOG", "debug").env("RAYON_NUM_THREADS", "1").args(["analyze", "--json"]).args([&shot; RUNS]);
-    let (log, native) = (Ran::from(&mut analyze).ok().stderr, Some(native_us(&shot)));
+    Ran::from(home.command().arg("import").arg(&shot)).ok();
+    let (log, native) = (log_of_calls(&home, "analyze_shot", json!({"shot_id": "L1"})), Some(native_us(&shot)));
     let calls_us = logged_us(&log, &["ran shot-formats.decode", "ran shot-diagnostics.diagnose"]);
     table.row("Decoding and diagnosing a shot, beside native code", "µs", calls_us, native, Target::TimesAtMost(1.5));
     let instances =
@@ -61,10 +56,12 @@ pub fn run(table: &mut Table) {
     );
 }
 
-/// The sum of each step's median.
-fn logged_us(log: &str, steps: &[&str]) -> f64 {
-    let times = |step| log.lines().filter_map(move |line| line.split_once(step)?.1.strip_prefix(" us=")?.parse().ok());
-    steps.iter().map(|step| median(times(*step))).sum()
+fn log_of_calls(home: &Home, tool: &str, arguments: Value) -> String {
+    let log = home.path().join("log");
+    let mut server =
+        Mcp::start(home.command().env("DEMITASSE_LOG", "debug").arg("serve").stderr(File::create(&log).unwrap()));
+    (0..RUNS).for_each(|_| drop(server.call(tool, arguments.clone())));
+    fs::read_to_string(log).unwrap()
 }
 
 /// The one of median size.

@@ -206,6 +206,38 @@ test("a swapped detector runs here too, and its trap or loop fails one file", as
   assert.match((await column(page, "findings"))[0], /mood$/);
 });
 
+test("several detectors add their findings, and those that fail or need WASI are named", async (t) => {
+  const env = newHome(t);
+  for (const guest of ["fickle", "moody", "nan", "clocked"]) install(env, `${guest}_diagnostics`);
+  const leftOut = /leaves out the findings of 'clocked_diagnostics'/;
+  assert.match(run(env, "web", "--export", "site"), leftOut);
+  const page = await visit(t, browser, exported(env));
+  await page.clock.install();
+  await page.addInitScript(() => {
+    globalThis.Worker = class extends Worker {
+      constructor(address) {
+        super(address);
+        this.addEventListener("message", ({ data }) => Object.assign(globalThis, { running: data.running }));
+      }
+    };
+  });
+  await page.reload();
+  const shown = [
+    leftOut,
+    /found by fickle_diagnostics/,
+    /found by moody_diagnostics/,
+    /'nan_diagnostics' was left out/,
+  ];
+  for (const text of shown) await page.getByText(text).waitFor();
+  assert.equal(await page.getByText(/another|Only the findings/).count(), 0);
+
+  await page.locator("input[type=file]").setInputFiles(simulated(env, "turbo", "--count=1", "--profile=turbo"));
+  await page.waitForFunction(() => globalThis.running === "moody_diagnostics");
+  await page.clock.fastForward(Number(env.DEMITASSE_DEADLINE_MS));
+  await page.getByText(/'moody_diagnostics' was left out.*stopped at its deadline/).waitFor();
+  await page.getByText(/found by fickle_diagnostics/).waitFor();
+});
+
 test("a detector's NaN is an error, and one that needs WASI is refused with the reason", async (t) => {
   const env = newHome(t);
   install(env, "nan_diagnostics");

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, json};
 
+use crate::FOUND_BY;
 use crate::figures::{Figure, Finding, Value};
 use crate::roasts::RoastEvent;
 
@@ -45,12 +46,18 @@ impl RoastEvent {
 
 impl Finding {
     pub fn to_json(&self) -> serde_json::Value {
-        json!({
+        let mut evidence = to_object(&self.evidence);
+        let source = evidence.remove(FOUND_BY);
+        let mut finding = json!({
             "name": self.name,
             "severity": self.severity,
             "at_s": self.at_s.map(|at| (f64::from(at) * 100.0).round() / 100.0),
             "message": self.message,
-            "evidence": to_object(&self.evidence),
-        })
+            "evidence": evidence,
+        });
+        if let Some(source) = source {
+            finding["source"] = source;
+        }
+        finding
     }
 }

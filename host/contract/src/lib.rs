@@ -11,6 +11,13 @@ include!(concat!(env!("OUT_DIR"), "/types.rs"));
 /// On every HTTP reply of a simulated machine, so that a client can say that what it shows is simulated.
 pub const SIMULATED_HEADER: &str = "x-simulated";
 
+/// The figure that the host adds to the evidence of a detector's finding: the detector's name.
+pub const FOUND_BY: &str = "found_by";
+/// The finding that stands in for those of a detector that failed.
+pub const DETECTOR_FAILED: &str = "detector_failed";
+/// The group in which the host says what it left out of a report: a sentence for each detector concerned.
+pub const DETECTOR_WARNINGS: &str = "detector_warnings";
+
 /// The name under which a component imports or exports one of our interfaces.
 pub fn full_name(interface: &str) -> String {
     format!("{PACKAGE}/{interface}@{VERSION}")

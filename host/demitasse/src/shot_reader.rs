@@ -7,15 +7,15 @@ use demitasse_contract::profiles::Profile;
 use demitasse_contract::pucks::{Fit, Observations};
 use demitasse_contract::shots::{IndexEntry, Report, Shot};
 use demitasse_machines::library::{Analysed, ShotFile, ShotReader};
+use demitasse_sandbox::pure::diagnostics::Diagnoser;
 use demitasse_sandbox::pure::model::{EXPLAIN, FIT_SHOT};
 use demitasse_sandbox::pure::profiles::{CHECK, EMBEDDED};
-use demitasse_sandbox::pure::shots::{DECODE, DECODE_INDEX, DIAGNOSE};
-use demitasse_sandbox::{Call, Fault, Running};
+use demitasse_sandbox::pure::shots::{DECODE, DECODE_INDEX};
+use demitasse_sandbox::{Call, DIAGNOSTICS, Fault, Running};
 
 const FORMATS: &str = "shot-formats";
 const MODEL: &str = "shot-model";
 const VALIDATOR: &str = "profile-validator";
-const DIAGNOSTICS: &str = "shot-diagnostics";
 
 #[derive(Clone)]
 pub struct Reader(pub Call);
@@ -26,7 +26,8 @@ impl ShotReader for Reader {
     }
 
     fn made_by(&self) -> String {
-        self.hashes(&[FORMATS, VALIDATOR, MODEL, DIAGNOSTICS])
+        let adding = self.0.catalog.adding_detectors().into_iter().map(|detector| detector.short_hash());
+        adding.fold(self.hashes(&[FORMATS, VALIDATOR, MODEL, DIAGNOSTICS]), |hashes, hash| hashes + " +" + hash)
     }
 
     fn fitted_by(&self) -> String {
@@ -59,12 +60,13 @@ impl Reader {
 pub struct Analyser<'a> {
     call: &'a Call,
     instances: HashMap<&'static str, Running>,
+    diagnoser: Diagnoser<'a>,
     profiles: HashMap<String, Option<Profile>>,
 }
 
 impl<'a> Analyser<'a> {
     pub fn new(call: &'a Call) -> Self {
-        Self { call, instances: HashMap::new(), profiles: HashMap::new() }
+        Self { call, instances: HashMap::new(), diagnoser: Diagnoser::new(call), profiles: HashMap::new() }
     }
 
     /// After a fault the next shot gets fresh instances.
@@ -84,7 +86,7 @@ impl<'a> Analyser<'a> {
             Some(profile) => self.instance(MODEL)?.call(&EXPLAIN, (shot.clone(), profile))?.unwrap_or(shot),
             None => shot,
         };
-        let report = self.instance(DIAGNOSTICS)?.call(&DIAGNOSE, (shot.clone(),))?;
+        let report = self.diagnoser.diagnose(shot.clone())?;
         let fit = file.fit_after.map(|earlier| self.fit(&shot, &report, earlier)).transpose()?.flatten();
         Ok(Ok(Analysed { shot, report, fit }))
     }

@@ -10,6 +10,6 @@ pub mod pure;
 mod run;
 pub mod tools;
 
-pub use catalog::{Catalog, Component, Origin};
+pub use catalog::{Catalog, Component, DIAGNOSTICS, Origin};
 pub use install::{BuiltIn, Embedding, File, Sandbox, is_name};
 pub use run::{Call, Capability, Export, Fault, Function, Guest, GuestState, Running};

@@ -21,9 +21,10 @@ export const endingOf = ({ ended_by, ended_by_inferred }) =>
 
 /** @param {Log} log @param {(at: number) => void} point Shows a time of the log on the chart. */
 export function findings(log, point) {
-  const items = log.findings.map(({ name, severity, at, message, evidence }, index) => {
+  const items = log.findings.map(({ name, severity, at, message, evidence, source }, index) => {
     const when = at !== undefined && (log.kind === "roast" ? minutes(at - originOf(log)) : `${fixed(at, 1)} s`);
     const numbers = Object.entries(evidence).map(spelled);
+    if (source) numbers.push(`found by ${source}`);
     return h(
       "li",
       {},

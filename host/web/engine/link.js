@@ -29,7 +29,13 @@ export class Components {
 
   /** @param {string} name An interface. @param {boolean} [builtIn] */
   provider(name, builtIn = false) {
-    return this.#parts.find((part) => part.exports.includes(name) && !(builtIn && part.installed));
+    const onlyAdds = (/** @type {CompiledPart} */ part) => part.addsFindings && name === "shot-diagnostics";
+    return this.#parts.find((part) => part.exports.includes(name) && !(builtIn && part.installed) && !onlyAdds(part));
+  }
+
+  /** The detectors that add findings to the provider's report, by name. */
+  adding() {
+    return this.#parts.filter((part) => part.addsFindings).sort((one, other) => (one.name < other.name ? -1 : 1));
   }
 
   /**
@@ -39,11 +45,10 @@ export class Components {
    * @param {unknown} argument
    * @param {(result: any) => Result} check Throws if the result is unusable.
    */
-  call(name, method, argument, check) {
-    const part = this.provider(name);
+  call(name, method, argument, check, part = this.provider(name)) {
     if (!part) throw new Error(`No component provides ${name}.`);
     this.#panic = "";
-    if (part.installed) postMessage({ running: part.name });
+    if (part.installed) postMessage({ running: part.name, canBeSpared: part !== this.provider(name) });
     try {
       return check(this.#instance(part)[camelCase(name)][method](argument));
     } catch (/** @type {any} */ error) {

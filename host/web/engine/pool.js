@@ -10,6 +10,9 @@ const MOST_WORKERS = Math.min(navigator.hardwareConcurrency || 1, 4);
 /** Starting a worker costs about as much as this many shots. */
 const BACKLOG = 16;
 
+/** Detectors that overstayed, each with the reason. They stay out until the page is loaded again. */
+const stopped = /** @type {Record<string, string>} */ ({});
+
 /** A page opened from disk may start a worker only from a blob. @returns {Promise<Program>} */
 async function load() {
   const compile = async (/** @type {Part} */ { glue, cores, ...part }) => {
@@ -17,7 +20,8 @@ async function load() {
       name,
       await WebAssembly.compile(await unpack(core)),
     ]);
-    return { ...part, cores: Object.fromEntries(await Promise.all(modules)) };
+    const addsFindings = payload.addingDetectors.includes(part.name);
+    return { ...part, addsFindings, cores: Object.fromEntries(await Promise.all(modules)) };
   };
   const [scripts, parts] = await Promise.all([
     Promise.all([...payload.transpiled.map(({ glue }) => glue), payload.worker].map(unpack)),
@@ -35,6 +39,7 @@ class Lane {
   #worker;
   #ready = false;
   #running = "";
+  #canBeSpared = false;
   #watchdog = 0;
 
   /** @param {Program} program */
@@ -58,11 +63,12 @@ class Lane {
   #start() {
     const worker = new Worker(this.#program.url);
     this.#ready = false;
-    worker.postMessage({ parts: this.#program.parts });
+    worker.postMessage({ parts: this.#program.parts, stopped });
     for (const job of this.jobs) worker.postMessage(job.request);
     worker.onmessage = ({ data }) => {
       this.#ready = true;
       this.#running = data.running ?? "";
+      this.#canBeSpared = Boolean(data.canBeSpared);
       if (data.outcome) this.jobs.shift()?.settle(data.outcome);
       this.#watch();
     };
@@ -75,7 +81,11 @@ class Lane {
     if (!this.#ready || this.jobs.length === 0) return;
     this.#watchdog = setTimeout(() => {
       const culprit = this.#running ? `The component '${this.#running}'` : "The analysis";
-      this.#abandon(`${culprit} was stopped at its deadline of ${payload.deadlineMs / 1000} s.`);
+      const error = `${culprit} was stopped at its deadline of ${payload.deadlineMs / 1000} s.`;
+      if (!this.#canBeSpared) return this.#abandon(error);
+      stopped[this.#running] = error;
+      this.stop();
+      this.#worker = this.#start();
     }, payload.deadlineMs);
   }
 

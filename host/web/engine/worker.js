@@ -1,26 +1,32 @@
 // The worker: bytes in, an analysed log out. `GLUE` holds each component's generated bindings.
 
+import { diagnose } from "./detectors.js";
 import { Components, Refusal } from "./link.js";
 import { plainLog, plainReport } from "./plain.js";
 
 const READERS = {
-  shot: { formats: "shot-formats", analyst: "shot-diagnostics", method: "diagnose" },
-  roast: { formats: "roast-formats", analyst: "roast-metrics", method: "analyze" },
+  shot: { formats: "shot-formats", analyst: "shot-diagnostics" },
+  roast: { formats: "roast-formats", analyst: "roast-metrics" },
 };
 
 /** @type {Components} */
 let components;
+/** Why each detector that overstayed in an earlier worker was stopped. @type {Record<string, string>} */
+let stopped = {};
 
 /** @param {Kind} kind @param {import("./plain.js").WitLog} decoded @returns {Log} */
 function analyzed(kind, decoded, log = plainLog(decoded)) {
-  const { analyst, method } = READERS[kind];
-  const report = components.call(analyst, method, decoded, (report) => plainReport(report, log.time.length));
+  const { analyst } = READERS[kind];
+  const analyze = () => components.call(analyst, "analyze", decoded, (report) => plainReport(report, log.time.length));
+  const { report, warnings } =
+    kind === "shot" ? diagnose(components, decoded, stopped) : { report: analyze(), warnings: [] };
   const { name, version } = components.provider(analyst) ?? {};
   return {
     kind,
     ...log,
     ...report,
     channels: { ...report.channels, ...log.channels },
+    warnings: [...log.warnings, ...warnings],
     producedBy: `${name} ${version}`,
   };
 }
@@ -49,6 +55,7 @@ self.onmessage = ({ data }) => {
   if (data.parts) {
     const parts = data.parts.map((/** @type {CompiledPart} */ part, index = 0) => ({ ...part, ...GLUE[index] }));
     components = new Components(parts);
+    stopped = data.stopped;
     return postMessage({});
   }
   try {

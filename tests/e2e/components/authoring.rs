@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::simulated_shots;
+use super::{add_as, simulated_shots};
 use crate::support::{Home, Mcp, Ran, guest_cargo, markdown, repository, shared};
 
 /// The lines of the first shell block after a heading.
@@ -92,6 +92,14 @@ fn the_released_scaffolds_still_build_load_and_answer() {
     let mut server = Mcp::start(home.command().args(["serve", "--demo"]));
     assert_eq!(server.call("my_tool", json!({"dose_g": 18, "yield_g": 45}))["ratio"], 2.5);
     assert_eq!(latest_analysis(&mut server)["produced_by"]["component"], "my-detector");
+    drop(server);
+
+    let built = home.path().join("my-detector/target/wasm32-unknown-unknown/release/my_detector.wasm");
+    add_as(&home, "twin.wasm", &fs::read(built).unwrap()).ok();
+    simulated_shots(&home, "channel", "20");
+    let report = home.run(&["analyze", "channel"]).ok().stdout;
+    assert!(report.contains("(from my-detector)") && report.contains("(from twin)"), "{report}");
+    assert!(!report.contains("left out") && !report.contains("Only the findings"), "{report}");
 }
 
 #[test]

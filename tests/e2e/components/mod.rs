@@ -2,6 +2,7 @@
 
 mod authoring;
 mod cache;
+mod detectors;
 pub mod grants;
 mod limits;
 mod swapping;

@@ -2,7 +2,7 @@
 
 mod analyze;
 #[cfg(unix)]
-mod approval;
+pub mod approval;
 mod confirmed;
 mod connection;
 #[cfg(unix)]

@@ -43,7 +43,7 @@ const BANDS: [&str; 8] = [
     "flow_overshoot",
 ];
 /// The groups that have a place of their own in the reply. All others are diagnostics.
-const PLACED: [&str; 4] = ["facts", "run", "overview", "produced_by"];
+const PLACED: [&str; 5] = ["facts", "run", "overview", "produced_by", "detector_warnings"];
 /// Gaggimate MCP's nested diagnostics, which `overview` stands for in a summary.
 const SUMMARISED: [&str; 6] = ["resistance", "channeling", "temperature", "extraction", "weight", "profile_compliance"];
 
@@ -112,7 +112,8 @@ pub fn analyze_shot(AnalyzeShot { shot_id, detail, resolution_hz }: AnalyzeShot)
     add_any(&mut reply, "why_null", reasons(report));
     add_any(&mut reply, "skipped", skipped.iter().cloned());
     let ignored = resolution_hz.map(|_| "resolution_hz was ignored: detail chooses the samples.".to_owned());
-    add_any(&mut reply, "warnings", shot.warnings.iter().chain(&kept.warnings).cloned().chain(ignored));
+    let warnings = shot.warnings.iter().chain(&kept.warnings).cloned();
+    add_any(&mut reply, "warnings", warnings.chain(detector_warnings(report)).chain(ignored));
     for (key, notice) in [("latest", contact.latest.clone()), ("machine_offline", contact.notice())] {
         if let Some(notice) = notice {
             reply[key] = notice.into();
@@ -172,14 +173,25 @@ fn reasons(report: &Report) -> Vec<&str> {
     reasons
 }
 
+fn detector_warnings(report: &Report) -> impl Iterator<Item = String> {
+    let figures = report.group("detector_warnings").map_or(&[][..], |group| &group.figures);
+    figures.iter().filter_map(|figure| figures.text(&figure.name).map(String::from))
+}
+
 fn finding(finding: &Finding) -> Json {
-    json!({
+    let mut evidence = object(&finding.evidence);
+    let source = evidence.remove("found_by");
+    let mut shown = json!({
         "name": finding.name,
         "severity": if finding.severity == Severity::Warning { "warning" } else { "info" },
         "at_s": finding.at_s.map(|at| (f64::from(at) * 100.0).round() / 100.0),
         "message": finding.message,
-        "evidence": object(&finding.evidence),
-    })
+        "evidence": evidence,
+    });
+    if let Some(source) = source {
+        shown["source"] = source;
+    }
+    shown
 }
 
 fn layout(id: String, shot: &Shot, report: &Report, detail: Detail) -> Json {

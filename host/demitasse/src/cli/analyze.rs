@@ -14,6 +14,7 @@ use serde_json::value::RawValue;
 use super::inputs::{self, Found};
 use super::terminal;
 use crate::shot_reader::Analyser;
+use demitasse_contract::DETECTOR_WARNINGS;
 use demitasse_contract::figures::{Figure, Group, Value};
 use demitasse_contract::shots::{Report, Shot};
 use demitasse_machines::library::{Analysed, ShotFile};
@@ -79,10 +80,15 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     files::read_unnamed(path, MAX_FILE_MIB).context("cannot read it")
 }
 
-/// The report gains a group `puck`, if the log shows one.
+/// The report gains a group `puck`, if the log shows one. What it says of detectors joins the shot's warnings.
 fn analyze_with(analyser: &mut Analyser, bytes: Vec<u8>) -> Result<(Shot, Report)> {
     let file = ShotFile { bytes, profile: None, fit_after: Some(&[]) };
-    let Analysed { shot, mut report, fit } = analyser.analyse(file).map_err(|error| anyhow!(error))?;
+    let Analysed { mut shot, mut report, fit } = analyser.analyse(file).map_err(|error| anyhow!(error))?;
+    for figure in report.groups.extract_if(.., |group| group.name == DETECTOR_WARNINGS).flat_map(|it| it.figures) {
+        if let Value::Text(warning) = figure.value {
+            shot.warnings.push(warning);
+        }
+    }
     report.groups.extend(fit.map(|fit| {
         let seconds = Value::Number((f64::from(fit.puck.seconds) * 10.0).round() / 10.0);
         Group { name: "puck".into(), figures: vec![Figure::new("seconds", seconds)], annotations: Vec::new() }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{output, terminal};
 use crate::roasting::{ShutdownGuard, abandoned};
-use crate::web::{local, page};
+use crate::web::{self, local, page};
 use crate::wiring::Parts;
 use demitasse_store::files;
 
@@ -40,6 +40,7 @@ pub fn run(parts @ Parts { settings, runtime, sandbox, roasting, .. }: &Parts, a
         output::check(&file, page::MARK, args.force)?;
         files::replace(&file, page::standalone(sandbox)?.as_bytes())?;
         terminal::print(&format!("Wrote {}. Open it in a browser, or put it on any static host.", file.display()))?;
+        web::parts::adding_detectors(&sandbox.current()).1.iter().try_for_each(|left_out| terminal::print(left_out))?;
         return Ok(ExitCode::SUCCESS);
     }
 

@@ -8,4 +8,4 @@ mod live;
 pub mod local;
 pub mod mcp;
 pub mod page;
-mod parts;
+pub mod parts;

@@ -1,14 +1,12 @@
 //! The page as one file: styles, script and components inline, under a policy that allows those alone.
 
-use std::sync::Arc;
-
 use anyhow::{Context, Result};
 use base64::prelude::*;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::{bundle, parts};
-use demitasse_sandbox::{Catalog, Component, Sandbox};
+use demitasse_sandbox::{Catalog, Sandbox};
 use demitasse_simulators::puck::{self, Fault, Setup};
 
 /// Text that every page holds, and that a person's own page does not.
@@ -26,30 +24,27 @@ const LOCAL: Edition =
 
 /// The page that the local server gives. It carries the emergency stop, so no installed component can keep it away.
 pub fn local(sandbox: &Sandbox) -> Result<String> {
-    let with = |catalog: &Catalog, notice| render(sandbox, &LOCAL, &parts::needed(sandbox, catalog)?, notice);
-    with(&sandbox.current(), None).or_else(|error| {
-        with(sandbox.built_in(), Some(format!("This page uses the built-in components, because {error:#}.")))
+    render(sandbox, &LOCAL, &sandbox.current(), None).or_else(|error| {
+        let notice = format!("This page uses the built-in components, because {error:#}.");
+        render(sandbox, &LOCAL, sandbox.built_in(), Some(notice))
     })
 }
 
 /// The analyzer, for any static host or none.
 pub fn standalone(sandbox: &Sandbox) -> Result<String> {
-    render(sandbox, &STATIC, &parts::needed(sandbox, &sandbox.current())?, None)
+    render(sandbox, &STATIC, &sandbox.current(), None)
 }
 
-fn render(
-    sandbox: &Sandbox,
-    edition: &Edition,
-    components: &[Arc<Component>],
-    notice: Option<String>,
-) -> Result<String> {
+fn render(sandbox: &Sandbox, edition: &Edition, catalog: &Catalog, notice: Option<String>) -> Result<String> {
+    let (components, (detectors, left_out)) = (parts::needed(sandbox, catalog)?, parts::adding_detectors(catalog));
     let deadline = components.iter().map(|component| sandbox.time_limit(component)).max().unwrap_or_default();
     let payload = json!({
-        "transpiled": parts::transpiled(sandbox, components)?,
+        "transpiled": parts::transpiled(sandbox, &components)?,
+        "addingDetectors": Vec::from_iter(detectors.iter().map(|detector| &detector.name)),
         "worker": bundle::pack(bundle::script("engine/worker.js").as_bytes())?,
         "sample": bundle::pack(&sample()?)?,
         "deadlineMs": deadline.as_millis(),
-        "notice": notice,
+        "notice": notice.or(left_out),
     });
     let script = bundle::script(edition.entry);
     let sheets = edition.styles.iter().map(|name| bundle::source(&format!("style/{name}.css")));

@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::bundle;
-use demitasse_sandbox::{Catalog, Component, Origin, Sandbox, compile, pure};
+use demitasse_sandbox::{Catalog, Component, DIAGNOSTICS, Origin, Sandbox, compile, pure};
 use demitasse_store::files;
 
-const INTERFACES: [&str; 4] = ["shot-formats", "shot-diagnostics", "roast-formats", "roast-metrics"];
+const INTERFACES: [&str; 4] = ["shot-formats", DIAGNOSTICS, "roast-formats", "roast-metrics"];
 
 /// `glue`, which is the bindings, and each core module are [packed](bundle::pack).
 #[derive(Serialize, Deserialize)]
@@ -26,10 +26,21 @@ pub struct Part {
     cores: BTreeMap<String, String>,
 }
 
-/// The providers of what the page calls, then the built-ins that they import. Installed ones come first.
+/// The detectors that add findings in a browser, and a sentence on those that cannot.
+pub fn adding_detectors(catalog: &Catalog) -> (Vec<&Arc<Component>>, Option<String>) {
+    let (left_out, adding): (Vec<_>, _) =
+        catalog.adding_detectors().into_iter().partition(|detector| detector.description.uses_wasi());
+    let names = Vec::from_iter(left_out.iter().map(|detector| format!("'{}'", detector.name))).join(", ");
+    let notice =
+        format!("This page leaves out the findings of {names}: a browser cannot run a detector that needs WASI.");
+    (adding, Some(notice).filter(|_| !left_out.is_empty()))
+}
+
+/// The providers of what the page calls, the detectors, and the built-ins that they need. Installed ones come first.
 pub fn needed(sandbox: &Sandbox, catalog: &Catalog) -> Result<Vec<Arc<Component>>> {
     let built_in = sandbox.built_in();
     let mut waiting: Vec<_> = INTERFACES.iter().filter_map(|interface| catalog.provider(interface)).collect();
+    waiting.extend(adding_detectors(catalog).0.into_iter().chain(built_in.provider(DIAGNOSTICS)));
     let mut needed: Vec<Arc<Component>> = Vec::new();
     while let Some(component) = waiting.pop() {
         ensure!(

@@ -15,7 +15,7 @@ use demitasse_contract::figures::Group;
 use demitasse_contract::library::{Analysis, Summary};
 use demitasse_contract::pucks::{Fit, Observations};
 use demitasse_contract::shots::Report;
-use demitasse_contract::{from_object, to_object};
+use demitasse_contract::{DETECTOR_FAILED, from_object, to_object};
 use demitasse_store::sql::{rows, run, value};
 
 const KEPT_GROUPS: [&str; 4] = ["facts", "run", "overview", "summary"];
@@ -82,7 +82,10 @@ impl Library {
     /// A component may have failed only because the computer was busy.
     pub fn retry_failures(&self) -> Result<()> {
         let update = "UPDATE shots SET made_by = '' WHERE flawed AND analysis ->> 'error' NOT NULL";
-        self.database.run(update, [])
+        self.database.run(update, [])?;
+        let update = "UPDATE shots SET made_by = '' WHERE key IN
+            (SELECT key FROM shots INDEXED BY by_time WHERE instr(findings, ?))";
+        self.database.run(update, [format!("\"{DETECTOR_FAILED}\"")])
     }
 
     fn summarise_all<'a>(

@@ -17,7 +17,7 @@ const CALLS_AT_ONCE: usize = 32;
 /// Fewer, so that a pile of calls that wait for an event leaves room to turn the heat down.
 const CALLS_AT_ONCE_PER_TOOL: usize = 8;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Origin {
     BuiltIn,
     Installed,

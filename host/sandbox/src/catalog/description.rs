@@ -28,7 +28,7 @@ impl Description {
         self.contract_exports().any(|export| export == interface)
     }
 
-    /// The interfaces that only one component provides at a time.
+    /// The interfaces that have one provider at a time.
     pub fn sole_exports(&self) -> impl Iterator<Item = &str> {
         self.contract_exports().filter(|interface| !["about", "tools"].contains(interface))
     }

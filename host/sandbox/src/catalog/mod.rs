@@ -10,6 +10,9 @@ use anyhow::{Result, bail, ensure};
 pub use component::{Ask, Component, Origin};
 pub use description::Description;
 
+/// The one interface that several installed components may export, and the name of the built-in that does.
+pub const DIAGNOSTICS: &str = "shot-diagnostics";
+
 #[derive(Clone, Default)]
 pub struct Catalog {
     /// Installed components come before the built-ins that they stand in for.
@@ -26,7 +29,23 @@ impl Catalog {
     }
 
     pub fn provider(&self, interface: &str) -> Option<&Arc<Component>> {
+        if interface == DIAGNOSTICS && self.detectors().count() > 1 {
+            return self.named(DIAGNOSTICS);
+        }
         self.components.iter().find(|component| component.description.exports(interface))
+    }
+
+    /// The installed components that export [`DIAGNOSTICS`].
+    pub fn detectors(&self) -> impl Iterator<Item = &Arc<Component>> {
+        self.components.iter().filter(|it| it.origin == Origin::Installed && it.description.exports(DIAGNOSTICS))
+    }
+
+    /// Those that add their findings to the provider's report, by name. A detector that is alone is the provider.
+    pub fn adding_detectors(&self) -> Vec<&Arc<Component>> {
+        let is_provider = |it: &Component| self.provider(DIAGNOSTICS).is_some_and(|provider| provider.name == it.name);
+        let mut adding = Vec::from_iter(self.detectors().filter(|it| !is_provider(it)));
+        adding.sort_by_key(|detector| &detector.name);
+        adding
     }
 
     pub fn tool_owner(&self, tool: &str) -> Option<&Arc<Component>> {
@@ -36,7 +55,7 @@ impl Catalog {
     /// The installed component that stands in for `component`, if one does.
     pub fn replacement_of(&self, component: &Component) -> Option<&Arc<Component>> {
         let mut providers = component.description.sole_exports().filter_map(|interface| self.provider(interface));
-        providers.find(|provider| provider.hash != component.hash || provider.name != component.name)
+        providers.find(|provider| component.origin == Origin::BuiltIn && provider.origin == Origin::Installed)
     }
 
     /// This catalog with `new` in it, in place of any component of that name.
@@ -67,7 +86,7 @@ impl Catalog {
                 bail!("the tool {} already belongs to '{}'. Give it another name", tool.name, owner.name);
             }
         }
-        for interface in description.sole_exports() {
+        for interface in description.sole_exports().filter(|&interface| interface != DIAGNOSTICS) {
             if let Some(rival) = others.provider(interface).filter(|rival| rival.origin == Origin::Installed) {
                 bail!("'{0}' already replaces {interface}. Run `demitasse component remove {0}` first", rival.name);
             }

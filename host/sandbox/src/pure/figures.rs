@@ -4,6 +4,8 @@ use crate::catalog::Component;
 pub use demitasse_contract::check_figures;
 use demitasse_contract::figures::{Channel, Figure, Finding, Group, Value};
 
+pub(super) const PRODUCED_BY: &str = "produced_by";
+
 pub type Checked = Result<(), String>;
 
 pub fn check_groups(groups: &[Group]) -> Checked {
@@ -31,13 +33,12 @@ pub fn check_channels(channels: &[Channel], samples: usize) -> Checked {
 
 /// Says who made an analysis. The host writes this group, so no component can pass as another.
 pub fn stamp(groups: &mut Vec<Group>, component: &Component) {
-    const NAME: &str = "produced_by";
     let figures = [
         ("component", &*component.name),
         ("version", &component.description.version),
         ("hash", component.short_hash()),
     ]
     .map(|(name, text)| Figure { name: name.into(), value: Value::Text(text.into()) });
-    groups.retain(|group| group.name != NAME);
-    groups.push(Group { name: NAME.into(), figures: figures.into(), annotations: Vec::new() });
+    groups.retain(|group| group.name != PRODUCED_BY);
+    groups.push(Group { name: PRODUCED_BY.into(), figures: figures.into(), annotations: Vec::new() });
 }

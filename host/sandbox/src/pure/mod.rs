@@ -3,6 +3,7 @@
 
 pub mod advice;
 pub mod charts;
+pub mod diagnostics;
 pub mod figures;
 pub mod model;
 pub mod pilot;
@@ -15,6 +16,7 @@ use crate::run::Function;
 pub fn functions() -> impl Iterator<Item = &'static dyn Function> {
     [
         shots::FUNCTIONS,
+        diagnostics::FUNCTIONS,
         model::FUNCTIONS,
         profiles::FUNCTIONS,
         advice::FUNCTIONS,

@@ -1,9 +1,8 @@
-//! `shot-formats` and `shot-diagnostics`.
+//! `shot-formats`.
 
 use super::figures::{self, Checked};
-use crate::catalog::Component;
 use crate::run::{Export, Function};
-use demitasse_contract::shots::{FormatError, IndexEntry, Report, Shot};
+use demitasse_contract::shots::{FormatError, IndexEntry, Shot};
 
 type Decoder<T> = Export<(Vec<u8>,), Result<T, FormatError>>;
 
@@ -12,9 +11,8 @@ pub static DECODE: Decoder<Shot> =
 pub static DECODE_INDEX: Decoder<Vec<IndexEntry>> = Export::new("shot-formats", "decode-index", |index, _| {
     index.iter().flatten().try_for_each(|entry| figures::check_figures(&entry.details))
 });
-pub static DIAGNOSE: Export<(Shot,), Report> = Export::new("shot-diagnostics", "diagnose", check_report);
 
-pub static FUNCTIONS: &[&dyn Function] = &[&DECODE, &DECODE_INDEX, &DIAGNOSE];
+pub static FUNCTIONS: &[&dyn Function] = &[&DECODE, &DECODE_INDEX];
 
 pub(super) fn check_shot(shot: &Shot) -> Checked {
     let samples = shot.time_s.len();
@@ -30,13 +28,4 @@ pub(super) fn check_shot(shot: &Shot) -> Checked {
     shot.phases.iter().try_for_each(|phase| figures::check_figures(&phase.details))?;
     figures::check_channels(&shot.channels, samples)?;
     figures::check_figures(&shot.details)
-}
-
-fn check_report(report: &mut Report, component: &Component) -> Checked {
-    figures::check_groups(&report.groups)?;
-    report.phases.iter().try_for_each(|groups| figures::check_groups(groups))?;
-    figures::check_findings(&report.findings)?;
-    report.channels.iter().try_for_each(|channel| figures::check_series(&channel.name, &channel.values))?;
-    figures::stamp(&mut report.groups, component);
-    Ok(())
 }

@@ -1,15 +1,21 @@
 //! One request's way into the sandbox.
 
 use std::any::Any;
+use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use wasmtime::Store;
 use wasmtime::component::{Component as Compiled, ComponentNamedList, Instance, InstancePre, Lift, Lower, TypedFunc};
 
 use super::fault::REBUILD;
 use super::{Export, Fault, GuestState, Runner};
 use crate::catalog::{Catalog, Component};
+
+/// A component that a request can do without has this fraction of the usual time, which leaves time for the rest.
+const BRIEF_DIVISOR: u32 = 5;
+const MOST_OVERRUNS: u32 = 3;
 
 /// A request keeps the components that it began with, whatever is swapped meanwhile.
 #[derive(Clone)]
@@ -20,11 +26,22 @@ pub struct Call {
     pub tool: Arc<str>,
     /// The deadline of the guest that is waiting for this call, if one is.
     pub(super) caller_deadline: Option<Instant>,
+    /// Its instances have less than the usual time.
+    pub(super) is_brief: bool,
+    /// How many times in a row each component that can be spared has run out of time.
+    pub(super) overruns: Arc<Mutex<HashMap<String, u32>>>,
 }
 
 impl Call {
     pub(crate) fn new(runner: &Arc<Runner>, catalog: Arc<Catalog>, tool: &str) -> Self {
-        Self { runner: runner.clone(), catalog, tool: tool.into(), caller_deadline: None }
+        Self {
+            runner: runner.clone(),
+            catalog,
+            tool: tool.into(),
+            caller_deadline: None,
+            is_brief: false,
+            overruns: Arc::default(),
+        }
     }
 
     /// A request of its own, with the same components.
@@ -42,18 +59,59 @@ impl Call {
         P: ComponentNamedList + Lower,
         R: Lift,
     {
+        match export.answer {
+            Some(answer) => answer(self, parameters),
+            None => self.run_provider(export, parameters),
+        }
+    }
+
+    pub(crate) fn run_provider<P, R>(&self, export: &Export<P, R>, parameters: P) -> Result<R, Fault>
+    where
+        P: ComponentNamedList + Lower,
+        R: Lift,
+    {
         let mut running = self.start_provider(export.interface)?;
         let result = running.call(export, parameters)?;
         running.stop();
         Ok(result)
     }
 
+    pub(crate) fn provider(&self, interface: &str) -> Result<&Arc<Component>, Fault> {
+        self.catalog.provider(interface).ok_or_else(|| Fault::new(interface, "it is not installed"))
+    }
+
     pub fn start_provider(&self, interface: &str) -> Result<Running, Fault> {
-        self.start(self.catalog.provider(interface).ok_or_else(|| Fault::new(interface, "it is not installed"))?)
+        self.start(self.provider(interface)?)
     }
 
     pub fn start(&self, component: &Arc<Component>) -> Result<Running, Fault> {
         self.instantiate(component, self.runner.link(component))
+    }
+
+    /// An instance of a component that this request can do without.
+    pub(crate) fn start_briefly(&self, component: &Arc<Component>) -> Result<Running, Fault> {
+        Self { is_brief: true, ..self.clone() }.start(component)
+    }
+
+    /// Does `work` with such an instance, unless it keeps running out of time. A request may be for thousands of shots.
+    pub(crate) fn spare<T>(&self, component: &Component, work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+        if self.overruns.lock().get(&component.name).is_some_and(|&overruns| overruns >= MOST_OVERRUNS) {
+            return Err(Fault::new(
+                &component.name,
+                format!("it ran past its deadline {MOST_OVERRUNS} times in a row"),
+            ));
+        }
+        let began = Instant::now();
+        let result = work();
+        let overran = result.is_err() && began.elapsed() >= self.runner.time_limit(component) / BRIEF_DIVISOR;
+        let mut overruns = self.overruns.lock();
+        let overruns = overruns.entry(component.name.clone()).or_default();
+        *overruns = if overran { *overruns + 1 } else { 0 };
+        result
+    }
+
+    pub(super) fn time_limit(&self, component: &Component) -> Duration {
+        self.runner.time_limit(component) / if self.is_brief { BRIEF_DIVISOR } else { 1 }
     }
 
     /// An instance whose capabilities all trap, for looking at a component before anyone has granted it anything.
@@ -138,7 +196,7 @@ fn within_deadline<T>(
 ) -> Result<T, Fault> {
     let guest = store.data().guest.clone();
     let Call { runner, caller_deadline, .. } = &guest.call;
-    let own_deadline = Instant::now() + runner.time_limit(&guest.component);
+    let own_deadline = Instant::now() + guest.call.time_limit(&guest.component);
     *guest.deadline.lock() = caller_deadline.map_or(own_deadline, |callers| callers.min(own_deadline));
     store.set_epoch_deadline(1);
     let _ticking = runner.started().ticker.lease();

@@ -1,27 +1,32 @@
 //! A function of the contract, with its Rust types and the check that its results must pass.
 
-use std::marker::PhantomData;
-
 use wasmtime::StoreContextMut;
 use wasmtime::component::{ComponentNamedList, Lift, LinkerInstance, Lower};
 
-use super::{Fault, GuestState, Running};
+use super::{Call, Fault, GuestState, Running};
 use crate::catalog::Component;
 
 /// What a guest returns is untrusted. The check says what is wrong with it, and may stamp it.
 type Check<R> = fn(&mut R, &Component) -> Result<(), String>;
+
+type Answer<P, R> = fn(&Call, P) -> Result<R, Fault>;
 
 /// `P` is the tuple of parameters and `R` the result.
 pub struct Export<P, R> {
     pub(super) interface: &'static str,
     pub(super) function: &'static str,
     pub(super) check: Check<R>,
-    parameters: PhantomData<fn(P)>,
+    pub(super) answer: Option<Answer<P, R>>,
 }
 
 impl<P, R> Export<P, R> {
     pub const fn new(interface: &'static str, function: &'static str, check: Check<R>) -> Self {
-        Self { interface, function, check, parameters: PhantomData }
+        Self { interface, function, check, answer: None }
+    }
+
+    /// For a function whose result may take several components. [`Call::run`] then leaves the work to `answer`.
+    pub(crate) const fn answered_by(self, answer: Answer<P, R>) -> Self {
+        Self { answer: Some(answer), ..self }
     }
 }
 

@@ -47,7 +47,7 @@ impl Guest {
     }
 
     fn too_late(&self) -> wasmtime::Error {
-        wasmtime::format_err!("it ran past its deadline of {:?}", self.call.runner.time_limit(&self.component))
+        wasmtime::format_err!("it ran past its deadline of {:?}", self.call.time_limit(&self.component))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{find_group, plot};
 use crate::cli::terminal::{self, one_line};
+use demitasse_contract::FOUND_BY;
 use demitasse_contract::figures::{Figure, Finding, Group, Value};
 use demitasse_contract::shots::{Report, Shot};
 
@@ -96,8 +97,11 @@ fn phases(report: &Report) -> String {
 
 fn finding(finding: &Finding) -> String {
     let when = finding.at_s.map(|at_s| format!(" at {at_s:.1} s")).unwrap_or_default();
-    let mut text = format!("! {}{when}: {}\n", one_line(&finding.name).replace('_', " "), one_line(&finding.message));
-    for figure in &finding.evidence {
+    let source =
+        value(&finding.evidence, FOUND_BY).map(|_| format!(" (from {})", shown(&finding.evidence, FOUND_BY, "")));
+    let name = one_line(&finding.name).replace('_', " ");
+    let mut text = format!("! {name}{when}{}: {}\n", source.unwrap_or_default(), one_line(&finding.message));
+    for figure in finding.evidence.iter().filter(|figure| figure.name != FOUND_BY) {
         text += &format!("    {} {}\n", one_line(&figure.name), shown(std::slice::from_ref(figure), &figure.name, ""));
     }
     text

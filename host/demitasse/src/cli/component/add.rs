@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 
 use crate::cli::terminal;
-use demitasse_sandbox::{Catalog, Component, Origin, Sandbox};
+use demitasse_sandbox::{Catalog, Component, DIAGNOSTICS, Origin, Sandbox};
 use demitasse_store::{Audit, files};
 
 /// Check a .wasm file, show what it asks for, and install it
@@ -58,12 +58,22 @@ fn explain(component: &Component, catalog: &Catalog) -> String {
         format!("{} {}: {}", component.name, description.version, description.summary),
         format!("SHA-256 {}", component.hash),
     ];
-    let mut replaced: Vec<_> = description.sole_exports().filter_map(|export| catalog.provider(export)).collect();
+    let others = Vec::from_iter(catalog.detectors().map(|other| &*other.name).filter(|&name| name != component.name));
+    let has_company = description.exports(DIAGNOSTICS) && !others.is_empty();
+    let taken_over = description.sole_exports().filter(|&export| !(has_company && export == DIAGNOSTICS));
+    let mut replaced: Vec<_> = taken_over.filter_map(|export| catalog.provider(export)).collect();
     replaced.extend(catalog.named(&component.name));
     replaced.dedup_by_key(|old| &old.name);
     lines.extend(
         replaced.iter().map(|old| format!("It replaces {} {} ({}).", old.name, old.description.version, old.origin)),
     );
+    if has_company {
+        lines.push(format!(
+            "It runs beside {}. With several detectors, {DIAGNOSTICS} makes the report and each of the others adds \
+             its findings, but changes nothing else. To have yours make the report, add it as {DIAGNOSTICS}.wasm.",
+            others.join(", ")
+        ));
+    }
     lines.extend(description.tools.iter().map(|tool| format!("It offers the tool {}.", tool.name)));
     let asks: Vec<_> =
         component.asks.iter().map(|ask| format!("It asks to {} (grant: {}).", ask.allows, ask.interface)).collect();

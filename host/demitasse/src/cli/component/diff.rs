@@ -8,13 +8,12 @@ use serde_json::{Value, json};
 
 use crate::cli::{analyze, terminal};
 use demitasse_contract::figures::Finding;
-use demitasse_sandbox::pure::shots::DIAGNOSE;
-use demitasse_sandbox::{Call, Catalog, Sandbox};
+use demitasse_sandbox::{Call, DIAGNOSTICS, Sandbox};
 
 /// Findings of one name this close in time are the same event.
 const SAME_MOMENT_S: f32 = 1.0;
 
-/// Show where a diagnostics component's findings differ from those of the one in use, without installing it
+/// Show which findings a detector would add or take away, without installing it
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  demitasse component diff my_detector.wasm history/")]
 pub struct Args {
@@ -36,13 +35,12 @@ struct Difference {
 pub fn run(sandbox: &Sandbox, args: Args) -> Result<ExitCode> {
     let (_, candidate) = super::open(sandbox, &args.file)?;
     ensure!(
-        candidate.description.exports("shot-diagnostics"),
+        candidate.description.exports(DIAGNOSTICS),
         "{} does not export shot-diagnostics, so it has no findings to compare",
         args.file.display()
     );
     let installed = sandbox.call("component diff");
-    let alone = Catalog::default().with(Arc::new(candidate))?;
-    let candidate = sandbox.call_with(Arc::new(alone), "component diff");
+    let candidate = sandbox.call_with(Arc::new(installed.catalog.with(Arc::new(candidate))?), "component diff");
 
     let files: Vec<_> = args.shots.iter().flat_map(|path| analyze::shot_files(path)).collect();
     let compared: Vec<_> = files
@@ -58,8 +56,11 @@ pub fn run(sandbox: &Sandbox, args: Args) -> Result<ExitCode> {
 }
 
 fn compare(installed: &Call, candidate: &Call, path: &Path) -> Result<Difference> {
-    let (shot, report) = analyze::analyze(installed, path)?;
-    let (before, after) = (report.findings, candidate.run(&DIAGNOSE, (shot,))?.findings);
+    let ((shot, before), (judged, after)) = (analyze::analyze(installed, path)?, analyze::analyze(candidate, path)?);
+    for warning in judged.warnings.iter().filter(|warning| !shot.warnings.contains(warning)) {
+        eprintln!("{}", terminal::one_line(&format!("{}: {warning}", path.display())));
+    }
+    let (before, after) = (before.findings, after.findings);
     Ok(Difference { lost: missing_from(&after, &before), gained: missing_from(&before, &after) })
 }
 

@@ -26,9 +26,11 @@ pub fn run(sandbox: &Sandbox, args: Args) -> Result<ExitCode> {
     let mut rows = vec![["NAME", "ORIGIN", "VERSION", "HASH", "GRANTS"].map(String::from)];
     rows.extend(catalog.components.iter().map(|component| {
         let replaced = catalog.replacement_of(component).map(|new| format!(", replaced by {}", new.name));
+        let role =
+            if adds_findings(component, &catalog) { ", adds findings".into() } else { replaced.unwrap_or_default() };
         [
             component.name.clone(),
-            format!("{}{}", component.origin, replaced.unwrap_or_default()),
+            format!("{}{role}", component.origin),
             component.description.version.clone(),
             component.short_hash().to_owned(),
             if component.grants.is_empty() { "none".into() } else { component.grants.join(", ") },
@@ -36,6 +38,10 @@ pub fn run(sandbox: &Sandbox, args: Args) -> Result<ExitCode> {
     }));
     terminal::print(&terminal::table(&rows))?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn adds_findings(component: &Component, catalog: &Catalog) -> bool {
+    catalog.adding_detectors().iter().any(|detector| detector.name == component.name)
 }
 
 fn to_json(component: &Component, catalog: &Catalog) -> Value {
@@ -50,5 +56,6 @@ fn to_json(component: &Component, catalog: &Catalog) -> Value {
         "provides": description.sole_exports().collect::<Vec<_>>(),
         "tools": description.tools.iter().map(|tool| &tool.name).collect::<Vec<_>>(),
         "replaced_by": catalog.replacement_of(component).map(|new| &new.name),
+        "adds_findings": adds_findings(component, catalog),
     })
 }

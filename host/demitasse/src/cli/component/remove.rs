@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 
 use crate::cli::terminal;
-use demitasse_sandbox::{File, Sandbox, is_name};
+use demitasse_sandbox::{DIAGNOSTICS, File, Sandbox, is_name};
 use demitasse_store::Audit;
 
 /// Uninstall a component and forget its grants; any built-in that it replaced comes back
@@ -29,5 +29,12 @@ pub fn run(sandbox: &Sandbox, audit: &Audit, Args { name }: Args) -> Result<Exit
     fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
     super::record(audit, "component remove", "remove component", &name);
     terminal::print(&format!("Removed {name}."))?;
+    let catalog = sandbox.current();
+    if let [one, other] = Vec::from_iter(catalog.detectors().map(|detector| &detector.name))[..]
+        && [one, other].contains(&&name)
+    {
+        let left = if *one == name { other } else { one };
+        terminal::print(&format!("{left} is the only detector now, so it replaces the built-in {DIAGNOSTICS}."))?;
+    }
     Ok(ExitCode::SUCCESS)
 }
