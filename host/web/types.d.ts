@@ -12,6 +12,8 @@ interface Finding {
   at?: number;
   message: string;
   evidence: Figures;
+  /** The installed detector that found it. */
+  source?: string;
 }
 
 /** A shot or a roast, with what the components made of it. */
@@ -50,6 +52,8 @@ interface Source {
 
 interface CompiledPart extends Omit<Part, "glue" | "cores"> {
   cores: Record<string, WebAssembly.Module>;
+  /** It is one of the payload's `addingDetectors`. */
+  addsFindings: boolean;
 }
 
 type Outcome = { log: Log } | { error: string };

@@ -8,6 +8,6 @@ mod live;
 pub mod local;
 pub mod mcp;
 pub mod page;
-mod parts;
+pub mod parts;
 #[cfg(test)]
 mod tests;
