@@ -16,7 +16,7 @@ pub struct Axis {
 impl Axis {
     /// The finest round ticks that cover the scale's lines in at most so many divisions.
     pub fn covering(scale: &Scale, most_divisions: usize) -> Self {
-        let values = scale.lines.iter().flat_map(|line| &line.points).map(|point| point.1);
+        let values = scale.lines.iter().flat_map(|line| line.points.iter().chain(&line.spread)).map(|point| point.1);
         let values = values.filter(|value| value.abs() < LARGEST);
         let (low, high) = values.fold((LARGEST, -LARGEST), |(low, high), value| (low.min(value), high.max(value)));
         let (low, high) = match &scale.at_least {

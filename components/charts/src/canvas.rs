@@ -81,6 +81,19 @@ impl Canvas {
         }
     }
 
+    /// Tints the area inside an outline.
+    pub fn shade(&mut self, outline: &[Point], colour: Colour) {
+        let Some((&(x, y), rest)) = outline.split_first() else { return };
+        let mut path = PathBuilder::new();
+        path.move_to(x, y);
+        rest.iter().for_each(|&(x, y)| path.line_to(x, y));
+        let mut tint = paint(colour);
+        tint.shader.apply_opacity(0.22);
+        if let Some(path) = path.finish() {
+            self.pixmap.fill_path(&path, &tint, FillRule::Winding, Transform::identity(), None);
+        }
+    }
+
     /// A point that is not finite breaks the line.
     pub fn line(&mut self, points: &[Point], pen: Pen) {
         let mut path = PathBuilder::new();

@@ -67,6 +67,8 @@ pub struct Scale {
 pub struct Line {
     pub points: Vec<Point>,
     pub pen: Pen,
+    /// The outline of an area that is shaded around the line. Usually empty.
+    pub spread: Vec<Point>,
 }
 
 pub struct Dot {
@@ -106,7 +108,7 @@ impl Line {
     /// `None` if there is nothing to see.
     pub fn new(points: impl Iterator<Item = Point>, pen: Pen) -> Option<Self> {
         let points: Vec<_> = points.collect();
-        points.iter().any(|point| point.1.is_finite()).then_some(Self { points, pen })
+        points.iter().any(|point| point.1.is_finite()).then_some(Self { points, pen, spread: Vec::new() })
     }
 }
 

@@ -141,6 +141,9 @@ impl Page<'_> {
             let unit_x = if x < LEFT { x.max(self.canvas.width(scale.unit, MUTED) + 6.0) } else { x };
             self.canvas.text(scale.unit, (unit_x, top - 13.0), align, MUTED);
             for line in scale.lines.iter().rev() {
+                let place = |&(time_s, value): &Point| (self.x(time_s), y(axis.share(value)));
+                let outline: Vec<_> = line.spread.iter().map(place).collect();
+                self.canvas.shade(&outline, line.pen.colour);
                 let pixels = self.pixels(line, |value| y(axis.share(value)));
                 self.canvas.line(&pixels, line.pen);
             }

@@ -3,11 +3,13 @@
 mod axis;
 mod canvas;
 mod chart;
+mod dry_run;
 mod indexed;
 mod layout;
 mod roasts;
 mod shots;
 
+pub use demitasse::coffee::shot_runs::DryRun;
 pub use exports::demitasse::coffee::charts::{ChartError, RoastPlot, ShotPlot};
 
 wit_bindgen::generate!({
@@ -24,6 +26,11 @@ wit_bindgen::generate!({
 pub fn draw_shots(plots: &[ShotPlot]) -> Result<Vec<u8>, ChartError> {
     check(plots.iter().map(|plot| plot.shot.time_s.len()))?;
     Ok(layout::draw(&if let [plot] = plots { shots::single(plot) } else { shots::overlay(plots) }))
+}
+
+pub fn draw_dry_run(run: &DryRun) -> Result<Vec<u8>, ChartError> {
+    check(std::iter::once(run.outlook.band_time_s.len()))?;
+    Ok(layout::draw(&dry_run::chart(run)))
 }
 
 pub fn draw_roasts(plots: &[RoastPlot]) -> Result<Vec<u8>, ChartError> {
@@ -47,6 +54,10 @@ pub struct Charts;
 impl exports::demitasse::coffee::charts::Guest for Charts {
     fn draw_shots(plots: Vec<ShotPlot>) -> Result<Vec<u8>, ChartError> {
         draw_shots(&plots)
+    }
+
+    fn draw_dry_run(run: DryRun) -> Result<Vec<u8>, ChartError> {
+        draw_dry_run(&run)
     }
 
     fn draw_roasts(plots: Vec<RoastPlot>) -> Result<Vec<u8>, ChartError> {

@@ -10,7 +10,7 @@ use crate::chart::{
 };
 
 const TARGET_DASHES: &[f32] = &[5.0, 5.0];
-const PHASE_TINTS: [u32; 2] = [0xf4f1ec, WHITE];
+pub const PHASE_TINTS: [u32; 2] = [0xf4f1ec, WHITE];
 const MOST_PHASES: usize = 64;
 /// A pump filling an empty basket runs far past anything that matters in the cup.
 const MOST_FLOW_ML_S: f32 = 12.0;
@@ -119,7 +119,7 @@ fn fact(plot: &ShotPlot, name: &str) -> Option<f64> {
 }
 
 fn outcome(plot: &ShotPlot) -> String {
-    let seconds = fact(plot, "duration_s").unwrap_or(end_s(&plot.shot).into());
+    let seconds = fact(plot, "pump_off_s").or(fact(plot, "duration_s")).unwrap_or(end_s(&plot.shot).into());
     fact(plot, "final_weight_g").map_or(format!("{seconds:.1} s"), |grams| format!("{grams:.1} g in {seconds:.1} s"))
 }
 

@@ -113,3 +113,15 @@ fn too_little_and_too_much_are_refused() {
     assert!(matches!(draw_shots(&[shot(vec![0.0], |_| 1.0)]), Err(ChartError::NothingToDraw(_))));
     assert!(matches!(draw_shots(&vec![ramp(); 7]), Err(ChartError::TooMany(_))));
 }
+
+#[test]
+fn a_shots_time_ends_when_the_pump_stops() {
+    let titled = |name, seconds: f64| {
+        let mut plot = ramp();
+        plot.shot.details = vec![Figure::new("duration_s", 30.0)];
+        plot.shot.details.insert(0, Figure::new(name, seconds));
+        draw_shots(&[plot]).unwrap()
+    };
+    assert!(titled("pump_off_s", 27.0) == titled("duration_s", 27.0));
+    assert!(titled("pump_off_s", 27.0) != titled("pump_off_s", 30.0));
+}

@@ -49,5 +49,5 @@ fn within_limit(text: &str) -> Option<&str> {
 fn read(machine: Firmware, json: &Value) -> Option<Profile> {
     // Its size matters only to the errors, which are not wanted here.
     let (profile, _) = document::read(machine, json, 0);
-    (!profile.phases.is_empty()).then(|| typed::profile(&profile))
+    (1..=256).contains(&profile.phases.len()).then(|| typed::profile(&profile))
 }

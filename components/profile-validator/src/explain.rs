@@ -28,7 +28,7 @@ fn overview(profile: &Profile) -> String {
         profile.phases.last().and_then(|last| profile.weight_stop(last)).map(|(grams, _)| Weight.amount(grams));
     line + &match (weight, longest) {
         (Some(weight), Some(longest)) if profile.format == Firmware::Gaggimate => {
-            format!(". It stops at {weight} in the cup; with no scale it runs for up to {longest}.")
+            format!(". It is set to stop at {weight} in the cup; with no scale it runs for up to {longest}.")
         }
         (_, Some(longest)) => format!(". It runs for up to {longest}."),
         (_, None) => ".".into(),

@@ -200,7 +200,7 @@ fn a_profile_is_explained() {
     assert_eq!(
         check(&gaggimate()).explanation,
         [
-            "A GaggiMate profile of 2 phases at 93 °C. It stops at 36 g in the cup; with no scale it runs for up to 38 s.",
+            "A GaggiMate profile of 2 phases at 93 °C. It is set to stop at 36 g in the cup; with no scale it runs for up to 38 s.",
             "Phase 1 \"Fill\": 6 ml/s within 4 bar, until pressure ≥ 3 bar, for 8 s at most.",
             "Phase 2 \"Brew\": 2 ml/s within 9 bar, reached over 3 s (linear), until weight ≥ 36 g, for 30 s at most.",
         ]

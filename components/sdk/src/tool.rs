@@ -97,6 +97,12 @@ impl<Body> Answer<Body> {
     }
 }
 
+impl<Body> From<Body> for Answer<Body> {
+    fn from(body: Body) -> Self {
+        Self { body, png: None, is_unlimited: false }
+    }
+}
+
 /// What a tool's function may answer with: anything that becomes a JSON object, or an [`Answer`].
 pub trait IntoReply {
     type Body: JsonSchema;
@@ -108,7 +114,7 @@ impl<Body: Serialize + JsonSchema> IntoReply for Body {
     type Body = Body;
 
     fn into_reply(self) -> Reply {
-        Answer { body: self, png: None, is_unlimited: false }.into_reply()
+        Answer::from(self).into_reply()
     }
 }
 

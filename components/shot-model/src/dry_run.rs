@@ -1,16 +1,16 @@
 //! Runs a profile on many likely pucks, and sums up what happens.
 
-use demitasse_sdk::contract::profiles::Profile;
+use demitasse_sdk::contract::profiles::{Phase, Profile};
 
 use crate::brew::Brew;
-use crate::numbers::quantiles;
+use crate::numbers::{median, quantiles};
 use crate::puck::Likely;
 use crate::warnings::{self, Strain};
-use crate::{Band, Ending, Machine, Outlook, PhaseOutlook, PhaseRun, Range};
+use crate::{Band, Ending, Machine, Outlook, PhaseOutlook, PhaseRun, Puck, Range, grind, words};
 
 const MOST_RUNS: usize = 64;
 /// A long profile gets fewer runs, so that every dry run costs about the same.
-const MOST_BREWING_S: f32 = 4000.0;
+pub const MOST_BREWING_S: f32 = 4000.0;
 const SAMPLE_S: f32 = 0.5;
 const MOST_BAND_POINTS: usize = 160;
 const DRIPPING_S: f32 = 2.5;
@@ -29,9 +29,24 @@ pub struct Run {
     /// For each phase of the profile.
     pub strains: Vec<Strain>,
     pub yield_g: f32,
-    time_s: f32,
+    pub time_s: f32,
     /// One every [`SAMPLE_S`], until the pump stops.
     curves: Vec<[f32; 3]>,
+}
+
+impl Run {
+    pub fn new(profile: &Profile, machine: Machine, puck: Puck, trapped_bar: f32, seed: Option<u64>) -> Self {
+        let mut brew = Brew::new(profile, machine, puck, trapped_bar, seed);
+        let (mut curves, mut strains) = (Vec::new(), vec![Strain::default(); profile.phases.len()]);
+        while let Some(strain) = strains.get_mut(brew.sequence.place) {
+            strain.watch(&brew, SAMPLE_S);
+            curves.push(brew.curves());
+            brew.run_until(curves.len() as f32 * SAMPLE_S);
+        }
+        let time_s = brew.pump_off_s();
+        brew.run_until(time_s + DRIPPING_S);
+        Self { phases: brew.sequence.ended, strains, yield_g: brew.group.cup_g, time_s, curves }
+    }
 }
 
 impl PhaseRun {
@@ -40,10 +55,12 @@ impl PhaseRun {
     }
 }
 
-pub fn outlook(profile: &Profile, machine: Machine, likely: &Likely) -> Outlook {
+pub fn outlook(profile: &Profile, machine: Machine, recent: &[Puck]) -> Outlook {
+    let (likely, unusual) =
+        if recent.is_empty() { grind::typical(profile, machine) } else { (Likely::after(recent), None) };
     let (mut runs, mut brewed_s) = (Vec::new(), 0.0);
     while runs.len() < MOST_RUNS && brewed_s < MOST_BREWING_S {
-        let run = run(profile, machine, likely, runs.len());
+        let run = scattered(profile, machine, &likely, runs.len());
         brewed_s += run.time_s;
         runs.push(run);
     }
@@ -51,18 +68,16 @@ pub fn outlook(profile: &Profile, machine: Machine, likely: &Likely) -> Outlook 
     let (time_s, yield_g) = (of_all(|run| run.time_s), of_all(|run| run.yield_g));
     let count = (time_s.high / SAMPLE_S).ceil() as usize;
     let samples: Vec<_> = (0..count).step_by(1 + count / MOST_BAND_POINTS).collect();
+    let warnings = warnings::list(profile, machine, &runs, yield_g);
     Outlook {
         time_s,
         yield_g,
+        summary: format!("{}, {}", words::range(time_s, "s"), words::range(yield_g, "g")),
+        grind: unusual.or_else(|| grind::remedy(profile, machine, likely, &warnings)),
         band_time_s: samples.iter().map(|&sample| sample as f32 * SAMPLE_S).collect(),
         bands: (0..Brew::CURVES.len()).map(|curve| band(&runs, curve, &samples)).collect(),
-        phases: profile
-            .phases
-            .iter()
-            .enumerate()
-            .map(|(place, phase)| phase_outlook(&runs, place, phase.number))
-            .collect(),
-        warnings: warnings::list(profile, machine, &runs, yield_g),
+        phases: profile.phases.iter().enumerate().map(|(place, phase)| phase_outlook(&runs, place, phase)).collect(),
+        warnings,
     }
 }
 
@@ -80,24 +95,14 @@ fn deviations(run: usize) -> [f32; 5] {
     })
 }
 
-fn run(profile: &Profile, mut machine: Machine, likely: &Likely, number: usize) -> Run {
+fn scattered(profile: &Profile, mut machine: Machine, likely: &Likely, number: usize) -> Run {
     let [seconds, erosion, headspace, delivery, settling] = deviations(number).map(|deviation| WIDENING * deviation);
     // A finer puck also opens further: the two correlate by 0.6.
     let erosion = 0.6 * seconds + 0.8 * erosion;
     machine.calibration.delivery *= 1.0 + DELIVERY_SCATTER * delivery;
     let trapped_bar = if number % TRAPPED_EVERY == 3 { TRAPPED_BAR } else { 0.0 };
-    let mut brew =
-        Brew::new(profile, machine, likely.at([seconds, erosion, headspace]), trapped_bar, Some(number as u64));
-    let (mut curves, mut strains) = (Vec::new(), vec![Strain::default(); profile.phases.len()]);
-    while let Some(strain) = strains.get_mut(brew.sequence.place) {
-        strain.watch(&brew, SAMPLE_S);
-        curves.push(brew.curves());
-        brew.run_until(curves.len() as f32 * SAMPLE_S);
-    }
-    let time_s = brew.pump_off_s();
-    brew.run_until(time_s + DRIPPING_S);
-    let yield_g = brew.group.cup_g * (1.0 + YIELD_SCATTER * settling);
-    Run { phases: brew.sequence.ended, strains, yield_g, time_s, curves }
+    let run = Run::new(profile, machine, likely.at([seconds, erosion, headspace]), trapped_bar, Some(number as u64));
+    Run { yield_g: run.yield_g * (1.0 + YIELD_SCATTER * settling), ..run }
 }
 
 fn range(values: impl Iterator<Item = f32>) -> Option<Range> {
@@ -120,16 +125,20 @@ fn band(runs: &[Run], curve: usize, samples: &[usize]) -> Band {
     band
 }
 
-fn phase_outlook(runs: &[Run], place: usize, number: u32) -> PhaseOutlook {
+fn phase_outlook(runs: &[Run], place: usize, phase: &Phase) -> PhaseOutlook {
     let reached = || runs.iter().filter_map(|run| run.phases.get(place));
     let share = |count: usize| count as f32 / runs.len() as f32;
     let mut all: Vec<_> = reached().map(|phase| phase.ending).collect();
     all.sort();
     let mut endings: Vec<_> = all.chunk_by(Ending::eq).map(|same| (same[0], share(same.len()))).collect();
     endings.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let length_s = range(reached().map(|phase| phase.end_s - phase.start_s));
     PhaseOutlook {
-        number,
-        length_s: range(reached().map(|phase| phase.end_s - phase.start_s)),
+        number: phase.number,
+        name: phase.name.clone(),
+        start_s: median(reached().map(|phase| phase.start_s)).filter(|_| share(reached().count()) >= 0.5),
+        length_s,
+        message: words::phase(phase, length_s, &endings),
         skipped: share(reached().filter(|phase| phase.is_skipped()).count()),
         endings,
     }

@@ -41,14 +41,7 @@ fn is_planned(logged: &Phase, profile: &Profile) -> bool {
 fn add_ending(details: &mut Vec<Figure>, run: Option<&PhaseRun>) {
     let word = match run.filter(|_| details.value("ended_by").is_none()).map(|run| run.ending) {
         None | Some(Ending::Unknown) => return,
-        Some(Ending::Duration) => "duration",
-        Some(Ending::Pressure) => "pressure",
-        Some(Ending::Flow) => "flow",
-        Some(Ending::Weight) => "weight",
-        Some(Ending::WaterPumped) => "water_pumped",
-        Some(Ending::Ratio) => "ratio",
-        Some(Ending::SafetyTimeout) => "safety_timeout",
-        Some(Ending::Manual) => "manual",
+        Some(ending) => crate::words::word(ending),
     };
     details.extend([Figure::new("ended_by", word), Figure::new("ended_by_inferred", true)]);
 }

@@ -9,6 +9,7 @@ mod dry_run;
 mod endings;
 mod explain;
 mod fit;
+mod grind;
 mod group;
 mod input;
 mod least_squares;
@@ -22,6 +23,7 @@ mod replay;
 mod simulate;
 mod time_left;
 mod warnings;
+mod words;
 
 use demitasse_sdk::contract::profiles::{Firmware, Profile};
 use demitasse_sdk::contract::shots::Shot;
@@ -78,7 +80,7 @@ impl Guest for ShotModel {
     }
 
     fn dry_run(profile: Profile, machine: Machine, recent: Vec<Puck>) -> Result<Outlook> {
-        Ok(dry_run::outlook(&profile.checked()?, machine.checked()?, &puck::Likely::after(&recent.checked()?)))
+        Ok(dry_run::outlook(&profile.checked()?, machine.checked()?, &recent.checked()?))
     }
 
     fn time_left(so_far: Shot, profile: Profile, calibration: Calibration, recent: Vec<Puck>) -> Result<f32> {

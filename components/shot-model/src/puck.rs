@@ -75,6 +75,16 @@ impl Likely {
         likely
     }
 
+    pub fn middle_s(&self) -> f32 {
+        self.mean[0].exp()
+    }
+
+    /// The same spread at another grind.
+    pub fn moved_to(mut self, seconds: f32) -> Self {
+        self.mean[0] = seconds.ln();
+        self
+    }
+
     /// The puck that lies this many deviations from the mean.
     pub fn at(&self, deviations: [f32; 3]) -> Puck {
         let [seconds, erosion, headspace_ml] =

@@ -6,7 +6,7 @@ use crate::brew::Brew;
 use crate::dry_run::Run;
 use crate::numbers::median;
 use crate::phases::weight_stop_g;
-use crate::{Concern, Ending, Machine, Range, Warning};
+use crate::{Concern, Ending, Machine, Range, Warning, words};
 
 /// A concern is raised when it arises in this share of the runs.
 const LIKELY: f32 = 0.5;
@@ -50,8 +50,7 @@ pub fn list(profile: &Profile, machine: Machine, runs: &[Run], yield_g: Range) -
         let mut raise = |concern, arises: &dyn Fn(&Run) -> bool, what: &str| {
             let share = runs.iter().filter(|run| arises(run)).count() as f32 / runs.len() as f32;
             if share >= LIKELY {
-                let name = if phase.name.is_empty() { String::new() } else { format!(" {:?}", phase.name) };
-                let message = format!("Phase {}{name}: {what}", u64::from(phase.number) + 1);
+                let message = format!("{}: {what}", words::title(phase));
                 warnings.push(Warning { concern, phase: phase.number, share, message });
             }
         };
@@ -73,19 +72,22 @@ pub fn list(profile: &Profile, machine: Machine, runs: &[Run], yield_g: Range) -
         let what = "it is steered by hand, so this run assumes that nothing is changed.";
         raise(Concern::SteeredByHand, &|run| phase.pump == Pump::Manual && ran(run).is_some(), what);
         if let Some((_, goal_g)) = goal.filter(|(last, _)| *last == place) {
-            let Range { low, high } = yield_g;
-            let what = format!(
-                "the shot ends at {low:.0} to {high:.0} g, short of its {goal_g:.0} g. Allow more time or more flow."
-            );
+            let cup = words::range(yield_g, "g");
+            let what = format!("the shot ends at {cup}, short of its {goal_g:.0} g. Allow more time or more flow.");
             raise(Concern::WeightNotReached, &|run| run.yield_g < 0.93 * goal_g, &what);
         }
     }
     warnings
 }
 
+/// The place of the last phase that pumps.
+pub fn pour(profile: &Profile) -> Option<usize> {
+    profile.phases.iter().rposition(|phase| !rests(phase))
+}
+
 /// The weight that the shot is meant to end at, and the place of the last phase that works toward it.
 fn weight_goal(profile: &Profile) -> Option<(usize, f32)> {
-    let last = profile.phases.iter().rposition(|phase| !rests(phase))?;
+    let last = pour(profile)?;
     let stops = [&profile.stops, &profile.phases[last].stops];
     Some((last, stops.into_iter().filter_map(|stops| weight_stop_g(stops, profile)).reduce(f32::min)?))
 }

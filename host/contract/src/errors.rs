@@ -9,6 +9,7 @@ use crate::profile_reports::ProfileError;
 use crate::roast_plans::PlanError;
 use crate::roast_sessions::RoasterError;
 use crate::roasts::LogError;
+use crate::shot_runs::ModelError;
 use crate::shots::FormatError;
 
 /// Makes each an error that displays its `message`, so that `?` can carry it to a person.
@@ -24,7 +25,7 @@ macro_rules! errors {
     )*};
 }
 
-errors!(ChartError, FormatError, LogError, MachineError, PlanError, ProfileError, RoasterError);
+errors!(ChartError, FormatError, LogError, MachineError, ModelError, PlanError, ProfileError, RoasterError);
 
 impl ChartError {
     pub fn message(&self) -> &str {
@@ -90,6 +91,13 @@ impl MachineError {
             Self::Device(why) => Self::Device(words(&why)),
             refusal => refusal,
         }
+    }
+}
+
+impl ModelError {
+    pub fn message(&self) -> &str {
+        let (Self::Invalid(message) | Self::CannotTell(message)) = self;
+        message
     }
 }
 

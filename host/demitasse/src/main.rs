@@ -8,6 +8,7 @@ mod audio;
 mod capabilities;
 mod cli;
 mod contract;
+mod dry_run;
 mod inference;
 mod journal;
 mod mcp;

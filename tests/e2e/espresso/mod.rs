@@ -7,6 +7,7 @@ mod confirmed;
 mod connection;
 #[cfg(unix)]
 mod dialled;
+mod dry_run;
 mod elicitation;
 #[cfg(unix)]
 mod equipment;

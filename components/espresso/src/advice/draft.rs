@@ -20,11 +20,12 @@ pub fn for_start(advice: &Advice, contact: &mut Contact) -> Option<ShownDraft> {
 /// `None` for a change that a person makes by hand.
 pub fn for_change(advice: &Advice, last: &Analysed, contact: &mut Contact) -> Option<ShownDraft> {
     let shot = &last.stored;
+    let proposal = |start| Proposal { coffee: shot.coffee.as_deref(), ..proposal(advice, start) };
     match advice.change {
         // One change: the new profile stops at the weight of the old.
         Change::Profile => {
             let yield_g = shot.details().number("target_weight_g").or(shot.yield_g().map(f64::round));
-            Some(make(Proposal { yield_g, ..proposal(advice, template(advice)?) }, contact))
+            Some(make(Proposal { yield_g, ..proposal(template(advice)?) }, contact))
         }
         Change::Temperature | Change::Yield | Change::TimeLimit => {
             let label = shot.profile_name().unwrap_or_default();
@@ -34,7 +35,7 @@ pub fn for_change(advice: &Advice, last: &Analysed, contact: &mut Contact) -> Op
                 )),
                 Some(profile) => {
                     let last_yield_g = shot.yield_g().filter(|_| advice.change == Change::Yield);
-                    make(Proposal { last_yield_g, ..proposal(advice, Start::Profile(profile.id)) }, contact)
+                    make(Proposal { last_yield_g, ..proposal(Start::Profile(profile.id)) }, contact)
                 }
                 None if contact.is_silent() => not_made(OFFLINE.into()),
                 None => not_made(format!("The machine no longer has the profile '{label}'.")),
@@ -71,6 +72,7 @@ fn proposal<'a>(advice: &Advice, start: Start<'a>) -> Proposal<'a> {
         yield_g: advice.recipe.yield_g,
         last_yield_g: None,
         longer_s: advice.longer_s,
+        coffee: None,
         reason: advice.summary.clone(),
     }
 }

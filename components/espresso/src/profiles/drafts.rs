@@ -6,7 +6,7 @@ use super::find::Wanted;
 use super::outcome::{self, ShownDraft, Status};
 use super::templates::Template;
 use super::weight::final_weight;
-use super::{save, validator};
+use super::{dry_run, save, validator};
 use crate::bindings::machines::{ProfileChange, ProfileSave};
 use crate::bindings::profile_drafts;
 use crate::reply::{Result, parsed};
@@ -27,13 +27,16 @@ pub struct Proposal<'a> {
     pub last_yield_g: Option<f64>,
     /// Added to the time that the last phase may take.
     pub longer_s: Option<f64>,
+    /// Whose pucks the dry run takes. Default: the current bag's.
+    pub coffee: Option<&'a str>,
     pub reason: String,
 }
 
 pub fn propose(proposal: Proposal) -> Result<ShownDraft> {
-    let Proposal { start, label, temperature_c, yield_g, last_yield_g, longer_s, reason } = proposal;
+    let Proposal { start, label, temperature_c, yield_g, last_yield_g, longer_s, coffee, reason } = proposal;
     let mut edit = Edit { final_weight: yield_g, longer_s, ..Edit::of(label, temperature_c)? };
-    let send = |save| profile_drafts::propose(&ProfileChange::Save(save), true, &reason);
+    let brewing = dry_run::brewing(coffee);
+    let send = |save| profile_drafts::propose(&ProfileChange::Save(save), &brewing, true, &reason);
     let made = match start {
         Start::Template(name) => {
             let document = validator::validated(Template::called(name)?.for_machine(&mut edit)?)?;
@@ -52,6 +55,7 @@ pub fn propose(proposal: Proposal) -> Result<ShownDraft> {
     });
     draft.clamped = made.clamps.into_iter().map(outcome::clamp).collect();
     draft.warnings = outcome::warnings(&made.dropped, made.cautions);
+    draft.dry_run = made.dry_run.map(Into::into);
     draft.not_carried_over = edit.losses;
     Ok(draft)
 }

@@ -16,7 +16,7 @@ pub enum Format {
 }
 
 impl Format {
-    pub fn firmware(self) -> Firmware {
+    fn firmware(self) -> Firmware {
         if self == Self::Gaggimate { Firmware::Gaggimate } else { Firmware::Gaggiuino }
     }
 
@@ -49,10 +49,12 @@ impl Format {
 
     /// A profile of format `from` in this one. What does not carry over is added to `losses`.
     pub fn adopt(self, profile: Value, from: Self, losses: &mut Vec<String>) -> Result<Value> {
-        if from == self {
-            return Ok(profile);
-        }
-        let converted = profile_validator::convert(&profile.to_string(), self.firmware())
+        if from == self { Ok(profile) } else { self.convert(&profile.to_string(), losses) }
+    }
+
+    /// The same for a document in any format.
+    pub fn convert(self, document: &str, losses: &mut Vec<String>) -> Result<Value> {
+        let converted = profile_validator::convert(document, self.firmware())
             .map_err(|error| MachineError::Invalid(reason(error)))?;
         losses.extend(converted.losses.iter().map(sentence));
         Ok(parsed(&converted.document))

@@ -1,6 +1,8 @@
 //! `manage_profile`.
 
+mod decent;
 mod drafts;
+mod dry_run;
 mod edit;
 mod equipment;
 mod find;
@@ -12,20 +14,20 @@ mod validator;
 mod versions;
 mod weight;
 
-use demitasse_sdk::tool::{self, Failure};
+use demitasse_sdk::tool::{self, Answer, Failure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::bindings::machine_read;
-use crate::bindings::machines::{Profile, ProfileChange, ProfileOutcome};
-use crate::reply::{Outcome, Result, add_any, parsed, success, with_more};
+use crate::bindings::machines::{Brewing, Profile, ProfileChange, ProfileOutcome};
+use crate::reply::{Result, Success, add_any, parsed, success, with_more};
 pub use drafts::{Proposal, Start, propose};
 use edit::Changes;
 use find::{NAMES_ONLY, Wanted, is_name_only, with_phases};
 pub use format::Format;
-use outcome::waiting;
 pub use outcome::{ShownDraft, Status};
+use outcome::{waiting, with_dry_run};
 use save::change;
 use templates::Template;
 
@@ -56,7 +58,7 @@ pub enum ManageProfile {
         template: Option<Template>,
         #[serde(flatten)]
         changes: Changes,
-        /// Show the difference without writing
+        /// No write: differences and a dry run
         #[serde(default)]
         preview: bool,
     },
@@ -110,21 +112,24 @@ pub struct Done {
     body: Value,
 }
 
-pub fn manage_profile(action: ManageProfile) -> Outcome<Done> {
+pub fn manage_profile(action: ManageProfile) -> Result<Answer<Success<Done>>> {
     use ManageProfile::*;
     let (action, preview, body) = match action {
-        List { offset } => ("list", false, list(offset)),
-        Get { wanted, version, template } => ("get", false, get(&wanted, version, template)),
+        List { offset } => ("list", false, list(offset).map(Answer::from)),
+        Get { wanted, version, template } => ("get", false, get(&wanted, version, template).map(Answer::from)),
         Create { profile_name, template, changes, preview } => {
             ("create", preview, save::create(profile_name.as_deref().map(str::trim), template, changes, preview))
         }
         Update { wanted, changes, preview } => ("update", preview, save::update(&wanted, changes, preview)),
         Select { wanted, preview } => ("select", preview, select(&wanted, preview)),
-        Delete { wanted, confirm_delete, preview } => ("delete", preview, delete(&wanted, confirm_delete, preview)),
-        History { wanted, offset } => ("history", false, versions::history(&wanted, offset)),
+        Delete { wanted, confirm_delete, preview } => {
+            ("delete", preview, delete(&wanted, confirm_delete, preview).map(Answer::from))
+        }
+        History { wanted, offset } => ("history", false, versions::history(&wanted, offset).map(Answer::from)),
         Undo { wanted, version, preview } => ("undo", preview, versions::undo(&wanted, version, preview)),
     };
-    success(Done { action, preview, body: body? })
+    let Answer { body, png, is_unlimited } = body?;
+    Ok(Answer { body: success(Done { action, preview, body })?, png, is_unlimited })
 }
 
 fn list(offset: u32) -> Result<Value> {
@@ -162,13 +167,13 @@ fn get(wanted: &Wanted, version: Option<i64>, template: Option<Template>) -> Res
     }
 }
 
-fn select(wanted: &Wanted, preview: bool) -> Result<Value> {
-    let ProfileOutcome { profile: Profile { id, label, .. }, draft, cautions, .. } =
-        change(&ProfileChange::Select(wanted.on_machine()?.id), preview)?;
+fn select(wanted: &Wanted, preview: bool) -> Result<Answer<Value>> {
+    let ProfileOutcome { profile: Profile { id, label, .. }, draft, cautions, dry_run, .. } =
+        change(&ProfileChange::Select(wanted.on_machine()?.id), || dry_run::brewing(None), preview)?;
     let message = format!("'{label}' {} selected.", if preview { "would be" } else { "is" });
     let mut reply = draft.map_or_else(|| json!({"profile_id": id, "profile_name": label, "message": message}), waiting);
     add_any(&mut reply, "warnings", cautions);
-    Ok(reply)
+    Ok(with_dry_run(reply, dry_run, preview))
 }
 
 fn delete(wanted: &Wanted, is_confirmed: bool, preview: bool) -> Result<Value> {
@@ -177,7 +182,7 @@ fn delete(wanted: &Wanted, is_confirmed: bool, preview: bool) -> Result<Value> {
         return Err(Failure::invalid_input("Deleting needs confirm_delete.", suggestion));
     }
     let ProfileOutcome { profile: Profile { id, label, .. }, draft, .. } =
-        change(&ProfileChange::Delete(wanted.on_machine()?.id), preview)?;
+        change(&ProfileChange::Delete(wanted.on_machine()?.id), || Brewing::Current, preview)?;
     let message =
         format!("'{label}' {} deleted. Action undo brings it back.", if preview { "would be" } else { "was" });
     Ok(draft.map_or_else(|| json!({"deleted_profile": {"id": id, "label": label}, "message": message}), waiting))

@@ -1,11 +1,15 @@
 //! What a write did, or waits to do, for a reply.
 
+use demitasse_sdk::tool::Answer;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::dry_run::ShownDryRun;
 use super::validator::{check, differences};
+use crate::bindings::charts;
 use crate::bindings::machines::{Clamp, Draft, ProfileOutcome};
+use crate::bindings::shot_runs::DryRun;
 use crate::reply::{add_any, parsed};
 
 /// Beside `draft`, whose own message the host replaces once the person has answered.
@@ -27,6 +31,8 @@ pub struct ShownDraft {
     pub warnings: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub not_carried_over: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dry_run: Option<ShownDryRun>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -40,8 +46,8 @@ pub enum Status {
 
 impl ShownDraft {
     pub fn without_changes(status: Status, message: String) -> Self {
-        let (clamped, warnings, not_carried_over) = Default::default();
-        Self { id: None, status, title: None, changes: None, message, clamped, warnings, not_carried_over }
+        let (clamped, warnings, not_carried_over, dry_run) = Default::default();
+        Self { id: None, status, title: None, changes: None, message, clamped, warnings, not_carried_over, dry_run }
     }
 }
 
@@ -62,8 +68,8 @@ pub fn waiting(draft: Draft) -> Value {
     json!({"message": NEEDS_APPROVAL, "draft": ShownDraft::from(draft)})
 }
 
-pub fn saved(outcome: ProfileOutcome, preview: bool) -> Value {
-    let ProfileOutcome { profile, before, changed, clamps, dropped, cautions, version, draft } = outcome;
+pub fn saved(outcome: ProfileOutcome, preview: bool) -> Answer<Value> {
+    let ProfileOutcome { profile, before, changed, clamps, dropped, cautions, dry_run, version, draft } = outcome;
     let done = match (changed, preview) {
         (false, _) => "The machine already has this profile, so nothing was written.",
         _ if draft.is_some() => NEEDS_APPROVAL,
@@ -88,7 +94,17 @@ pub fn saved(outcome: ProfileOutcome, preview: bool) -> Value {
         add_any(&mut reply, "explanation", checked.explanation);
     }
     add_any(&mut reply, "warnings", warnings(&dropped, cautions));
-    reply
+    with_dry_run(reply, dry_run, preview)
+}
+
+/// A draft shows the dry run, and a preview also its picture. A write that is made has only its warnings.
+pub fn with_dry_run(mut reply: Value, run: Option<DryRun>, preview: bool) -> Answer<Value> {
+    let png = run.as_ref().filter(|_| preview).and_then(|run| charts::draw_dry_run(run).ok());
+    let holder = if preview { Some(&mut reply) } else { reply.get_mut("draft") };
+    if let Some((holder, run)) = holder.zip(run) {
+        holder["dry_run"] = json!(ShownDryRun::from(run));
+    }
+    Answer { png, ..reply.into() }
 }
 
 pub fn warnings(dropped: &[String], cautions: Vec<String>) -> Vec<String> {

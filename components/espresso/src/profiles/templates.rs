@@ -52,7 +52,7 @@ impl Template {
     pub fn for_machine(self, edit: &mut Edit) -> Result<Value> {
         let adopted = self.in_format(edit.format, &mut edit.losses)?;
         let mut profile = edit.applied_to(adopted);
-        if edit.phases.is_none() {
+        if !edit.has_phases() {
             // The save needs a status from after a listing. In this order, one wait for it serves the equipment too.
             machine_read::profiles()?;
             let (_, time_s) = DOCUMENTS_AND_TIMES[self as usize];

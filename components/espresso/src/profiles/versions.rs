@@ -1,13 +1,13 @@
 //! A profile's history, and going back in it.
 
-use demitasse_sdk::tool::{self, Failure};
+use demitasse_sdk::tool::{self, Answer, Failure};
 use serde_json::{Value, json};
 
 use super::find::Wanted;
 use super::validator::differences;
-use super::{outcome, save};
+use super::{dry_run, outcome, save};
 use crate::bindings::machine_read;
-use crate::bindings::machines::{Profile, ProfileSave, ProfileVersion, VersionAction};
+use crate::bindings::machines::{Profile, ProfileChange, ProfileSave, ProfileVersion, VersionAction};
 use crate::reply::{Result, add_any, parsed, with_more};
 
 const MOST_SHOWN: usize = 30;
@@ -35,7 +35,7 @@ pub fn get(wanted: &Wanted, number: i64) -> Result<Value> {
     Ok(json!({"profile": parsed(&numbered(&versions, number)?.profile.document), "version": number}))
 }
 
-pub fn undo(wanted: &Wanted, number: Option<i64>, preview: bool) -> Result<Value> {
+pub fn undo(wanted: &Wanted, number: Option<i64>, preview: bool) -> Result<Answer<Value>> {
     let profiles = machine_read::recognise().and_then(|()| machine_read::profiles())?;
     let id = id_of(wanted, &profiles)?;
     let (versions, current) =
@@ -54,8 +54,9 @@ pub fn undo(wanted: &Wanted, number: Option<i64>, preview: bool) -> Result<Value
     let is_step_back = number.is_none();
     let based_on = current.filter(|_| is_step_back).map(|current| current.document.clone());
     let save = ProfileSave { id: Some(id), document: target.profile.document.clone(), based_on, undo: is_step_back };
-    let mut reply = outcome::saved(save::send(save, preview)?, preview);
-    reply["restored_version"] = target.number.into();
+    let sent = save::change(&ProfileChange::Save(save), || dry_run::brewing(None), preview);
+    let mut reply = outcome::saved(sent?, preview);
+    reply.body["restored_version"] = target.number.into();
     Ok(reply)
 }
 

@@ -79,3 +79,32 @@ fn every_real_profile_runs() {
         }
     }
 }
+
+fn template(name: &str) -> Profile {
+    checked(std::fs::read(format!("{}/../../knowledge/templates/{name}.json", env!("CARGO_MANIFEST_DIR"))).unwrap())
+}
+
+#[test]
+fn a_profile_for_a_fast_flow_gets_coarse_pucks_unless_the_coffee_has_its_own() {
+    for (name, seconds, grams) in [("turbo", 15.0, 48.0), ("allonge", 34.0, 90.0)] {
+        let run = outlook(template(name), &[]);
+        assert_eq!(run.warnings, []);
+        assert!(run.grind.unwrap().contains("needs a coarse grind"));
+        assert!((run.time_s.low - 1.0..run.time_s.high).contains(&seconds), "{:?}", run.time_s);
+        assert!((run.yield_g.low..run.yield_g.high).contains(&grams), "{:?}", run.yield_g);
+        let run = outlook(template(name), &[30.0; 3]);
+        assert_eq!(run.warnings[0].concern, Concern::WeightNotReached);
+        assert!(run.grind.unwrap().contains("coarser grind than 30 s"));
+    }
+    assert_eq!(outlook(template("classic-9-bar"), &[]).grind, None);
+}
+
+#[test]
+fn a_grind_is_offered_only_where_it_would_help() {
+    let pour = |pump| pro(json!([{"duration": 15, "pump": pump, "targets": stop("volumetric", "gte", 36.0)}]));
+    let too_brief = outlook(pour(pressure(9.0, 0.0)), &[]);
+    assert_eq!(too_brief.warnings[0].concern, Concern::WeightNotReached);
+    assert!(too_brief.grind.unwrap().contains("coarser"));
+    assert_eq!(outlook(pour(flow(1.0, 9.0)), &[]).grind, None, "15 ml never make 36 g");
+    assert!(outlook(template("classic-9-bar"), &[2.0]).grind.unwrap().contains("finer"));
+}

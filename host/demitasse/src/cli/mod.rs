@@ -143,7 +143,7 @@ pub fn run() -> Result<ExitCode> {
         Command::Sync(args) => sync::run(espresso, sandbox, handle, args),
         Command::Import(args) => import::run(sandbox, &espresso.library, audit, args),
         Command::Export(args) => export::run(tools, sandbox, &espresso.library, args),
-        Command::Profile(args) => profile::run(sandbox, args),
+        Command::Profile(args) => profile::run(sandbox, espresso, args),
         Command::Drafts(args) => drafts::run(&espresso.drafts, args),
         Command::Approve(args) => approve::run(&espresso.drafts, handle, args),
         Command::Skills(args) => skills::run(args),

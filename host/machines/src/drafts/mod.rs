@@ -29,7 +29,7 @@ pub struct Draft {
     pub status: String,
     pub created: String,
     pub title: String,
-    /// A line for each difference, then one for each warning.
+    /// A line for each difference, then the dry run's, then one for each warning.
     pub changes: Vec<String>,
     /// The proposer's words, which nobody has checked.
     pub reason: String,
@@ -226,6 +226,7 @@ fn proposal(entry: &Entry) -> Outcome<Proposal> {
 fn shown(entry: Entry, proposal: &Proposal) -> Draft {
     let Entry { id, created, component, reason, status, failure, .. } = entry;
     let (title, mut changes, machine) = (proposal.title(), proposal.changes(), proposal.target.to_string());
+    changes.extend(proposal.outlook.iter().cloned());
     changes.extend(proposal.warnings.iter().map(|warning| format!("Warning: {warning}")));
     Draft { id, status, created, title, changes, reason, component, machine, failure }
 }

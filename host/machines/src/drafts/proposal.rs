@@ -18,6 +18,8 @@ pub struct Proposal {
     action: Action,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outlook: Vec<String>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -52,7 +54,7 @@ impl Proposal {
             _ => return None,
         };
         let (label, warnings) = (plan.profile.label.clone(), plan.warnings());
-        Some(Self { target, label, before: starting_point(plan), action, warnings })
+        Some(Self { target, label, before: starting_point(plan), action, warnings, outlook: plan.outlook.clone() })
     }
 
     pub fn change(&self) -> ProfileChange {

@@ -127,6 +127,11 @@ impl Library {
         self.database.read(find).map_err(storage)
     }
 
+    /// Makes no file where there is none.
+    pub fn is_empty(&self) -> Result<bool> {
+        Ok(self.database.rows::<(i64,)>("SELECT key FROM shots LIMIT 1", [])?.is_empty())
+    }
+
     pub fn coffees(&self) -> Result<Vec<String>> {
         let query = "SELECT DISTINCT coffee FROM shots WHERE coffee NOT NULL ORDER BY coffee LIMIT ?";
         let names = self.database.rows(query, [MOST_COFFEES])?;

@@ -42,6 +42,8 @@ pub struct Plan {
     dropped: Vec<String>,
     /// What is unwise in the profile.
     pub cautions: Vec<String>,
+    /// How it is likely to run, for the person who approves it.
+    pub outlook: Vec<String>,
     /// What else the write does, or fails to do.
     pub side_effects: Vec<String>,
     pub(super) dial: Option<Dial>,
@@ -61,6 +63,7 @@ impl Plan {
             clamps: Vec::new(),
             dropped: Vec::new(),
             cautions: Vec::new(),
+            outlook: Vec::new(),
             side_effects: Vec::new(),
             dial: None,
             readings: Vec::new(),
@@ -80,6 +83,7 @@ impl Plan {
             changed: !matches!(self.step, Step::Nothing),
             clamps: self.clamps,
             dropped: self.dropped,
+            dry_run: None,
             version: self.version,
             draft: None,
         }

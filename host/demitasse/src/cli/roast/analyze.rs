@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use jiff::tz::{Offset, TimeZone};
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -11,7 +11,6 @@ use demitasse_contract::charts::RoastPlot;
 use demitasse_contract::figures::Finding;
 use demitasse_sandbox::pure::{charts, roasts};
 use demitasse_sandbox::{Call, Sandbox};
-use demitasse_store::files;
 
 const SESSION_LOG: &str = "roast.jsonl";
 const EXTENSIONS: [&str; 5] = ["alog", "jsonl", "json", "csv", "tsv"];
@@ -49,10 +48,7 @@ pub fn run(sandbox: &Sandbox, args: Args) -> Result<ExitCode> {
     }
     let (analysis, plot) = analyze(&call, &file).with_context(|| file.display().to_string())?;
     if let Some(picture) = args.chart {
-        ensure!(picture.extension().is_some_and(|end| end.eq_ignore_ascii_case("png")), "name the chart with .png");
-        output::check(&picture, output::CHART_MARK, args.force)?;
-        let drawn = call.run(&charts::DRAW_ROASTS, (vec![plot],))?;
-        files::replace(&picture, &drawn.map_err(|error| anyhow!("{}", error.message()))?)?;
+        output::write_chart(&picture, &call.run(&charts::DRAW_ROASTS, (vec![plot],))??, args.force)?;
     }
     if args.json { terminal::print_json(&analysis) } else { terminal::print(&render(&analysis)) }?;
     Ok(ExitCode::SUCCESS)
