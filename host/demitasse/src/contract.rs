@@ -29,6 +29,8 @@ wasmtime::component::bindgen!({
         "demitasse:coffee/pucks": demitasse_contract::pucks,
         "demitasse:coffee/roast-sessions": demitasse_contract::roast_sessions,
         "demitasse:coffee/roasts": demitasse_contract::roasts,
+        "demitasse:coffee/shot-runs": demitasse_contract::shot_runs,
+        "demitasse:coffee/shots": demitasse_contract::shots,
     },
 });
 

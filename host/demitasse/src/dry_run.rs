@@ -59,10 +59,10 @@ impl Experience {
         };
         let coffee = names.first().cloned();
         let shots = if names.is_empty() { latest } else { fitted(&view, Some(names), false)? };
-        let mut latest_fits = own.iter().take(SHOTS_TO_SHOW_A_SCALE).filter_map(|shot| shot.fit);
+        let mut latest_fits = own.iter().take(SHOTS_TO_SHOW_A_SCALE).filter_map(|shot| shot.fit.as_ref());
         Ok(Self {
             coffee,
-            pucks: shots.iter().rev().filter_map(|shot| Some(shot.fit?.puck)).collect(),
+            pucks: shots.iter().rev().filter_map(|shot| Some(shot.fit.as_ref()?.puck)).collect(),
             simulated: shots.iter().any(is_simulated),
             firmware: configured_firmware(espresso).ok(),
             observed,
