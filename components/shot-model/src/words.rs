@@ -22,7 +22,7 @@ pub fn range(Range { low, high }: Range, unit: &str) -> String {
 /// `endings` has each one's share of all runs.
 pub fn phase(phase: &Phase, length_s: Option<Range>, endings: &[(Ending, f32)]) -> String {
     let Some(length_s) = length_s else { return format!("{}: never reached", title(phase)) };
-    let percent = |share: f32| (share * 100.0).round();
+    let percent = |share: f32| (share * 100.0).round_ties_even();
     let mut parts: Vec<_> = match endings {
         [(only, 1.0)] => vec![word(*only).into()],
         _ => endings.iter().map(|(ending, share)| format!("{} {} %", word(*ending), percent(*share))).collect(),

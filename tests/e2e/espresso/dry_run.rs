@@ -46,7 +46,7 @@ fn a_preview_shows_a_skipped_bloom_and_a_weight_out_of_reach_with_a_picture() {
     let run = &reply["dry_run"];
     assert_eq!(run["pucks"], "a typical puck");
     assert_has(&run["phases"][1], "under 1 s, ends by pressure");
-    assert!(run["yield_g"][1].as_u64().unwrap() <= 18, "12 s at 1.5 ml/s: {run}");
+    assert!(run["yield_g"][1].as_u64().unwrap() <= 20, "12 s at 1.5 ml/s, and the fill's drips: {run}");
     assert!(run.to_string().len() < 500 && rig.sent("profiles:save").is_empty());
 }
 
@@ -135,6 +135,6 @@ fn a_decent_profile_as_json_or_as_steps_can_replace_a_gaggiuinos() {
     let id = server.call(TOOL, new_profile("Mine"))["profile"]["id"].take();
     let profile = server.call(TOOL, json!({"action": "update", "profile_id": id, "phases": whole}))["profile"].take();
     assert_has(&profile["name"], "Mine");
-    assert_eq!([&profile["waterTemperature"], &profile["globalStopConditions"]["weight"]], [89, 42]);
-    assert_eq!(server.call(TOOL, preview(create_from(steps)))["profile"]["phases"][0]["target"]["end"], 8);
+    assert_eq!([&profile["waterTemperature"], &profile["globalStopConditions"]["weight"]], [89.0, 42.0]);
+    assert_eq!(server.call(TOOL, preview(create_from(steps)))["profile"]["phases"][0]["target"]["end"], 8.0);
 }

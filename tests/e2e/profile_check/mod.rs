@@ -71,7 +71,10 @@ fn the_dry_run_is_printed_and_drawn() {
     let checked = home.run(&["profile", "check", "bloom.json", "--json"]).ok().json()["profiles"][0].take();
     let names = Value::from_iter(checked["warnings"].as_array().unwrap().iter().map(|warning| warning["name"].clone()));
     assert_eq!(names, json!(["trapped_pressure", "skipped_bloom", "weight_not_reached"]));
-    assert!(checked["dry_run"]["yield_g"][1].as_u64().unwrap() <= 18, "12 s at 1.5 ml/s: {checked}");
+    assert!(
+        checked["dry_run"]["yield_g"][1].as_u64().unwrap() <= 20,
+        "12 s at 1.5 ml/s, and the fill's drips: {checked}"
+    );
 }
 
 #[test]
