@@ -74,7 +74,8 @@ fn links_between_pages_resolve() {
             let (file, anchor) = link.split_once('#').unwrap_or((&link, ""));
             let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
             assert!(target.exists(), "{}: {link}", page.display());
-            let headings = fs::read_to_string(target).unwrap_or_default().to_lowercase().replace(' ', "-");
+            let headings =
+                fs::read_to_string(target).unwrap_or_default().to_lowercase().replace(' ', "-").replace('\'', "");
             assert!(anchor.is_empty() || headings.contains(&format!("#-{anchor}\n")), "{}: {link}", page.display());
         }
     }
