@@ -6,6 +6,7 @@
 mod capabilities;
 mod cli;
 mod contract;
+mod dry_run;
 mod knowledge;
 mod listener;
 mod mcp;

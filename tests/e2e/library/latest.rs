@@ -54,6 +54,15 @@ fn an_imported_file_does_not_take_its_rating() {
     assert_eq!(off.call("list_recent_shots", json!({"limit": 1}))["shots"][0]["id"], "6");
 }
 
+/// Arguments that make a tool open a shot.
+fn about(tool: &str, shot: &str) -> Value {
+    match tool {
+        NOTES => json!({"shot_id": shot, "rating": 4}),
+        "get_shot_chart" => json!({"shot_ids": [shot]}),
+        _ => json!({"shot_id": shot}),
+    }
+}
+
 #[test]
 fn every_reply_says_when_it_was_pulled() {
     let shot = log(&Rig::new(), 4);
@@ -61,7 +70,7 @@ fn every_reply_says_when_it_was_pulled() {
     let rig = machine_with(&[started_at(&shot, 1_700_000_000)]).with("TZ", "UTC");
     let server = &mut rig.serve();
     for tool in ["analyze_shot", NOTES, "suggest_next_shot", "get_shot_chart"] {
-        let reply = server.call(tool, json!({"shot_id": "latest", "rating": 4}));
+        let reply = server.call(tool, about(tool, "latest"));
         assert_has(&reply["latest"], "Shot 1, pulled 2023-11-14 22:13, ");
         assert_has(&reply["latest"], " days ago.");
     }
@@ -78,7 +87,7 @@ fn a_gaggiuinos_stale_shots_are_refused() {
     rig.control("last-shot", json!(4));
     let server = &mut rig.serve();
     for tool in ["analyze_shot", NOTES] {
-        assert_has(server.fails(tool, json!({"shot_id": 5, "rating": 4})), "its last is 4");
+        assert_has(server.fails(tool, about(tool, "5")), "its last is 4");
     }
     assert_eq!(
         column(server.call("list_recent_shots", json!({}))["shots"].as_array().unwrap(), "id"),

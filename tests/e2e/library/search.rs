@@ -19,7 +19,7 @@ fn filters_combine_and_pages_join_up() {
         (json!({"all_runs": true, "limit": 2}), json!(["6", "5"])),
         (json!({"limit": 2, "offset": 4}), json!(["1"])),
         (json!({"finding": "Channeling"}), json!(["5"])),
-        (json!({"finding": "channel"}), json!([])),
+        (json!({"finding": "choked"}), json!([])),
         (json!({"profile": "LEVER"}), json!(["2"])),
         (json!({"profile": "%"}), json!([])),
         (json!({"coffee": "CAFÉ Ñ"}), json!(["4", "2"])),
