@@ -1,7 +1,17 @@
 // Generated from the Rust types by `UPDATE_DOCS=1 cargo test --release --bins web::tests`.
 
 type Change =
-  "start" | "keep" | "grind" | "yield" | "temperature" | "profile" | "puck_prep" | "warm_up" | "time_limit" | "repeat";
+  | "start"
+  | "keep"
+  | "grind"
+  | "yield"
+  | "temperature"
+  | "profile"
+  | "puck_prep"
+  | "warm_up"
+  | "time_limit"
+  | "repeat"
+  | "ask";
 type Confidence = "low" | "medium" | "high";
 type Basis = "measured" | "reported" | "inferred";
 type LiveMessage =
@@ -60,6 +70,7 @@ interface Tools {
         acidity?: number;
         sweetness?: number;
         bitterness?: number;
+        astringency?: number;
         body?: number;
         aroma?: number;
         finish?: number;
@@ -155,6 +166,7 @@ interface ShotRow {
   kind?: string | null;
   ended_by?: string | null;
   time_s?: number | null;
+  puck_s?: number | null;
   first_drip_s?: number | null;
   peak_pressure_bar?: number | null;
   temperature_c?: number | null;
@@ -198,6 +210,22 @@ interface ShownDraft {
   clamped?: unknown[];
   warnings?: string[];
   not_carried_over?: string[];
+  dry_run?: ShownDryRun | null;
+}
+interface ShownDryRun {
+  pucks: string;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  time_s: [number, number];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  yield_g: [number, number];
+  phases: string[];
+  grind?: string | null;
 }
 interface RoasterStatus {
   state: Activity;
@@ -250,6 +278,7 @@ interface Draft {
 }
 interface Payload {
   transpiled: Part[];
+  addingDetectors: string[];
   worker: string;
   sample: string;
   deadlineMs: number;
