@@ -90,7 +90,8 @@ fn a_profile_for_a_fast_flow_gets_coarse_pucks_unless_the_coffee_has_its_own() {
         let run = outlook(template(name), &[]);
         assert_eq!(run.warnings, []);
         assert!(run.grind.unwrap().contains("needs a coarse grind"));
-        assert!((run.time_s.low - 1.0..run.time_s.high).contains(&seconds), "{:?}", run.time_s);
+        // Each description says "about" that many seconds.
+        assert!((0.9 * run.time_s.low..run.time_s.high).contains(&seconds), "{:?}", run.time_s);
         assert!((run.yield_g.low..run.yield_g.high).contains(&grams), "{:?}", run.yield_g);
         let run = outlook(template(name), &[30.0; 3]);
         assert_eq!(run.warnings[0].concern, Concern::WeightNotReached);
