@@ -82,14 +82,10 @@ test("an earlier shot can be rated and its change drafted, on a phone too", asyn
   assert.equal(await sent("profiles:save"), 0);
 });
 
-test("the demo's last shot ran out of time, and a longer profile can be drafted and approved", async (t) => {
+test("the demo's last shot ran out of time because it was ground too fine", async (t) => {
   const { address } = await announcing(t, newHome(t), ["web", "--demo", "--port", "0"]);
   const page = await visit(t, browser, `${address}#dial-in`);
-  await page.locator(".verdict").getByText("Allow the last phase").waitFor();
-  await page.getByRole("button", { name: "Draft this as a profile" }).click();
-  await page.getByRole("link", { name: "Review the draft" }).click();
-  await page.getByRole("button", { name: "Approve" }).click();
-  await page.getByText(/^Approved/).waitFor();
+  await page.locator(".verdict").getByText("steps coarser").waitFor();
 });
 
 test("a shot is rated on the radar, and the next change is the assistant's", async (t) => {

@@ -12,6 +12,7 @@ mod listener;
 mod mcp;
 mod roasting;
 mod shot_reader;
+mod simulation;
 mod tools;
 mod web;
 mod wiring;

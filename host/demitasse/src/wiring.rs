@@ -5,15 +5,18 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use demitasse_journal::Journal;
-use demitasse_machines::Espresso;
+use demitasse_machines::{Espresso, StartSimulator};
 use demitasse_sandbox::{BuiltIn, Embedding, Sandbox};
 use demitasse_settings::Settings;
+use demitasse_simulators::brew::Model;
 use demitasse_simulators::start_demo;
 use demitasse_store::{Audit, Database, privacy};
 use tokio::runtime::Handle;
+use tokio::task::block_in_place;
 
 use crate::capabilities::{self, Providers};
 use crate::roasting::Roasting;
+use crate::simulation::SandboxedModel;
 use crate::tools::{Tools, native};
 use crate::web::local::LocalPage;
 use crate::{knowledge, listener, mcp};
@@ -38,8 +41,8 @@ pub struct Parts {
 
 impl Parts {
     pub fn new(settings: Settings, runtime: Handle) -> Result<Self> {
-        let (audit, settings, handle) = (Arc::new(Audit::new(&settings.data)), Arc::new(settings), runtime.clone());
-        let espresso = Espresso::new(&settings, &audit, Box::new(move |kind| start_demo(kind, &handle)));
+        let (audit, settings) = (Arc::new(Audit::new(&settings.data)), Arc::new(settings));
+        let espresso = Espresso::new(&settings, &audit, demo_starter(settings.clone(), runtime.clone()));
         let journal = Arc::new(Journal::new(settings.clone(), || knowledge::guides().collect()));
         let inference = Arc::new(Inference::new(settings.clone(), runtime.clone()));
         let roasting = Roasting::new(settings.clone(), audit.clone(), inference.clone(), runtime.clone());
@@ -86,6 +89,24 @@ impl Parts {
     pub fn make_data_private(&self) -> io::Result<()> {
         privacy::protect(&self.settings.home, self.databases().flat_map(Database::files))
     }
+}
+
+/// In a sandbox of its own, which holds the built-ins alone, so that no installed component changes a simulated shot.
+pub fn simulators_model(settings: &Arc<Settings>, runtime: &Handle) -> Result<Arc<dyn Model>> {
+    let embedding = Embedding {
+        built_ins: BUILT_INS,
+        built_in_code: BUILT_IN_CODE,
+        capabilities: Vec::new(),
+        make_access: Box::new(|_| Box::new(())),
+        entry_points: Vec::new(),
+        native_tools: &[],
+    };
+    Ok(Arc::new(SandboxedModel(Sandbox::new(settings.clone(), runtime.clone(), embedding)?.call("simulate"))))
+}
+
+/// It runs when the machine is first needed, perhaps on an async thread, and may have to compile the model.
+fn demo_starter(settings: Arc<Settings>, runtime: Handle) -> StartSimulator {
+    Box::new(move |kind| block_in_place(|| start_demo(kind, &runtime, simulators_model(&settings, &runtime)?)))
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! A shot that a person pulls on a simulated espresso machine.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Error, Result};
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
@@ -8,7 +8,7 @@ use axum::routing::{MethodRouter, post};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::puck::{Fault, Setup};
+use super::brew::{Brew, fault};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -25,9 +25,9 @@ pub struct Pull {
 
 impl Pull {
     /// One seed, so one coffee: only the profile and the grind change the shot.
-    pub fn setup(&self) -> Result<Setup> {
-        let fault = self.fault.as_deref().map(str::parse::<Fault>).transpose().map_err(|error| anyhow!("{error}"))?;
-        Ok(Setup { grind: self.grind, scale: !self.no_scale, trapped_bar: self.trapped_bar, fault, ..Setup::new(4) })
+    pub fn brew(&self) -> Result<Brew> {
+        let fault = self.fault.as_deref().map(fault::parse).transpose().map_err(Error::msg)?;
+        Ok(Brew { grind: self.grind, scale: !self.no_scale, trapped_bar: self.trapped_bar, fault, ..Brew::new(4) })
     }
 }
 
@@ -36,7 +36,10 @@ pub fn control<Machine: Clone + Send + Sync + 'static>(
     pull: fn(&Machine, &Pull) -> Result<u32>,
 ) -> MethodRouter<Machine> {
     post(move |State(machine): State<Machine>, Json(wanted): Json<Pull>| async move {
-        let id = pull(&machine, &wanted).map_err(|error| (StatusCode::BAD_REQUEST, format!("{error:#}")));
-        id.map(|id| Json(json!({"id": id})))
+        let pulled = tokio::task::spawn_blocking(move || pull(&machine, &wanted)).await;
+        match pulled.unwrap_or_else(|panic| Err(panic.into())) {
+            Ok(id) => Ok(Json(json!({"id": id}))),
+            Err(error) => Err((StatusCode::BAD_REQUEST, format!("{error:#}"))),
+        }
     })
 }

@@ -16,22 +16,26 @@ fn analyzed(arguments: &str) -> Vec<(Value, String)> {
 
 #[test]
 fn channels_are_indicated_and_clean_shots_are_not() {
-    // The detector was not tuned on this seed.
-    let shots = analyzed("--count 500 --seed 9001 --fault none,channel");
-    assert_eq!(shots.len(), 500);
-    let (mut found, mut false_alarms) = (0, 0);
-    for (analysis, fault) in &shots {
-        let channeling = &analysis["channeling"];
-        let is_indicated = channeling["status"] == "indicated";
-        assert_eq!(findings(analysis).contains(&"channeling"), is_indicated);
-        match fault.strip_prefix("channel@").map(|at_s| at_s.parse::<f64>().unwrap()) {
-            Some(at_s) if is_indicated && (channeling["at_s"].as_f64().unwrap() - at_s).abs() <= 2.0 => found += 1,
-            None if is_indicated => false_alarms += 1,
-            _ => {}
+    // Under a flow limit the pressure must fall to show a channel, and the trapped air hides a small one.
+    for (profile, least_found_pct) in [("flat-9", 90), ("lever", 90), ("turbo", 80), ("bloom", 80), ("flow", 70)] {
+        let shots = analyzed(&format!("--count 100 --seed 9001 --fault none,channel --profile {profile}"));
+        assert_eq!(shots.len(), 100);
+        let (mut found, mut false_alarms) = (0, 0);
+        for (analysis, fault) in &shots {
+            let channeling = &analysis["channeling"];
+            let is_indicated = channeling["status"] == "indicated";
+            assert_eq!(findings(analysis).contains(&"channeling"), is_indicated);
+            match fault.strip_prefix("channel@").map(|at_s| at_s.parse::<f64>().unwrap()) {
+                Some(at_s) if is_indicated && (channeling["at_s"].as_f64().unwrap() - at_s).abs() <= 2.0 => found += 1,
+                None if is_indicated => false_alarms += 1,
+                _ => {}
+            }
         }
+        assert!(
+            found * 100 >= least_found_pct * 50 && false_alarms <= 1,
+            "{profile}: {found} of 50 channels indicated within 2 s, and {false_alarms} of 50 clean shots"
+        );
     }
-    println!("{found} of 250 channels indicated within 2 s of their time; {false_alarms} of 250 clean shots indicated");
-    assert!(found * 100 >= 95 * 250 && false_alarms * 100 <= 2 * 250);
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn a_hold_keeps_the_measured_value_unless_told_otherwise() {
     rig.person("profiles:select", json!({"id": id}));
     let shot = rig.control("shot", json!({"trapped_bar": 0}))["id"].take();
     let peak = server.call("analyze_shot", json!({"shot_id": shot}))["facts"]["peak_pressure_bar"].take();
-    assert!(peak.as_f64().unwrap() < 5.0, "{peak}");
+    assert!(peak.as_f64().unwrap() < 7.0, "{peak} bar is nearer to the fill's limit than to its stop");
 
     arguments["phases"][1]["transition"]["adaptive"] = false.into();
     let reply = rig.with("DEMITASSE_APPROVAL", "always").serve().call(TOOL, arguments);
@@ -57,15 +57,15 @@ fn a_weight_stop_of_zero_is_left_out_and_can_be_taken_out() {
     rig.person("profiles:save", json!({"profile": profile}));
     let selected = server.call(TOOL, json!({"action": "select", "profile_name": "Mine"}));
     assert_has(&selected["warnings"], "ends the phase at once");
-    let first_phase_s = |server: &mut crate::support::Mcp| {
+    let first_phase = |server: &mut crate::support::Mcp| {
         let shot = rig.control("shot", json!({}))["id"].take();
-        let phase = server.call("analyze_shot", json!({"shot_id": shot}))["shot"]["phases"][0].take();
-        phase["duration_seconds"].as_f64().unwrap()
+        server.call("analyze_shot", json!({"shot_id": shot}))["shot"]["phases"][0].take()
     };
-    assert!(first_phase_s(&mut server) < 1.0);
+    assert_eq!(first_phase(&mut server)["name"], "Brew");
     let reply = server.call(TOOL, json!({"action": "update", "profile_name": "Mine", "phases": profile["phases"]}));
     assert_has(&reply["warnings"], "is left out");
-    assert!(first_phase_s(&mut server) > 5.0);
+    let first = first_phase(&mut server);
+    assert!(first["name"] == "Wet" && first["duration_seconds"].as_f64().unwrap() > 5.0, "{first}");
 }
 
 #[test]

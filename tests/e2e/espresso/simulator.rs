@@ -3,7 +3,14 @@
 use serde_json::json;
 
 use super::rig::{Rig, assert_has};
-use crate::support::eventually;
+use crate::support::{Home, Mcp, eventually};
+
+fn select_a_rest(rig: &Rig, temperature: u32, seconds: u32) {
+    let phases = json!([{"valve": 1, "duration": seconds, "pump": 0}]);
+    let rest = json!({"id": "rest", "label": "Rest", "type": "pro", "temperature": temperature, "phases": phases});
+    rig.person("profiles:save", json!({"profile": rest}));
+    rig.person("profiles:select", json!({"id": "rest"}));
+}
 
 #[test]
 fn a_missing_file_is_the_gzipped_page_with_status_200() {
@@ -43,10 +50,37 @@ fn a_fourth_socket_pushes_out_the_oldest() {
 #[test]
 fn a_run_of_seven_seconds_is_discarded_and_its_number_used_again() {
     let rig = Rig::new();
-    let short = json!({"id": "short", "type": "pro", "phases": [{"valve": 1, "duration": 7, "pump": 0}]});
-    rig.person("profiles:save", json!({"profile": short}));
-    rig.person("profiles:select", json!({"id": "short"}));
+    select_a_rest(&rig, 93, 7);
     assert_eq!([(); 2].map(|()| rig.control("shot", json!({}))["id"].take()), [7, 7]);
+}
+
+#[test]
+fn a_stored_profile_with_an_error_pulls_no_shot_and_says_why() {
+    let rig = Rig::new();
+    select_a_rest(&rig, 180, 20);
+    let (head, why) = rig.http("POST", "/simulator/shot", "{}");
+    assert_has(head, " 400 ");
+    assert_has(String::from_utf8(why).unwrap(), "`temperature` is 180");
+    select_a_rest(&rig, 93, 20);
+    assert_eq!(rig.control("shot", json!({}))["id"], 7);
+}
+
+#[test]
+fn the_demos_history_tells_its_story() {
+    let home = Home::new();
+    let mut server = Mcp::start(home.command().args(["serve", "--demo"]));
+    let shots = [1, 2, 3, 4, 5, 6, 7].map(|id| server.call("analyze_shot", json!({"shot_id": id})));
+    let first_findings = shots.each_ref().map(|shot| &shot["findings"][0]["name"]);
+    assert_eq!(json!(first_findings), json!(["gusher", null, null, null, "channeling", null, "time_limit"]));
+    let slow = |fact: &str| shots[6]["facts"][fact].as_f64().unwrap();
+    assert!((slow("pump_off_s") - 40.0).abs() < 0.5 && (slow("final_weight_g") - 26.0).abs() < 1.0, "{}", shots[6]);
+}
+
+#[test]
+fn the_demo_compiles_nothing_until_it_is_used() {
+    let home = Home::new().with("DEMITASSE_CACHE", "cache");
+    let _greeted = Mcp::start(home.command().args(["serve", "--demo"]));
+    assert!(!home.path().join("cache").exists());
 }
 
 #[test]

@@ -37,7 +37,7 @@ use tracing_subscriber::prelude::*;
 use crate::knowledge;
 use crate::roasting::{ShutdownGuard, abandoned};
 use crate::tools::Tools;
-use crate::wiring::Parts;
+use crate::wiring::{self, Parts};
 use demitasse_sandbox::compile;
 use demitasse_settings::Settings;
 
@@ -162,7 +162,7 @@ pub fn run() -> Result<ExitCode> {
         Command::Component(args) => component::run(sandbox, audit, args),
         Command::Audit(args) => audit::run(audit, args),
         Command::Web(args) => web::run(parts, args),
-        Command::Simulate(args) => simulate::run(handle, args),
+        Command::Simulate(args) => simulate::run(handle, wiring::simulators_model(settings, handle)?, args),
         Command::Compile | Command::Completions { .. } => {
             unreachable!("they need none of the parts, and were run above")
         }

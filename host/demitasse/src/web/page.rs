@@ -1,6 +1,6 @@
 //! The page as one file: styles, script and components inline, under a policy that allows those alone.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use base64::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -8,10 +8,13 @@ use sha2::{Digest, Sha256};
 
 use super::{bundle, parts};
 use demitasse_sandbox::{Catalog, Sandbox};
-use demitasse_simulators::puck::{self, Fault, Setup};
 
 /// Text that every page holds, and that a person's own page does not.
 pub const MARK: &str = r#"<script id="payload" type="application/json">{"transpiled":"#;
+
+/// The third shot of `simulate shots --seed 1 --profile lever --fault channel@19`. Simulating it here would make the
+/// page, and its emergency stop, wait for the model to be compiled.
+const SAMPLE: &[u8] = include_bytes!("sample.slog");
 
 /// What the host writes into the page.
 #[derive(Serialize, JsonSchema)]
@@ -57,7 +60,7 @@ fn render(sandbox: &Sandbox, edition: &Edition, catalog: &Catalog, notice: Optio
         transpiled: parts::transpiled(sandbox, &components)?,
         adding_detectors: detectors.iter().map(|detector| detector.name.clone()).collect(),
         worker: bundle::pack(bundle::script("engine/worker.js").as_bytes())?,
-        sample: bundle::pack(&sample()?)?,
+        sample: bundle::pack(SAMPLE)?,
         deadline_ms: deadline.as_millis(),
         notice: notice.or(left_out),
     };
@@ -79,11 +82,4 @@ fn render(sandbox: &Sandbox, edition: &Edition, catalog: &Catalog, notice: Optio
         .replacen("{{style}}", &style, 1)
         .replacen("{{script}}", &script, 1)
         .replacen("{{payload}}", &serde_json::to_string(&payload)?.replace('<', "\\u003c"), 1))
-}
-
-/// A simulated shot with something to find.
-fn sample() -> Result<Vec<u8>> {
-    let profile = puck::profiles().into_iter().find(|profile| profile["id"] == "lever").context("no lever profile")?;
-    let setup = Setup { fault: Some(Fault::Channel { at_s: 19.0 }), ..Setup::new(7) };
-    Ok(puck::pull(&profile, &setup)?.slog(8, 0))
 }

@@ -10,8 +10,9 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::Firmware;
-use crate::puck::{self, Fault, IndexEntry, Recording, Sample, Setup};
+use crate::brew::{self, Brew, IndexEntry, Model, Recording, Sample};
 use crate::pull::Pull;
+use demitasse_contract::shot_runs::Fault;
 use demitasse_store::files;
 
 const DAY_S: u32 = 86_400;
@@ -23,7 +24,7 @@ const WEEK: [(&str, Option<Fault>); 6] = [
     ("lever", None),
     ("bloom", None),
     ("flat-9", None),
-    ("flat-9", Some(Fault::Channel { at_s: 18.0 })),
+    ("flat-9", Some(Fault::Channel(18.0))),
     ("backflush", None),
 ];
 
@@ -46,22 +47,22 @@ pub struct History {
 }
 
 impl History {
-    pub fn of_a_week(firmware: Firmware) -> Result<Self> {
-        let (profiles, mut history) = (puck::profiles(), Self::default());
+    pub fn of_a_week(model: &dyn Model, firmware: Firmware) -> Result<Self> {
+        let (profiles, mut history) = (brew::profiles(), Self::default());
         // The same all day, so that one command's notes still fit the next command's shots.
         let first_morning = (now() / DAY_S - WEEK.len() as u32) * DAY_S + 8 * 3600;
         for (id, (profile, fault)) in (1..).zip(WEEK) {
             let profile = profiles.iter().find(|known| known["id"] == profile).context("a demo profile is missing")?;
-            let recording = puck::pull(profile, &Setup { fault, ..Setup::new(id.into()) })?;
+            let recording = Brew { fault, ..Brew::new(id.into()) }.run(model, profile)?;
             history.store(id, &recording, first_morning + (id - 1) * DAY_S, firmware);
         }
         Ok(history)
     }
 
     /// A shot ground so fine that its time runs out, an hour after the last run.
-    pub fn add_slow_shot(&mut self, profile: &Value, firmware: Firmware) -> Result<()> {
+    pub fn add_slow_shot(&mut self, model: &dyn Model, profile: &Value, firmware: Firmware) -> Result<()> {
         let (_, last) = self.shots.last_key_value().context("the history is empty")?;
-        let recording = puck::pull(profile, &Pull { grind: -11.0, ..Pull::default() }.setup()?)?;
+        let recording = Pull { grind: -10.5, ..Pull::default() }.brew()?.run(model, profile)?;
         self.store(self.next_id(), &recording, last.entry.started_at_unix_s + 3600, firmware);
         Ok(())
     }
@@ -139,7 +140,7 @@ impl History {
 
     pub fn index(&self) -> Option<Vec<u8>> {
         let entries: Vec<_> = self.shots.values().map(|shot| shot.entry.clone()).collect();
-        (!entries.is_empty()).then(|| puck::index_bin(&entries, self.next_id()))
+        (!entries.is_empty()).then(|| brew::index_bin(&entries, self.next_id()))
     }
 }
 

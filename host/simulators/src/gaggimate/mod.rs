@@ -19,10 +19,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use parking_lot::{Mutex, MutexGuard};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::runtime::Handle;
 use tokio::sync::{broadcast, oneshot};
 
+use super::brew::{Brew, Model};
 use super::network::{self, Network};
 use super::pull::Pull;
 use condition::Condition;
@@ -58,6 +59,7 @@ pub struct Options {
 #[derive(Clone)]
 pub struct Simulator {
     state: Arc<Mutex<State>>,
+    model: Arc<dyn Model>,
     status_interval: Duration,
     network: Arc<Network>,
 }
@@ -76,10 +78,10 @@ struct State {
 }
 
 impl Simulator {
-    pub fn start(runtime: &Handle, options: &Options) -> Result<(Self, SocketAddr)> {
+    pub fn start(runtime: &Handle, model: Arc<dyn Model>, options: &Options) -> Result<(Self, SocketAddr)> {
         let mut history = match &options.shots {
             Some(folder) => History::from_folder(folder)?,
-            None => History::of_a_week(options.firmware)?,
+            None => History::of_a_week(&*model, options.firmware)?,
         };
         if let Some(count) = options.count {
             history.resize(count as usize);
@@ -96,6 +98,7 @@ impl Simulator {
         };
         let simulator = Self {
             state: Arc::new(Mutex::new(state)),
+            model,
             status_interval: Duration::from_millis(options.status_ms.unwrap_or(500)),
             network: Network::new(&options.network),
         };
@@ -107,9 +110,11 @@ impl Simulator {
 
     /// Pulls a shot with the selected profile and returns its number.
     pub fn pull(&self, pull: &Pull) -> Result<u32> {
-        let state = &mut *self.state();
-        let profile = state.profiles.active.as_ref().context("no profile is selected")?;
-        let id = state.history.begin(state.condition.pull(profile, pull, state.firmware)?)?;
+        // Status frames go on meanwhile, since the model may have to be compiled first.
+        let (brew, profile) = self.state().next_shot(pull)?;
+        let recording = brew.run(&*self.model, &profile)?;
+        let mut state = self.state();
+        let id = state.history.begin(recording)?;
         if !pull.hold {
             state.finish_shot();
         }
@@ -122,19 +127,36 @@ impl Simulator {
 }
 
 impl State {
+    /// A pull with this machine's equipment, and the selected profile as its firmware runs it.
+    fn next_shot(&self, pull: &Pull) -> Result<(Brew, Value)> {
+        let mut brew = Brew { pressure_sensor: self.condition.pressure_sensor, ..pull.brew()? };
+        brew.scale &= self.condition.scale;
+        let mut profile = self.profiles.active.clone().context("no profile is selected")?;
+        let is_zero_weight = |stop: &Value| stop["type"] == "volumetric" && stop["value"] == 0;
+        for phase in profile["phases"].as_array_mut().into_iter().flatten() {
+            let Some(Value::Array(stops)) = phase.get_mut("targets") else { continue };
+            // Old firmware takes a weight of 0 for reached, which the model does only with the water pumped.
+            if self.firmware == Firmware::Old && brew.scale && stops.iter().any(is_zero_weight) {
+                stops.push(json!({"type": "pumped", "value": 0}));
+            }
+        }
+        Ok((brew, profile))
+    }
+
     fn finish_shot(&mut self) {
         if let (Some(id), Firmware::New) = (self.history.finish(self.firmware), self.firmware) {
-            let _ = self.events.send(serde_json::json!({"tp": "evt:history-shot-saved", "id": id}));
+            let _ = self.events.send(json!({"tp": "evt:history-shot-saved", "id": id}));
         }
     }
 }
 
 /// The machine of `--demo`, inside this process.
-pub fn start_demo(runtime: &Handle) -> Result<SocketAddr> {
-    let (simulator, address) = Simulator::start(runtime, &Options { status_ms: Some(50), ..Options::default() })?;
-    // Its remedy is a change of profile, so a new user meets a draft.
+pub fn start_demo(runtime: &Handle, model: Arc<dyn Model>) -> Result<SocketAddr> {
+    let options = Options { status_ms: Some(50), ..Options::default() };
+    let (simulator, address) = Simulator::start(runtime, model, &options)?;
+    // So that a new user's latest shot needs advice.
     let State { history, profiles, firmware, .. } = &mut *simulator.state();
-    history.add_slow_shot(profiles.active.as_ref().context("no profile is selected")?, *firmware)?;
+    history.add_slow_shot(&*simulator.model, profiles.active.as_ref().context("no profile is selected")?, *firmware)?;
     tracing::debug!("the simulated GaggiMate is at {address}");
     Ok(address)
 }

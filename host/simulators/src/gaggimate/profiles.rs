@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::Firmware;
-use crate::puck;
+use crate::brew;
 
 pub struct Profiles {
     firmware: Firmware,
@@ -20,7 +20,7 @@ impl Profiles {
     pub fn new(firmware: Firmware) -> Self {
         let mut profiles =
             Self { firmware, stored: Vec::new(), selected: "flat-9".into(), active: None, favourites: BTreeSet::new() };
-        for profile in puck::profiles() {
+        for profile in brew::profiles() {
             profiles.save(&profile);
         }
         profiles

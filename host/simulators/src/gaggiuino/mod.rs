@@ -11,11 +11,13 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use demitasse_contract::shot_runs::Fault;
 use parking_lot::Mutex;
 use serde_json::{Map, Value};
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 
+use super::brew::{Brew, Model};
 use super::network::{self, Network};
 use super::pull::Pull;
 
@@ -24,8 +26,8 @@ const MOST_SOCKETS: usize = 3;
 const BOOT_PROFILE: u32 = 1;
 const DAY_S: i64 = 86_400;
 /// The history that the simulator starts with: one run a day, by number, profile and fault. Numbers have gaps.
-const WEEK: [(u32, u32, Option<&str>); 5] =
-    [(1, 1, Some("gusher")), (2, 2, None), (4, 1, None), (5, 1, Some("channel@18")), (6, 3, None)];
+const WEEK: [(u32, u32, Option<Fault>); 5] =
+    [(1, 1, Some(Fault::Gusher)), (2, 2, None), (4, 1, None), (5, 1, Some(Fault::Channel(18.0))), (6, 3, None)];
 
 #[derive(Default, clap::Args)]
 pub struct Options {
@@ -39,6 +41,7 @@ pub struct Options {
 #[derive(Clone)]
 pub struct Simulator {
     state: Arc<Mutex<State>>,
+    model: Arc<dyn Model>,
     network: Arc<Network>,
     sockets: Arc<Semaphore>,
 }
@@ -58,23 +61,22 @@ struct State {
 }
 
 impl Simulator {
-    pub fn start(runtime: &Handle, options: &Options) -> Result<(Self, SocketAddr)> {
+    pub fn start(runtime: &Handle, model: Arc<dyn Model>, options: &Options) -> Result<(Self, SocketAddr)> {
         let profiles: Vec<Value> = serde_json::from_str(include_str!("profiles.json"))?;
         let (active, profiles) = (profiles[0].clone(), (1..).zip(profiles).collect::<BTreeMap<_, _>>());
         // The same all day, so that one command's notes still fit the next command's shots.
         let first_morning = (jiff::Timestamp::now().as_second() / DAY_S - 7) * DAY_S + 8 * 3600;
         let mut shots = BTreeMap::new();
         for (id, profile, fault) in WEEK {
-            let pull = Pull { fault: fault.map(Into::into), ..Pull::default() };
-            shots.insert(
-                id,
-                shots::pull(id, first_morning + i64::from(id) * DAY_S, profile, &profiles[&profile], &pull)?,
-            );
+            let recording = Brew { fault, ..Brew::new(id.into()) }.run(&*model, &profiles[&profile])?;
+            let started = first_morning + i64::from(id) * DAY_S;
+            shots.insert(id, shots::log(id, started, profile, &profiles[&profile], &recording));
         }
         let (last_shot, condition) = (shots.keys().copied().max().unwrap_or(0), Map::new());
         let state = State { profiles, selected: BOOT_PROFILE, active, shots, last_shot, condition, running: None };
         let simulator = Self {
             state: Arc::new(Mutex::new(state)),
+            model,
             network: Network::new(&options.network),
             sockets: Arc::new(Semaphore::new(MOST_SOCKETS)),
         };
@@ -88,7 +90,8 @@ impl Simulator {
         let mut state = self.state.lock();
         ensure!(state.running.is_none(), "a shot is running already");
         let id = state.last_shot.checked_add(1).context("the numbers have run out")?;
-        let shot = shots::pull(id, jiff::Timestamp::now().as_second(), state.selected, &state.active, pull)?;
+        let recording = pull.brew()?.run(&*self.model, &state.active)?;
+        let shot = shots::log(id, jiff::Timestamp::now().as_second(), state.selected, &state.active, &recording);
         state.running = Some((id, shot));
         if !pull.hold {
             state.finish_shot();

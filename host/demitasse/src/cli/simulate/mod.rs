@@ -3,10 +3,12 @@ mod shots;
 
 use std::net::SocketAddr;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::terminal;
+use demitasse_simulators::brew::Model;
 use demitasse_simulators::pull::Pull;
 use demitasse_simulators::{gaggimate, gaggiuino};
 use tokio::runtime::Handle;
@@ -31,18 +33,18 @@ enum Command {
     Shots(shots::Args),
 }
 
-pub fn run(runtime: &Handle, args: Args) -> Result<ExitCode> {
+pub fn run(runtime: &Handle, model: Arc<dyn Model>, args: Args) -> Result<ExitCode> {
     match args.command {
         Command::Gaggimate(options) => {
-            let (simulator, address) = gaggimate::Simulator::start(runtime, &options)?;
+            let (simulator, address) = gaggimate::Simulator::start(runtime, model, &options)?;
             pull_on_enter(runtime, "GaggiMate", address, |pull| simulator.pull(pull))
         }
         Command::Gaggiuino(options) => {
-            let (simulator, address) = gaggiuino::Simulator::start(runtime, &options)?;
+            let (simulator, address) = gaggiuino::Simulator::start(runtime, model, &options)?;
             pull_on_enter(runtime, "Gaggiuino", address, |pull| simulator.pull(pull))
         }
         Command::Hottop(args) => hottop::run(args),
-        Command::Shots(args) => shots::run(args),
+        Command::Shots(args) => shots::run(&*model, args),
     }
 }
 

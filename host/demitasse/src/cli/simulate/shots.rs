@@ -10,7 +10,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::cli::terminal;
-use demitasse_simulators::puck::{self, Fault, Setup};
+use demitasse_contract::shot_runs::Fault;
+use demitasse_simulators::brew::{self, Brew, Model, fault};
 
 const TRUTH_FILE: &str = "simulated-truth.csv";
 
@@ -44,23 +45,22 @@ struct Choice {
 
 impl Choice {
     fn parse(text: &str) -> Result<Self, String> {
-        Ok(Self { fault: (text != "none").then(|| text.parse()).transpose()?, has_time: text.contains('@') })
+        Ok(Self { fault: (text != "none").then(|| fault::parse(text)).transpose()?, has_time: text.contains('@') })
     }
 
-    fn setup(self, profile: &Value, rng: &mut Rng) -> Result<Setup> {
-        let scale = rng.u8(..6) > 0 || matches!(self.fault, Some(Fault::ScaleDropout { .. }));
-        let mut setup = Setup { grind: rng.i8(-3..=3).into(), scale, ..Setup::new(rng.u64(..)) };
+    fn brew(self, model: &dyn Model, profile: &Value, rng: &mut Rng) -> Result<Brew> {
+        let scale = rng.u8(..6) > 0 || matches!(self.fault, Some(Fault::ScaleDropout(_)));
+        let brew = Brew { grind: rng.i8(-3..=3).into(), scale, ..Brew::new(rng.u64(..)) };
         let (mut fault, share_poured) = (self.fault, 0.15 + 0.6 * rng.f32());
-        if let Some(Fault::Channel { at_s } | Fault::ScaleDropout { at_s }) = &mut fault
+        if let Some(Fault::Channel(at_s) | Fault::ScaleDropout(at_s)) = &mut fault
             && !self.has_time
         {
-            let clean = puck::pull(profile, &Setup { scale: true, ..setup })?.samples;
+            let clean = Brew { scale: true, ..brew }.run(model, profile)?.samples;
             let weight_g = share_poured * clean.last().map_or(0.0, |last| last.weight_g);
             let moment = clean.iter().rfind(|sample| sample.weight_g <= weight_g);
             *at_s = moment.map_or(0.0, |sample| sample.time_ms as f32 / 1000.0);
         }
-        setup.fault = fault;
-        Ok(setup)
+        Ok(Brew { fault, ..brew })
     }
 }
 
@@ -74,8 +74,8 @@ struct Truth<'a> {
     channel_gain_pct: Option<u32>,
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
-    let mut profiles = puck::profiles();
+pub fn run(model: &dyn Model, args: Args) -> Result<ExitCode> {
+    let mut profiles = brew::profiles();
     profiles.retain(|profile| args.profile.as_deref().map_or(profile["utility"] != true, |id| profile["id"] == id));
     ensure!(!profiles.is_empty(), "there is no such profile; `demitasse simulate shots --help` lists them");
     let unwritable = || format!("cannot write to {}", args.out.display());
@@ -85,17 +85,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut truth = csv::Writer::from_path(args.out.join(TRUTH_FILE)).with_context(unwritable)?;
     for (number, choice) in (1..=args.count).zip(args.faults.iter().cycle()) {
         let profile = &profiles[rng.u32(..profiles.len() as u32) as usize];
-        let setup = choice.setup(profile, &mut rng)?;
-        let shot = puck::pull(profile, &setup)?;
+        let brew = choice.brew(model, profile, &mut rng)?;
+        let shot = brew.run(model, profile)?;
         let file = format!("simulated-{number:06}.slog");
         // As from a machine whose clock was never set, so that no shot claims a date.
         fs::write(args.out.join(&file), shot.slog(rng.u8(5..=8), 60 * number)).with_context(unwritable)?;
         truth.serialize(Truth {
             file,
             profile: profile["id"].as_str(),
-            grind: setup.grind,
-            scale: setup.scale,
-            fault: setup.fault.map_or("none".into(), |fault| fault.to_string()),
+            grind: brew.grind,
+            scale: brew.scale,
+            fault: brew.fault.map_or("none".into(), fault::name),
             channel_gain_pct: shot.channel_gain.map(|gain| (gain * 100.0).round() as u32),
         })?;
     }

@@ -1,6 +1,8 @@
 //! A recording in the firmware's own files, `.slog` and `index.bin`.
 
-use super::{Exit, Recording, Sample};
+use demitasse_contract::shot_runs::Ending;
+
+use super::{Recording, Sample};
 
 /// Ends each header and index entry, in bytes that the firmware leaves at zero, so that readers can tell.
 const SIMULATED_MARK: &[u8] = b"SIMULATE";
@@ -34,6 +36,20 @@ fn tenths(value: f32) -> [u8; 2] {
 
 fn hundredths(value: f32) -> [u8; 2] {
     ((value * 100.0).round() as i16).to_le_bytes()
+}
+
+/// The firmware's number for why a phase ended.
+fn exit_code(ending: Ending) -> u8 {
+    match ending {
+        Ending::Weight | Ending::Ratio => 1,
+        Ending::Pressure => 2,
+        Ending::Flow => 3,
+        Ending::WaterPumped => 4,
+        Ending::Duration => 5,
+        Ending::SafetyTimeout => 6,
+        // No simulated shot ends so.
+        Ending::Manual | Ending::Unknown => 0,
+    }
 }
 
 impl Sample {
@@ -80,7 +96,7 @@ impl Recording {
             6 => (28, 0x1FFF),
             _ => (30, 0x3FFF),
         };
-        let code = |exit: Option<Exit>| exit.filter(|_| version >= 6).map_or(0, |exit| exit as u8);
+        let code = |ending: Option<Ending>| ending.filter(|_| version >= 6).map_or(0, exit_code);
         let phases = &self.phases[..self.phases.len().min(MAX_TRANSITIONS)];
         let mut header = Record::marked(512);
         header
@@ -92,10 +108,10 @@ impl Recording {
             .text(28, 32, &self.profile_id)
             .text(60, 48, &self.profile_name)
             .put(108, tenths(self.samples.last().map_or(0.0, |last| last.logged_scale(version).0)))
-            .put(458, [phases.len() as u8, code(self.exit)]);
-        for (at, phase) in (110..).step_by(29).zip(phases) {
+            .put(458, [phases.len() as u8, code(self.ending)]);
+        for (at, (phase, ending_before)) in (110..).step_by(29).zip(phases) {
             header.put(at, (phase.first_sample as u16).to_le_bytes());
-            header.put(at + 2, [phase.number as u8, code(phase.previous_exit)]).text(at + 4, 25, &phase.name);
+            header.put(at + 2, [phase.number as u8, code(*ending_before)]).text(at + 4, 25, &phase.name);
         }
         let mut file = header.0;
         for (tick, sample) in self.samples.iter().enumerate() {
