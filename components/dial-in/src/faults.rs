@@ -3,10 +3,8 @@
 use crate::Basis::{Inferred, Measured, Reported};
 use crate::Confidence::{Low, Medium};
 use crate::case::Case;
-use crate::grinder::Grinder;
 use crate::reply::tenths;
-use crate::setting::Setting;
-use crate::shot::{Lean, Shot};
+use crate::shot::Lean;
 use crate::{Advice, Change, templates};
 
 pub fn advice(case: &Case) -> Option<Advice> {
@@ -24,7 +22,9 @@ pub fn advice(case: &Case) -> Option<Advice> {
     if let Some(question) = doubt_setting(case) {
         return Some(question);
     }
-    if last.channeled() || last.lean == Some(Lean::Uneven) {
+    // A puck that is far too tight or too loose runs unevenly, however it is prepared.
+    let is_far_out = ["choked", "too_fine", "gusher"].iter().any(|name| last.has_finding(name));
+    if (last.channeled() || last.lean == Some(Lean::Uneven)) && !is_far_out {
         return Some(uneven(case));
     }
     last.has_finding("low_temperature").then(|| {
@@ -60,27 +60,14 @@ pub fn uneven(case: &Case) -> Advice {
     Advice::new(Change::PuckPrep, Medium, summary).because(sign)
 }
 
-/// A leap on the dial that the shot does not bear out is a slip of the finger, or another grinder.
 fn doubt_setting(case: &Case) -> Option<Advice> {
-    const LEAP_STEPS: f64 = 8.0;
-    /// Far less than a step does to the time on any grinder.
-    const LEAST_EFFECT: f64 = 0.015;
-    let (last, before) = (case.last, case.recent().nth(1)?);
-    let (from, to) = (Setting::parse(before.grind?)?, Setting::parse(last.grind?)?);
-    let earlier = Grinder::learn(&case.shots[..case.shots.len() - 1], &case.goal, before.yield_g?);
-    let finer = earlier.steps_finer(&from, &to)?;
-    let change = |read: fn(&Shot) -> Option<f64>| Some((read(last)? / read(before)?).ln());
-    let tighter = change(|shot| shot.puck_s).or(change(|shot| shot.time_s))?;
-    let is_leap = earlier.moves > 0 && finer.abs() >= LEAP_STEPS.max(3.0 * earlier.longest_move);
-    let is_proportionate = (to.position / from.position - 1.0).abs() < 0.4;
-    let (from, to) = (before.grind?, last.grind?);
-    (is_leap && !is_proportionate && tighter / finer < LEAST_EFFECT).then(|| {
-        let summary = format!(
-            "Was the grind really {to}? If that is a typo, correct the note. If it is another grinder, put its name \
-             before the number."
-        );
-        let why =
-            format!("The setting went from {from} to {to}, and the shot did not change as such a move would make it.");
-        Advice::new(Change::Ask, Low, summary).because(last.evidence(Reported, why))
-    })
+    let (last, to) = (case.last, case.last.doubted_grind?);
+    let from = case.recent().find_map(|shot| shot.grind)?;
+    let summary = format!(
+        "Was the grind really {to}? If that is a typo, correct the note. If it is another grinder, put its name before \
+         the number."
+    );
+    let why =
+        format!("The setting went from {from} to {to}, and the shot did not change as such a move would make it.");
+    Some(Advice::new(Change::Ask, Low, summary).because(last.evidence(Reported, why)))
 }

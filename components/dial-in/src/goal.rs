@@ -56,10 +56,14 @@ pub fn bounded(name: &str, number: Option<f64>, least: f64, most: f64) -> Result
 
 fn usual_time(shots: &[Shot], last: &Shot) -> (f64, Basis, String) {
     const CLASSIC_PREINFUSION_S: f64 = 5.0;
-    let liked =
-        shots.iter().rev().filter(|shot| shot.liked() && shot.profile == last.profile && shot.doubt(None).is_none());
+    /// What suited another coffee counts only once it is a habit.
+    const FEWEST_OF_OTHERS: usize = 3;
+    let is_sound =
+        |shot: &Shot| shot.doubt(None).is_none() && !shot.has_finding("gusher") && !shot.has_finding("choked");
+    let liked = shots.iter().rev().filter(|shot| shot.liked() && shot.profile == last.profile && is_sound(shot));
     let of_coffee: Vec<_> = liked.clone().filter(|shot| shot.coffee == last.coffee).collect();
-    for (shots, what) in [(of_coffee, "of this coffee"), (liked.collect(), "on this profile")] {
+    let of_any = Some(liked.collect::<Vec<_>>()).filter(|all| all.len() >= FEWEST_OF_OTHERS).unwrap_or_default();
+    for (shots, what) in [(of_coffee, "of this coffee"), (of_any, "on this profile")] {
         let mut times: Vec<_> = shots.iter().filter_map(|shot| shot.time_s).take(9).collect();
         times.sort_by(f64::total_cmp);
         if let Some(median) = times.get(times.len() / 2) {

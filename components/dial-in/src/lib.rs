@@ -11,6 +11,7 @@ mod record;
 mod reply;
 pub mod setting;
 mod shot;
+mod slips;
 mod start;
 mod taste;
 mod templates;
@@ -38,23 +39,29 @@ wit_bindgen::generate!({
     },
 });
 
+fn read(history: &[PastShot]) -> Vec<shot::Shot<'_>> {
+    let mut shots = shot::latest(history);
+    slips::set_aside(&mut shots);
+    shots
+}
+
 pub struct DialIn;
 
 impl Guest for DialIn {
     fn start(coffee: NewCoffee, findings: Vec<Evidence>, history: Vec<PastShot>) -> Result<Advice, AdviceError> {
-        start::recipe(&coffee, findings, &shot::latest(&history))
+        start::recipe(&coffee, findings, &read(&history))
     }
 
     fn next(history: Vec<PastShot>, goal: StatedGoal) -> Result<Advice, AdviceError> {
-        Ok(next::advise(&Case::new(&shot::latest(&history), &goal)?))
+        Ok(next::advise(&Case::new(&read(&history), &goal)?))
     }
 
     fn compare(history: Vec<PastShot>) -> Option<Comparison> {
-        usual::compare(&shot::latest(&history))
+        usual::compare(&read(&history))
     }
 
     fn forecast(history: Vec<PastShot>, goal: StatedGoal, grind_setting: String) -> Result<ExpectedTime, AdviceError> {
-        grind::forecast(&Case::new(&shot::latest(&history), &goal)?, &grind_setting)
+        grind::forecast(&Case::new(&read(&history), &goal)?, &grind_setting)
     }
 }
 

@@ -11,6 +11,8 @@ use crate::usual::PUCK;
 use crate::{Advice, Change, Evidence, faults, grind, puck, record, taste};
 
 const LARGEST_ESPRESSO_G: f64 = 110.0;
+const NOTHING_LEFT: &str = "Within this goal nothing is left to try for the taste, so consider another profile.";
+const SAY_MORE: &str = "Say whether it was sour, bitter, dry or thin, and there will be something to change.";
 
 pub fn advise(case: &Case) -> Advice {
     let last = case.last;
@@ -86,9 +88,14 @@ fn untimed(case: &Case) -> Advice {
     };
     let may_grind = can_be_judged && !case.goal.time_is_stated;
     let advice = puck::correct(case).or_else(by_pressure).or_else(|| taste::correct(case, may_grind));
-    let advice = advice.unwrap_or_else(|| match can_be_judged {
-        true => Advice::new(Change::Keep, Low, "Keep it, and say how it tastes."),
-        false => Advice::new(Change::Repeat, Medium, "Pull it again unchanged, and note its yield and its taste."),
+    let advice = advice.unwrap_or_else(|| match last.rating {
+        _ if !can_be_judged => {
+            Advice::new(Change::Repeat, Medium, "Pull it again unchanged, and note its yield and its taste.")
+        }
+        None => Advice::new(Change::Keep, Low, "Keep it, and say how it tastes."),
+        Some(_) if last.lean.is_some() => Advice::new(Change::Keep, Low, format!("Keep it. {NOTHING_LEFT}")),
+        Some(4.0..) => Advice::new(Change::Keep, Medium, "Keep it: you liked this one."),
+        Some(_) => Advice::new(Change::Repeat, Low, format!("Its puck does not explain the rating. {SAY_MORE}")),
     });
     advice.because(why_time_says_little(case))
 }
@@ -129,15 +136,13 @@ fn aiming(case: &Case, advice: Advice) -> Advice {
 fn keep(case: &Case) -> Advice {
     let forecast = case.grinder.forecast(0.0);
     let (confidence, remark) = match case.last.rating {
-        _ if case.last.lean.is_some() => {
-            (Low, " Within this goal nothing is left to try for the taste, so consider another profile.")
-        }
-        Some(4.0..) => (High, ""),
-        Some(_) => (Low, " Say whether it was sour, bitter, dry or thin, and there will be something to change."),
-        None => (Medium, " Taste decides from here."),
+        _ if case.last.lean.is_some() => (Low, NOTHING_LEFT),
+        Some(4.0..) => (High, "You liked this one."),
+        Some(_) => (Low, SAY_MORE),
+        None => (Medium, "Taste decides from here."),
     };
     let advice =
-        Advice::new(Change::Keep, confidence, format!("Keep it, {}.{remark}", forecast.words())).expecting(forecast);
+        Advice::new(Change::Keep, confidence, format!("Keep it, {}. {remark}", forecast.words())).expecting(forecast);
     if !case.goal.is_met_by(forecast.time_s) {
         advice.inferring("A whole step would overshoot the target by more than this setting misses it.")
     } else if case.last.time_s.is_some_and(|seconds| !case.goal.is_met_by(seconds)) {

@@ -41,6 +41,8 @@ pub fn far_out(case: &Case) -> Option<FarOut> {
         found(-offset, &describe(last, own))
     } else if last.has_finding("too_fine") && !is_settled(case) {
         found(too_tight, "The puck held the pump at its pressure limit, short of the flow that it aimed at.")
+    } else if last.has_finding("too_coarse") && !is_settled(case) && offset.is_some_and(|offset| offset < -FAR_OUT) {
+        found(-offset?, &describe(last, own.unwrap_or(TYPICAL)))
     } else {
         far_from_its_yield(case)
     }
@@ -124,7 +126,7 @@ pub fn correct(case: &Case) -> Option<Advice> {
         Some(Lean::Sour | Lean::Thin) => offset < -0.6 * usual.scatter,
         Some(Lean::Bitter) => offset > 0.6 * usual.scatter,
         // What is typical for others says too little, unless the puck is extreme.
-        _ if usual.shots == 0 => offset.abs() > FAR_OUT,
+        _ if usual.shots == 0 => offset.abs() > FAR_OUT || last.has_finding("too_coarse") && offset < -NOTICEABLE,
         _ => count >= 2.0 && offset.abs() * count.sqrt() > 2.0 * usual.scatter,
     };
     let confidence = if count >= 2.0 && usual.shots > 0 { Confidence::Medium } else { Low };

@@ -21,6 +21,8 @@ pub struct Shot<'a> {
     pub coffee: String,
     pub profile: String,
     pub grind: Option<&'a str>,
+    /// What was noted, where that cannot be right.
+    pub doubted_grind: Option<&'a str>,
     pub time_s: Option<f64>,
     pub dose_g: Option<f64>,
     pub yield_g: Option<f64>,
@@ -88,6 +90,7 @@ impl<'a> Shot<'a> {
             coffee: key(past.beans.name.as_deref()),
             profile: key(Some(&past.brews_as)),
             grind: recipe.grind_setting.as_deref().map(str::trim).filter(|grind| !grind.is_empty()),
+            doubted_grind: None,
             time_s: within(run.time_s, 1.0, 3600.0),
             dose_g: within(recipe.dose_g, 1.0, 100.0),
             yield_g: within(run.yield_g, 1.0, 1000.0),

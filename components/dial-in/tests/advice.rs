@@ -25,8 +25,16 @@ fn shot(changes: &Value) -> PastShot {
     let number = |key: &str| given[key].as_f64();
     let endings = [("weight", Ending::Planned), ("manual", Ending::ByHand), ("duration", Ending::OutOfTime)];
     let balances = [("sour", Balance::Sour), ("balanced", Balance::Balanced), ("bitter", Balance::Bitter)];
-    let findings =
-        ["channeling", "choked", "low_temperature", "too_fine", "gusher", "stop_overrun", "false_weight_stop"];
+    let findings = [
+        "channeling",
+        "choked",
+        "low_temperature",
+        "too_fine",
+        "too_coarse",
+        "gusher",
+        "stop_overrun",
+        "false_weight_stop",
+    ];
     let findings = findings.into_iter().filter(|name| given[name] == true);
     PastShot {
         id: "7".into(),
@@ -146,6 +154,12 @@ fn where_the_time_says_little_the_puck_or_the_cup_decides() {
         (json!({ "yield_g": null, "puck_s": 6 }), "Grind finer"),
         (json!({ "yield_g": null, "puck_s": 30, "balance": "bitter" }), "Grind coarser"),
         (json!({ "yield_g": null, "puck_s": 20 }), "Keep"),
+        (json!({ "yield_g": null, "puck_s": 20, "rating": 1 }), "Repeat"),
+        (json!({ "yield_g": null, "puck_s": 12, "too_coarse": true }), "Grind finer"),
+        (
+            json!({ "yield_g": 2, "ended_by": "duration", "choked": true, "balance": "sour", "astringency": 5 }),
+            "Grind coarser",
+        ),
         (json!({ "yield_g": 56, "target_weight_g": 40, "time_s": 45, "stop_overrun": true }), "Repeat"),
         (json!({ "yield_g": 14, "time_s": 14, "false_weight_stop": true }), "Repeat"),
         (json!({ "time_s": 22, "rating": 1, "astringency": 5 }), "PuckPrep"),
@@ -169,8 +183,17 @@ fn an_outlier_is_told_from_a_drift_and_from_a_shot_that_is_far_out() {
 #[test]
 fn a_leap_on_the_dial_that_the_shot_does_not_bear_out_gets_a_question() {
     let run = [("22", 16), ("20", 19), ("18", 22), ("16", 25), ("2.2", 15)];
-    let advice = next(run.map(|(setting, time_s)| json!({ "grind_setting": setting, "time_s": time_s })).into());
+    let shots =
+        |run: &[(&str, u8)]| run.iter().map(|(at, time_s)| json!({ "grind_setting": at, "time_s": time_s })).collect();
+    let advice = next(shots(&run));
     assert!(advice.change == Change::Ask && advice.summary.contains("2.2?"), "{advice:?}");
+    let later = next(shots(&[&run[..], &[("16", 24)]].concat()));
+    assert!(later.finer_steps.is_some_and(|steps| steps <= 3.0), "nothing is learnt from it: {later:?}");
+}
+
+#[test]
+fn one_liked_shot_sets_no_target_for_another_coffee() {
+    assert_eq!(next(json!([{ "coffee": "Brazil", "time_s": 12, "rating": 4 }, {}])).change, Change::Keep);
 }
 
 #[test]

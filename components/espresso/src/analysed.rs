@@ -9,6 +9,7 @@ use crate::bindings::machines::MachineError;
 use crate::bindings::{library_read, library_write, machine_read, profile_validator, shot_diagnostics, shot_model};
 use crate::contact::Contact;
 use crate::library::{self, NOT_COFFEE, keeps_notes};
+use crate::profiles::brewing_of;
 use crate::reply::Result;
 
 pub struct Analysed {
@@ -38,8 +39,7 @@ pub fn analyse(file: &[u8], mut shot: Shot, stored: StoredShot, contact: &mut Co
 }
 
 fn kept_profile(stored: &StoredShot) -> Option<Profile> {
-    let document = library_read::profile(stored.key).ok()??;
-    profile_validator::check(document.as_bytes(), &[]).ok()?.pop()?.profile
+    brewing_of(&library_read::profile(stored.key).ok()??)
 }
 
 impl Analysed {

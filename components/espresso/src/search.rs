@@ -21,8 +21,8 @@ const MOST_COFFEES_NAMED: usize = 50;
 /// Those of the built-in diagnostics. An installed detector may have others.
 const FINDINGS: [&str; 15] = [
     "too_fine",
-    "too_coarse",
     "choked",
+    "too_coarse",
     "gusher",
     "collapsed_puck",
     "channeling",

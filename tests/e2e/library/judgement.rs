@@ -4,13 +4,19 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{machine_with, stored};
+use super::{add_coffee, days_ago, machine_with, stored};
 use crate::espresso::approval::approve;
 use crate::espresso::rig::{Rig, assert_has};
 use crate::support::{Home, Mcp, Ran, corpus, shared};
 
 const ADVICE: &str = "suggest_next_shot";
 const NOTES: &str = "manage_shot_notes";
+
+fn with_coffee(rig: &Rig) -> Mcp {
+    let mut server = rig.serve();
+    add_coffee(&mut server, "Huila", "medium", &days_ago(14));
+    server
+}
 
 fn pull(rig: &Rig, server: &mut Mcp, grind: f64, mut note: Value) {
     rig.control("shot", json!({"grind": grind}));
@@ -22,7 +28,7 @@ fn pull(rig: &Rig, server: &mut Mcp, grind: f64, mut note: Value) {
 #[test]
 fn why_it_was_sour_takes_one_call() {
     let rig = Rig::with_options(&["--count", "0"]);
-    let server = &mut rig.serve();
+    let server = &mut with_coffee(&rig);
     (0..3).for_each(|_| pull(&rig, server, 0.0, json!({"rating": 5})));
     pull(&rig, server, 10.0, json!({"rating": 2, "balance_taste": "sour"}));
     let reply = server.call("analyze_shot", json!({"shot_id": "latest"}));
@@ -38,7 +44,7 @@ fn why_it_was_sour_takes_one_call() {
 #[test]
 fn advice_is_graded_by_the_next_shot() {
     let rig = Rig::with_options(&["--count", "0"]);
-    let server = &mut rig.serve();
+    let server = &mut with_coffee(&rig);
     pull(&rig, server, 6.0, json!({}));
     let goal = json!({"target_time_s": 28, "finer_is": "lower"});
     let steps = server.call(ADVICE, goal.clone())["figures"]["steps"].as_f64().unwrap();
@@ -50,7 +56,7 @@ fn advice_is_graded_by_the_next_shot() {
 #[test]
 fn a_shot_keeps_the_profile_that_it_ran_and_its_change_is_drafted_once() {
     let rig = Rig::with_options(&["--count", "0", "--firmware", "old"]);
-    let server = &mut rig.serve();
+    let server = &mut with_coffee(&rig);
     let phases = json!([{"name": "Brew", "phase": "brew", "duration": 18, "pump": {"target": "flow", "flow": 2.5, "pressure": 12},
         "targets": [{"type": "volumetric", "value": 36}]}]);
     let short = json!({"action": "create", "profile_name": "Short", "temperature": 93, "phases": phases});
@@ -68,9 +74,35 @@ fn a_shot_keeps_the_profile_that_it_ran_and_its_change_is_drafted_once() {
 }
 
 #[test]
+fn a_change_to_a_persons_own_profile_is_drafted_once_too() {
+    let rig = Rig::with_options(&["--count", "0"]);
+    let server = &mut with_coffee(&rig);
+    pull(&rig, server, 0.0, json!({"rating": 2, "balance_taste": "sour"}));
+    let goal = json!({"target_time_s": server.call("search_shots", json!({}))["shots"][0]["time_s"]});
+    let advice = server.call(ADVICE, goal.clone());
+    assert_eq!(advice["change"], "yield", "{advice}");
+    approve(&rig, &advice, "y").ok();
+    assert_has(&server.call(ADVICE, goal)["draft"]["message"], "has changed since");
+}
+
+#[test]
+fn no_draft_goes_against_its_own_advice() {
+    let rig = Rig::with_options(&["--count", "0"]);
+    rig.control("shot", json!({}));
+    let mut edited = rig.profile(&json!("flat-9"));
+    edited["phases"][0]["targets"][0]["value"] = 45.into();
+    rig.person("profiles:save", json!({"profile": edited}));
+    let server = &mut rig.serve();
+    server.call(NOTES, json!({"shot_id": "latest", "rating": 2, "balance_taste": "sour"}));
+    let goal = json!({"target_time_s": server.call("search_shots", json!({}))["shots"][0]["time_s"]});
+    let advice = server.call(ADVICE, goal);
+    assert!(advice["figures"]["direction"] == "more" && advice["draft"]["status"] == "not_made", "{advice}");
+}
+
+#[test]
 fn a_dry_cup_is_not_sent_finer() {
     let rig = Rig::with_options(&["--count", "0"]);
-    let server = &mut rig.serve();
+    let server = &mut with_coffee(&rig);
     pull(&rig, server, 3.0, json!({"rating": 1, "taste": {"astringency": 5}}));
     let advice = server.call(ADVICE, json!({}));
     assert_ne!(advice["figures"]["direction"], "finer");

@@ -4,11 +4,12 @@ use demitasse_sdk::Named;
 
 use crate::analysed::Analysed;
 use crate::bindings::dial_in_advice::{Advice, Change};
+use crate::bindings::library::StoredShot;
+use crate::bindings::machine_read;
 use crate::bindings::machines::Profile;
-use crate::bindings::{machine_read, profile_validator};
 use crate::contact::Contact;
-use crate::profiles::{Proposal, ShownDraft, Start, Status, propose};
-use crate::reply::sentence;
+use crate::profiles::{Proposal, ShownDraft, Start, Status, brew_alike, brewing_of, final_weight, propose};
+use crate::reply::{parsed, sentence};
 
 /// From the profile of the shot that the recipe follows, if the machine still has it; else from a template.
 pub fn for_start(advice: &Advice, contact: &mut Contact) -> Option<ShownDraft> {
@@ -30,12 +31,19 @@ pub fn for_change(advice: &Advice, last: &Analysed, contact: &mut Contact) -> Op
         Change::Temperature | Change::Yield | Change::TimeLimit => {
             let label = shot.profile_name().unwrap_or_default();
             Some(match on_machine(shot.profile_id(), label, contact) {
-                Some(profile) if has_changed(&profile, last) => not_made(format!(
-                    "The profile '{label}' has changed since this shot. Pull one with it as it is now, and ask again."
-                )),
+                Some(profile)
+                    if has_changed(&profile, last) || is_past(&profile, advice, shot, contact) == Some(true) =>
+                {
+                    not_made(format!(
+                        "The profile '{label}' has changed since this shot. Pull one with it as it is now, and ask again."
+                    ))
+                }
                 Some(profile) => {
                     let last_yield_g = shot.yield_g().filter(|_| advice.change == Change::Yield);
-                    make(Proposal { last_yield_g, ..proposal(Start::Profile(profile.id)) }, contact)
+                    make(
+                        Proposal { last_yield_g, rests_on_a_shot: true, ..proposal(Start::Profile(profile.id)) },
+                        contact,
+                    )
                 }
                 None if contact.is_silent() => not_made(OFFLINE.into()),
                 None => not_made(format!("The machine no longer has the profile '{label}'.")),
@@ -46,10 +54,15 @@ pub fn for_change(advice: &Advice, last: &Analysed, contact: &mut Contact) -> Op
 }
 
 fn has_changed(profile: &Profile, shot: &Analysed) -> bool {
-    let now = profile_validator::check(profile.document.as_bytes(), &[]).ok().and_then(|mut all| all.pop()?.profile);
-    now.zip(shot.profile.as_ref()).is_some_and(|(now, ran)| {
-        (&now.phases, &now.stops, now.temperature_c) != (&ran.phases, &ran.stops, ran.temperature_c)
-    })
+    brewing_of(&profile.document).zip(shot.profile.as_ref()).is_some_and(|(now, ran)| !brew_alike(&now, ran))
+}
+
+/// Whether the profile's weight stop already lies on the far side of the yield that is advised.
+fn is_past(profile: &Profile, advice: &Advice, shot: &StoredShot, contact: &mut Contact) -> Option<bool> {
+    let (wanted, got) = advice.recipe.yield_g.zip(shot.yield_g()).filter(|_| advice.change == Change::Yield)?;
+    let dialled = profile.selected.then(|| contact.ask(machine_read::status).ok()??.number("target_weight_g"));
+    let stop = dialled.flatten().or_else(|| final_weight(&mut parsed(&profile.document)))?;
+    Some((wanted - stop) * (wanted - got) <= 0.0)
 }
 
 const OFFLINE: &str = "A draft needs the machine. Call again when it is on.";
@@ -71,6 +84,7 @@ fn proposal<'a>(advice: &Advice, start: Start<'a>) -> Proposal<'a> {
         temperature_c: advice.recipe.temperature_c,
         yield_g: advice.recipe.yield_g,
         last_yield_g: None,
+        rests_on_a_shot: false,
         longer_s: advice.longer_s,
         coffee: None,
         reason: advice.summary.clone(),

@@ -144,7 +144,9 @@ pub fn suggest_next_shot(given: SuggestNextShot) -> Outcome<ShownAdvice> {
     let mut advice = dial_in::next(&past::history(Some(&last.stored), &beans)?, goal)?;
     keep_for_grading(&advice, &last.stored)?;
     let source = Some(format!("shot {}", last.stored.id()));
-    let warnings = last.report.findings.iter().filter(|finding| finding.severity == Severity::Warning);
+    // The adviser speaks of the puck itself, but knows the other findings only by name.
+    let is_news = |name: &str| !["choked", "too_fine", "gusher", "channeling", "low_temperature"].contains(&name);
+    let warnings = last.report.findings.iter().filter(|it| it.severity == Severity::Warning && is_news(&it.name));
     advice.evidence.extend(warnings.map(|finding| Evidence {
         basis: Basis::Measured,
         text: finding.message.clone(),

@@ -31,6 +31,8 @@ pub use outcome::{ShownDraft, Status};
 use outcome::{waiting, with_dry_run};
 use save::change;
 use templates::Template;
+pub use validator::{brew_alike, brewing_of};
+pub use weight::final_weight;
 
 const NONE_LISTED: &str =
     "If the machine does have profiles, it has run out of file handles. Restarting it mends that.";

@@ -1,5 +1,6 @@
 //! What the validator says of a profile, in sentences.
 
+use demitasse_sdk::contract::profiles::Profile;
 use serde_json::Value;
 
 use crate::bindings::machines::MachineError;
@@ -32,6 +33,15 @@ pub fn validated(mut profile: Value) -> Result<String> {
 pub fn check(document: &str) -> std::result::Result<CheckedProfile, String> {
     let checked = profile_validator::check(document.as_bytes(), &[]).map_err(reason)?;
     checked.into_iter().next().ok_or_else(|| "The validator found no profile.".into())
+}
+
+/// What a document makes the machine do, if it is valid.
+pub fn brewing_of(document: &str) -> Option<Profile> {
+    check(document).ok()?.profile
+}
+
+pub fn brew_alike(one: &Profile, other: &Profile) -> bool {
+    (&one.phases, &one.stops, one.temperature_c) == (&other.phases, &other.stops, other.temperature_c)
 }
 
 pub fn reason(error: ProfileError) -> String {
