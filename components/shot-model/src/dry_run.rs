@@ -5,15 +5,11 @@ use demitasse_sdk::contract::profiles::{Phase, Profile};
 use crate::brew::Brew;
 use crate::numbers::{median, quantiles};
 use crate::puck::Likely;
-use crate::warnings::{self, Strain};
-use crate::{Band, Ending, Machine, Outlook, PhaseOutlook, PhaseRun, Puck, Range, grind, words};
+use crate::run::{MOST_BREWING_S, Run, SAMPLE_S};
+use crate::{Band, Ending, Machine, Outlook, PhaseOutlook, Puck, Range, grind, warnings, words};
 
 const MOST_RUNS: usize = 64;
-/// A long profile gets fewer runs, so that every dry run costs about the same.
-pub const MOST_BREWING_S: f32 = 4000.0;
-const SAMPLE_S: f32 = 0.5;
 const MOST_BAND_POINTS: usize = 160;
-const DRIPPING_S: f32 = 2.5;
 /// About one real shot in eight starts with pressure left in the boiler.
 const TRAPPED_EVERY: usize = 8;
 const TRAPPED_BAR: f32 = 4.0;
@@ -22,38 +18,6 @@ const DELIVERY_SCATTER: f32 = 0.05;
 const YIELD_SCATTER: f32 = 0.02;
 /// Real shots also differ in ways that the model lacks, such as a pump that starts late.
 const WIDENING: f32 = 1.15;
-
-/// One of the runs.
-pub struct Run {
-    pub phases: Vec<PhaseRun>,
-    /// For each phase of the profile.
-    pub strains: Vec<Strain>,
-    pub yield_g: f32,
-    pub time_s: f32,
-    /// One every [`SAMPLE_S`], until the pump stops.
-    curves: Vec<[f32; 3]>,
-}
-
-impl Run {
-    pub fn new(profile: &Profile, machine: Machine, puck: Puck, trapped_bar: f32, seed: Option<u64>) -> Self {
-        let mut brew = Brew::new(profile, machine, puck, trapped_bar, seed);
-        let (mut curves, mut strains) = (Vec::new(), vec![Strain::default(); profile.phases.len()]);
-        while let Some(strain) = strains.get_mut(brew.sequence.place) {
-            strain.watch(&brew, SAMPLE_S);
-            curves.push(brew.curves());
-            brew.run_until(curves.len() as f32 * SAMPLE_S);
-        }
-        let time_s = brew.pump_off_s();
-        brew.run_until(time_s + DRIPPING_S);
-        Self { phases: brew.sequence.ended, strains, yield_g: brew.group.cup_g, time_s, curves }
-    }
-}
-
-impl PhaseRun {
-    pub(crate) fn is_skipped(&self) -> bool {
-        self.end_s - self.start_s < 1.0 && self.ending != Ending::Duration
-    }
-}
 
 pub fn outlook(profile: &Profile, machine: Machine, recent: &[Puck]) -> Outlook {
     let (likely, unusual) =

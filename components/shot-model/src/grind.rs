@@ -2,8 +2,8 @@
 
 use demitasse_sdk::contract::profiles::{Control, Level, Profile, Pump};
 
-use crate::dry_run::{MOST_BREWING_S, Run};
 use crate::puck::Likely;
+use crate::run::{MOST_BREWING_S, Run};
 use crate::{Concern, Machine, Range, Warning, warnings, words};
 
 /// The pucks that are tried, each a fifth tighter than the last: from a turbo's 3 s to about 65 s.

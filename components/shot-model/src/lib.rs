@@ -20,6 +20,7 @@ mod phases;
 mod puck;
 mod pump;
 mod replay;
+mod run;
 mod simulate;
 mod time_left;
 mod warnings;

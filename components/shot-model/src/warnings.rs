@@ -2,45 +2,15 @@
 
 use demitasse_sdk::contract::profiles::{Firmware, Level, Phase, Profile, Pump};
 
-use crate::brew::Brew;
-use crate::dry_run::Run;
 use crate::numbers::median;
 use crate::phases::weight_stop_g;
+use crate::run::Run;
 use crate::{Concern, Ending, Machine, Range, Warning, words};
 
 /// A concern is raised when it arises in this share of the runs.
 const LIKELY: f32 = 0.5;
 /// Anything briefer is the pump on its way to a new setpoint.
 const LASTING_S: f32 = 2.0;
-
-/// How long the machine was at the end of its means in one phase.
-#[derive(Clone, Copy, Default)]
-pub struct Strain {
-    falling_short_s: f32,
-    /// What the pump logged over that time.
-    short_ml: f32,
-    relieving_s: f32,
-}
-
-impl Strain {
-    pub fn watch(&mut self, brew: &Brew, span_s: f32) {
-        let (asked, group) = (brew.command, &brew.group);
-        let is_short = match brew.sequence.phase().map(|phase| phase.pump) {
-            _ if !brew.pump.is_flat_out || !brew.machine.pressure_sensor => false,
-            Some(Pump::Flow(_)) => brew.pump.flow_ml_s < 0.85 * asked.flow_ml_s,
-            // While the group fills, any pump is flat out. It falls short when the puck takes all that it gives.
-            Some(Pump::Pressure(_)) => {
-                let delivered_ml_s = brew.pump.flow_ml_s * brew.machine.calibration.delivery;
-                brew.pressure_bar < asked.pressure_bar - 1.0 && group.drip_g_s > 0.9 * delivered_ml_s
-            }
-            _ => false,
-        };
-        self.falling_short_s += span_s * f32::from(is_short);
-        self.short_ml += span_s * f32::from(is_short) * brew.pump.flow_ml_s;
-        // Without a sensor, the relief valve is meant to open.
-        self.relieving_s += span_s * f32::from(group.is_relieving() && brew.machine.pressure_sensor);
-    }
-}
 
 pub fn list(profile: &Profile, machine: Machine, runs: &[Run], yield_g: Range) -> Vec<Warning> {
     let mut warnings = Vec::new();

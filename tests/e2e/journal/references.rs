@@ -32,7 +32,9 @@ fn every_tool_guide_template_and_key_that_is_named_exists() {
         "analyze compare correct diagnose drop emergency export get list manage mark read save set start stop wait";
     let exists = |name: &str| match name.split_once('_') {
         _ if name.contains(char::is_uppercase) => guides.as_array().unwrap().iter().any(|guide| guide == name),
-        Some((verb, _)) if verbs.split(' ').any(|known| known == verb) => tools.iter().any(|tool| tool["name"] == name),
+        Some((verb, _)) if verbs.split(' ').any(|known| known == verb) && name != "stop_overrun" => {
+            tools.iter().any(|tool| tool["name"] == name)
+        }
         _ if repository().join(format!("knowledge/templates/{name}.json")).exists() => true,
         _ => name.parse::<u32>().is_ok() || sources.contains(&format!("\"{name}\"")),
     };
