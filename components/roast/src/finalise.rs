@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::host::roast_sessions::Phase;
 use crate::host::roast_sessions::{RoasterError, Session};
 use crate::host::roast_timeline::Extent;
 use crate::host::roaster::{self, Command};
@@ -55,7 +56,7 @@ fn result(session: &Session) -> Option<Value> {
 fn objection(session: &Session) -> Option<&'static str> {
     let objections = [
         (session.roast.details.flag("latest") != Some(true), "not_latest_session"),
-        (session.phase == "fault", "session_faulted"),
+        (session.phase == Phase::Fault, "session_faulted"),
         (!session.is_active(), "session_not_active"),
         (!session.is_cold(), "session_purpose_not_eligible"),
         (!is_connected(session), "driver_not_connected"),
@@ -136,7 +137,7 @@ fn untried(id: &str, session: Option<&Session>) -> Value {
             "serial_closed": "not_confirmed",
         },
         "session_active_after": session.is_some_and(Session::is_active),
-        "session_phase_after": session.map(|session| &session.phase),
+        "session_phase_after": session.map(|session| session.phase),
     });
     merged(known, nulls)
 }

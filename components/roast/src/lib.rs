@@ -25,6 +25,9 @@ wit_bindgen::generate!({
         "demitasse:coffee/shots@0.1.0": demitasse_sdk::contract::shots,
     },
     generate_all,
+    additional_type_attributes: {
+        "demitasse:coffee/roast-sessions@0.1.0/phase": [#[derive(serde::Serialize)] #[serde(rename_all = "snake_case")]],
+    },
 });
 
 use demitasse::coffee as host;

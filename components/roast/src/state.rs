@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::host::roast_metrics;
+use crate::host::roast_sessions::Phase;
 use crate::host::roast_sessions::Session;
 use crate::host::roast_timeline::{self, Crossing, Extent};
 use crate::reply::{self, merged, object, pick};
@@ -164,7 +165,9 @@ fn t0_status(session: &Session) -> Value {
         (Some(_), _) => ("detected", None),
         _ if !is_enabled => ("disabled", Some("Automatic charge is off. Call mark_beans_added at the pour.")),
         (_, Some(status)) => (status, watch.text("reason")),
-        _ if session.phase == "pre_roast" && session.is_active() => ("pending", Some("No charge has been seen yet.")),
+        _ if session.phase == Phase::PreRoast && session.is_active() => {
+            ("pending", Some("No charge has been seen yet."))
+        }
         _ => ("unavailable", Some("No charge was marked. correct_roast_mark can add it.")),
     };
     let figures =

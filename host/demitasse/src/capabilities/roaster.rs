@@ -143,5 +143,5 @@ impl roaster::Host for RoasterAccess {
 fn receipt(receipt: demitasse_roaster::Receipt) -> Receipt {
     let demitasse_roaster::Receipt { session_id, phase, levels, decision, event, event_at_utc, event_count } = receipt;
     let outcome = [demitasse_contract::to_figures(levels), demitasse_contract::to_figures(decision)].concat();
-    Receipt { session_id: Some(session_id), phase: phase.to_string(), outcome, event, event_at_utc, event_count }
+    Receipt { session_id: Some(session_id), phase, outcome, event, event_at_utc, event_count }
 }

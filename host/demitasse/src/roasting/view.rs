@@ -135,7 +135,7 @@ fn live(roast: &Roast, extent: Extent) -> Session {
         ..group.clone()
     };
     Session {
-        phase: timeline.phase().to_string(),
+        phase: timeline.phase(),
         now_s: timeline.now_s,
         roast: timeline.roast(from_s, details),
         cursor: timeline.events.len() as u32,
@@ -158,6 +158,6 @@ fn past(roast: roasts::Roast, options: &Options) -> Session {
     };
     let mut status = vec![groups::controls(levels, 0.0, pilot::Status::default())];
     status.extend(groups::sensors(options, Default::default()));
-    let phase = timeline::phase(|kind| logs::mark_s(&roast, kind).is_some()).to_string();
+    let phase = timeline::phase(|kind| logs::mark_s(&roast, kind).is_some());
     Session { phase, now_s: logs::end_s(&roast), cursor: 0, status, roast }
 }
