@@ -56,6 +56,13 @@ pub struct Update {
     tds: Option<Clearable>,
     /// 1-5 each
     taste: Option<Taste>,
+    /// A reply's `brew` has these three, which are worked out from the others.
+    #[schemars(extend("unlisted" = true))]
+    ratio: Option<f64>,
+    #[schemars(extend("unlisted" = true))]
+    extraction_yield_percent: Option<f64>,
+    #[schemars(extend("unlisted" = true))]
+    days_off_roast: Option<f64>,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -104,7 +111,11 @@ pub fn manage_shot_notes(action: ManageNotes) -> Outcome {
             (stored.library_id().into(), known(Brew::new(&stored, &Beans::default())).into());
     }
     let warnings = target.number.into_iter().flat_map(|number| Kept::read(Some(number)).warnings);
-    add_any(&mut reply, "warnings", warnings.chain(contact.library_fault.clone()));
+    add_any(
+        &mut reply,
+        "warnings",
+        warnings.chain(contact.library_fault.clone()).chain(given.and_then(|given| given.ignored())),
+    );
     add_any(&mut reply, "skipped", target.skipped);
     for (key, notice) in [("machine_offline", contact.notice()), ("latest", contact.latest)] {
         if let Some(notice) = notice {
@@ -112,6 +123,18 @@ pub fn manage_shot_notes(action: ManageNotes) -> Outcome {
         }
     }
     success(reply)
+}
+
+impl Update {
+    fn ignored(&self) -> Option<String> {
+        let given = [
+            ("ratio", self.ratio),
+            ("extraction_yield_percent", self.extraction_yield_percent),
+            ("days_off_roast", self.days_off_roast),
+        ];
+        let names: Vec<_> = given.into_iter().filter_map(|(name, value)| value.map(|_| name)).collect();
+        (!names.is_empty()).then(|| format!("Ignored, as worked out from the rest: {}.", names.join(", ")))
+    }
 }
 
 impl Target {

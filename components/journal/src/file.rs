@@ -2,7 +2,7 @@
 
 use demitasse_notebook::contract::documents::{DocumentError, Reader, Writer};
 use demitasse_notebook::markdown::Document;
-use demitasse_sdk::tool::Failure;
+use demitasse_sdk::tool::{self, Failure};
 use serde_json::{Value, json};
 
 use crate::reply::Result;
@@ -44,7 +44,17 @@ impl File<'_> {
             let message = format!("{} has been edited since you last saw it, so it was left as it is.", self.name);
             return Err(Failure::new("edited_meanwhile", message, "Read it again, keep those edits, then write."));
         }
-        self.write(writer, &Document::parse(&self.text()?.unwrap_or_default()).restyle(content))
+        let stored = self.text()?.unwrap_or_default();
+        if lacks_later_pages(content, &plain(&stored)) {
+            let message =
+                format!("{} has several pages, and the new text lacks the later ones. Nothing was written.", self.name);
+            return Err(Failure::new(
+                "incomplete_text",
+                message,
+                "Read on with offset, and keep the file's last line.",
+            ));
+        }
+        self.write(writer, &Document::parse(&stored).restyle(content))
     }
 
     pub fn history(&self) -> Result<Value> {
@@ -90,6 +100,14 @@ impl File<'_> {
             read => read.map(Some).map_err(|error| error.about(self.name)),
         }
     }
+}
+
+/// Whether `new` looks like an edit of only the first page that a reply shows of `stored`.
+fn lacks_later_pages(new: &str, stored: &str) -> bool {
+    let (first_page, more) = tool::page_of_text(stored, 0);
+    let unseen = stored.len() - first_page.len();
+    let last_line = stored.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
+    more.is_some() && new.len() < stored.len() - unseen / 2 && !new.contains(last_line)
 }
 
 pub fn plain(text: &str) -> String {

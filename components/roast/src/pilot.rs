@@ -29,6 +29,7 @@ pub enum Pilot {
         /// For the log
         reason: Option<String>,
     },
+    /// give control back
     Disarm(Others),
     #[schemars(extend("unlisted" = true, "additionalProperties" = true))]
     Arm,

@@ -116,7 +116,7 @@ fn a_value_is_read_or_its_error_lists_what_is_valid() {
     assert_eq!(found["shots"][0]["id"], CHANNELED_SHOT.to_string());
     assert_eq!(server.call("search_shots", json!({"finding": "scale dropout"}))["total"], 0);
     for (tool, arguments, valid) in [
-        ("search_shots", json!({"finding": "spritzing"}), "Valid: channeling, choked, gusher"),
+        ("search_shots", json!({"finding": "spritzing"}), "Valid: too_fine, choked, too_coarse"),
         (NOTES, json!({"shot_id": 4, "rating": 4.5}), "a whole number, between 0 and 5, not 4.5"),
         (NOTES, json!({"shot_id": 4, "taste": "fruity"}), "an object with acidity, sweetness"),
         (NOTES, json!({"shot_id": 4, "taste": "{body: 4}"}), "taste is not JSON"),
@@ -130,7 +130,41 @@ fn a_value_is_read_or_its_error_lists_what_is_valid() {
 fn every_finding_in_the_manual_can_be_searched_for() {
     let page = std::fs::read_to_string(crate::support::repository().join("docs/diagnostics.md")).unwrap();
     let table = page.split_once("\n## Findings\n").unwrap().1.split("\n## ").next().unwrap();
-    let names: Vec<_> = table.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
+    let names: Vec<_> = table
+        .lines()
+        .filter(|row| row.starts_with("| `"))
+        .flat_map(|row| row.split(" | ").next().unwrap().split('`').skip(1).step_by(2))
+        .collect();
     let refusal = kitchen().1.fails("search_shots", json!({"finding": "none", "offline": true}));
     assert_has(refusal, &format!("Valid: {}.", names.join(", ")));
+}
+
+#[test]
+fn a_space_clears_a_text_and_what_is_worked_out_is_named_as_ignored() {
+    let (_rig, mut server) = kitchen();
+    let saved = server.call(NOTES, json!({"shot_id": 4, "grind": "12", "ratio": 2}));
+    assert_has(&saved["warnings"], "ratio");
+    assert_eq!(saved["brew"]["grind"], "12");
+    assert!(server.call(NOTES, json!({"shot_id": 4, "grind": " "}))["brew"]["grind"].is_null());
+}
+
+#[test]
+fn stray_words_at_the_terminal_do_not_prevent_a_stop() {
+    let home = crate::support::Home::new();
+    for words in [&["call", "emergency_stop", "--reason", "fire"][..], &["call", "emergency_stop", "it", "burns"]] {
+        let ran = home.run(words).ok();
+        assert_has(&ran.stderr, "ignored");
+        assert_eq!(ran.json()["verdict"], "emergency_stop");
+    }
+    assert!(!home.run(&["call", "list_roasts", "a", "b"]).succeeded);
+}
+
+#[test]
+fn a_file_is_not_rewritten_from_its_first_page() {
+    let home = crate::support::Home::new();
+    let mut server = home.serve();
+    let whole: String = (0..4000).map(|line| format!("Grinder note number {line}.\n")).collect();
+    server.call("manage_user_setup", json!({"action": "write", "content": whole}));
+    let first_page = server.call("manage_user_setup", json!({"action": "read"}))["content"].take();
+    assert_has(server.fails("manage_user_setup", json!({"action": "write", "content": first_page})), "later ones");
 }

@@ -99,8 +99,19 @@ enum Command {
     Compile,
 }
 
+/// Stray words must not keep a roaster hot, so a call that cuts the heat goes ahead without them.
+fn stop_in_spite_of(mistake: &clap::Error) -> Cli {
+    let words: Vec<_> = std::env::args_os().collect();
+    let cuts_heat = |cli: &Cli| matches!(&cli.command, Command::Call(args) if args.cuts_heat());
+    let shortened = |kept: usize| Some((Cli::try_parse_from(&words[..kept]).ok().filter(cuts_heat)?, kept));
+    let found = (1..words.len()).rev().find_map(shortened).filter(|_| mistake.use_stderr());
+    let Some((cli, kept)) = found else { mistake.exit() };
+    eprintln!("warning: ignored {:?}", &words[kept..]);
+    cli
+}
+
 pub fn run() -> Result<ExitCode> {
-    let Cli { command, demo, config, folder } = Cli::parse();
+    let Cli { command, demo, config, folder } = Cli::try_parse().unwrap_or_else(|mistake| stop_in_spite_of(&mistake));
     let entered = folder.iter().try_for_each(|folder| {
         std::env::set_current_dir(folder)
             .with_context(|| format!("cannot enter {}, named with --folder", folder.display()))

@@ -64,7 +64,8 @@ pub fn call(roasting: &Roasting, account: &str, tool: &str, arguments: &JsonObje
         let given = read(arguments.clone()).unwrap_or_else(|_| DropBeans { others: all(), ..DropBeans::default() });
         (Request::Drop, given.expected_session_id, given.others)
     } else {
-        let given = read(arguments.clone()).unwrap_or_else(|_| Stop { others: all(), ..Stop::default() });
+        let reason = arguments.get("reason").and_then(Json::as_str).map(Into::into);
+        let given = read(arguments.clone()).unwrap_or_else(|_| Stop { reason, others: all(), ..Stop::default() });
         let reason = given.reason.as_deref().map_or("manual emergency stop", str::trim);
         (Request::Stop(format!("{reason:.500}")), given.expected_session_id, given.others)
     };
