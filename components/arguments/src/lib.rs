@@ -8,6 +8,7 @@
 //! |---|---|
 //! | Other numbers are refused | `#[schemars(range(min = 1, max = 5))]` |
 //! | 0 means something, and is not a proxy's filling | A required field, an unsigned one, or a range from 0 |
+//! | One space clears a text | `#[schemars(extend("clearable" = true))]` |
 //! | The action when none is given | `#[schemars(extend("defaultAction" = "read"))]` on the enum |
 //! | A field or an action is accepted but not listed | `#[schemars(extend("unlisted" = true))]` |
 //! | Unknown arguments are no reason to refuse | A `#[serde(flatten)]` field of type [`Others`] |

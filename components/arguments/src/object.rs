@@ -52,7 +52,11 @@ fn parameter<'a>(schema: &'a Value, key: &str) -> Option<(&'a str, &'a Value)> {
 /// `what` is what a refusal calls a key that is not known.
 fn fields(given: Object, schema: &Value, what: &str) -> Result<Object, Refusal> {
     let (required, mut tidied) = (schema::required(schema), Object::new());
-    let mut given: Vec<_> = given.into_iter().filter(|(_, argument)| !value::is_blank(argument)).collect();
+    let clears = |key: &str, argument: &Value| {
+        argument == " " && parameter(schema, key).is_some_and(|(_, parameter)| parameter["clearable"] == true)
+    };
+    let is_given = |(key, argument): &(String, Value)| !value::is_blank(argument) || clears(key, argument);
+    let mut given: Vec<_> = given.into_iter().filter(is_given).collect();
     // A parameter's own name goes before its synonyms.
     given.sort_by_key(|(key, _)| schema["properties"].get(key).is_none());
     for (key, argument) in given {

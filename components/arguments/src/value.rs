@@ -51,7 +51,7 @@ pub fn number(given: &Value) -> Option<f64> {
 
 /// Null, a text with no letter, or a list or object of nothing else.
 pub fn is_blank(given: &Value) -> bool {
-    holds_only(given, |value| value.is_null() || value == "")
+    holds_only(given, |value| value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty()))
 }
 
 /// What a proxy puts into a parameter that the model left out.

@@ -61,11 +61,12 @@ fn choose(case: &Case) -> Advice {
 fn cut_short(case: &Case) -> Option<Advice> {
     let (last, doubt) = (case.last, case.last.doubt(case.goal.yield_g)?);
     let target_g =
-        last.target_g.or(case.goal.yield_g).filter(|target| last.yield_g.is_some_and(|got| got < 0.95 * target))?;
+        last.target_g.or(case.goal.yield_g).filter(|target| last.run.yield_g.is_some_and(|got| got < 0.95 * target))?;
     let advice = if doubt == Doubt::OutOfTime {
         let needed_s = taste::time_to_reach(last, target_g)
             .zip(last.time_s)
-            .map_or(0.0, |(then, now)| then.time_s + then.spread_s - now);
+            // An empty cup shows no pace.
+            .map_or(case.goal.time_s, |(then, now)| then.time_s + then.spread_s - now);
         let more_s = ((needed_s / 5.0).ceil() * 5.0).clamp(5.0, 120.0);
         let summary = format!("Allow the last phase {more_s} s more, expect it to reach {} g.", tenths(target_g));
         let mut advice = Advice::new(Change::TimeLimit, Medium, summary).with("direction", "more");

@@ -126,7 +126,7 @@ pub fn correct(case: &Case) -> Option<Advice> {
         Some(Lean::Sour | Lean::Thin) => offset < -0.6 * usual.scatter,
         Some(Lean::Bitter) => offset > 0.6 * usual.scatter,
         // What is typical for others says too little, unless the puck is extreme.
-        _ if usual.shots == 0 => offset.abs() > FAR_OUT || last.has_finding("too_coarse") && offset < -NOTICEABLE,
+        _ if usual.shots == 0 => offset.abs() > FAR_OUT || last.has_finding("too_coarse") && offset < -2.0 * NOTICEABLE,
         _ => count >= 2.0 && offset.abs() * count.sqrt() > 2.0 * usual.scatter,
     };
     let confidence = if count >= 2.0 && usual.shots > 0 { Confidence::Medium } else { Low };

@@ -133,6 +133,7 @@ fn no_grind_advice_rests_on_a_shot_that_was_cut_off() {
         (json!({ "target_weight_g": 90, "yield_g": 89, "time_s": 15, "ended_by": "unknown" }), "Repeat"),
         (json!({ "target_weight_g": 36, "yield_g": 20, "time_s": 18, "ended_by": "duration" }), "TimeLimit more"),
         (json!({ "ended_by": "duration", "balance": "sour", "time_s": 15 }), "Yield more"),
+        (json!({ "target_weight_g": 36, "yield_g": 0.2, "time_s": 12, "ended_by": "duration" }), "TimeLimit more"),
         (json!({ "yield_g": null, "time_s": 15 }), "Repeat"),
         (json!({ "time_s": -1 }), "Repeat"),
     ];

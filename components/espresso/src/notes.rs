@@ -36,10 +36,12 @@ pub struct Update {
     #[schemars(range(max = 5))]
     rating: Option<u8>,
     /// Replaces your last
+    #[schemars(extend("clearable" = true))]
     notes: Option<String>,
     /// How it tasted
     balance_taste: Option<Balance>,
     /// Grinder setting
+    #[schemars(extend("clearable" = true))]
     grind_setting: Option<String>,
     /// Ground coffee, g
     dose_in: Option<f64>,

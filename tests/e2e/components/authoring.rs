@@ -96,7 +96,8 @@ fn the_released_scaffolds_still_build_load_and_answer() {
 
     let built = home.path().join("my-detector/target/wasm32-unknown-unknown/release/my_detector.wasm");
     add_as(&home, "twin.wasm", &fs::read(built).unwrap()).ok();
-    simulated_shots(&home, "channel", "20");
+    // Under a pump that holds its flow, a channel lets the pressure fall.
+    home.run(&["simulate", "shots", "--profile=flow", "--count=20", "--fault=channel", "--out=channel"]).ok();
     let report = home.run(&["analyze", "channel"]).ok().stdout;
     assert!(report.contains("(from my-detector)") && report.contains("(from twin)"), "{report}");
     assert!(!report.contains("left out") && !report.contains("Only the findings"), "{report}");
