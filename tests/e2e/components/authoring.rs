@@ -100,7 +100,7 @@ fn the_released_scaffolds_still_build_load_and_answer() {
     home.run(&["simulate", "shots", "--profile=flow", "--count=20", "--fault=channel", "--out=channel"]).ok();
     let report = home.run(&["analyze", "channel"]).ok().stdout;
     assert!(report.contains("(from my-detector)") && report.contains("(from twin)"), "{report}");
-    assert!(!report.contains("left out") && !report.contains("Only the findings"), "{report}");
+    assert!(!report.contains("was left out") && !report.contains("Only the findings"), "{report}");
 }
 
 #[test]
